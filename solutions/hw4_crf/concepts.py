@@ -10,9 +10,9 @@ def concepts() -> dict[str, str | float]:
         (c) Yes: the learned score is finite, and strong enough emissions outweigh it.
         (d) Yes, but only where two paths tie.
 
-    q2. At one token the best paths ending in `O`, `B-LOC` and `I-LOC` score 6.0, 4.5 and 2.0. The transitions from those
-        three labels into `I-LOC` are -4.0, 1.0 and 2.5. The next token's emission for `I-LOC` is 1.5. What is the score
-        of the best path that ends in `I-LOC` at that next token? Give a number.
+    q2. At one token the best paths ending in `O`, `B-LOC` and `I-LOC` score 6.0, 4.5 and 2.0. The transitions from
+        those three labels into `I-LOC` are -4.0, 1.0 and 2.5. The next token's emission for `I-LOC` is 1.5. What is
+        the score of the best path that ends in `I-LOC` at that next token? Give a number.
 
     q3. You add 5 to every entry of the transition matrix. For a sentence of 4 tokens, what happens?
         (a) log Z rises by 20, and the loss stays the same.
