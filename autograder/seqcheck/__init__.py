@@ -1,0 +1,7 @@
+"""The student's kit, and the vocabulary in which tests are written."""
+
+from seqcheck.checks import expect, expect_error, expect_unchanged, fail, inside, plain
+from seqcheck.probes import call
+from seqcheck.suite import exercise, smallest
+
+__all__ = ["call", "exercise", "expect", "expect_error", "expect_unchanged", "fail", "inside", "plain", "smallest"]

@@ -1,0 +1,111 @@
+"""The pytest plugin: markers, the `student` and `rng` fixtures, and a time limit."""
+
+import sys
+from collections.abc import Generator
+from contextlib import nullcontext
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from seqcheck.limits import OutOfTime, time_limit
+from seqcheck.loader import Loader
+from seqcheck.local import LocalStudent, limit_statement, read_program
+from seqcheck.manifest import MANIFEST, Manifest, read_manifest
+from seqcheck.suite import PUBLIC_SEED, Test, derive_seed, describe, seed_globals
+
+
+class Run:
+    """The state of one pytest run. The grader replaces it with one whose students are in other processes."""
+
+    def __init__(self, folder: Path, manifest: Manifest, work: list[Path]) -> None:
+        self.folder, self.manifest, self.work = folder, manifest, work
+        self.seed = PUBLIC_SEED
+        self.tests: dict[str, Test] = {}  # By pytest's node id.
+        self.timed_out: set[str] = set()
+        self.loader: Loader | None = None
+        self._stand_ins = False
+
+    def student(self, hidden: bool) -> Any:
+        stand_ins = bool(self.manifest.earlier) and not hidden
+        if self.loader is None or stand_ins != self._stand_ins:
+            program = read_program(self.folder, self.manifest, self.work, stand_ins)
+            self.loader, self._stand_ins = Loader(program, self.manifest, limit_statement), stand_ins
+            self.loader.install()
+        seed_globals()
+        return LocalStudent(self.loader)
+
+
+RUN = pytest.StashKey[Run]()
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    group = parser.getgroup("seqcheck")
+    group.addoption("--assignment", type=Path, help="the folder with assignment.toml (default: pytest's root)")
+    group.addoption("--work", type=Path, action="append", help="a folder or notebook with the work to check")
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    config.addinivalue_line("markers", "exercise(name, weight): the test carries a part of this exercise's points")
+    config.addinivalue_line("markers", "smallest(name): the test looks for a small input that fails this exercise")
+    folder = (config.getoption("assignment") or config.rootpath).resolve()
+    if not (folder / MANIFEST).exists():
+        raise pytest.UsageError(f"There is no {MANIFEST} in {folder}. Run this in the handout's folder.")
+    work = [path.resolve() for path in config.getoption("work") or [folder]]
+    config.stash[RUN] = Run(folder, read_manifest(folder), work)
+    paths = [folder / "tests", folder]
+    if folder.parent.name == "assignments":  # In a course, not in a handout.
+        secret = folder.parent.parent / "solutions"
+        paths += [folder.parent / "common", secret / folder.name / "hidden", secret / "common"]
+    sys.path[:0] = map(str, paths)
+
+
+@pytest.hookimpl(tryfirst=True)  # Before `-k` drops any, since a test's points depend on the others.
+def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item]) -> None:
+    run = config.stash[RUN]
+    names = [exercise.name for exercise in run.manifest.exercises]
+    try:
+        tests = describe(items, run.manifest, run.folder)
+    except KeyError as error:
+        raise pytest.UsageError(f"A test names the exercise {error}, which is not in {MANIFEST}.") from None
+    tests.sort(key=lambda test: (names.index(test.exercise), test.hidden))
+    run.tests = {test.item.nodeid: test for test in tests}
+    items[:] = [test.item for test in tests if not test.search] + [i for i in items if i.nodeid not in run.tests]
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call(item: pytest.Item) -> Generator[None, None, None]:
+    __tracebackhide__ = True
+    run = item.config.stash[RUN]
+    test = run.tests.get(item.nodeid)
+    if test is None or run.loader is None:
+        return (yield)
+    if test.exercise in run.timed_out:
+        raise OutOfTime("it was not run, because an earlier test ran out of time")
+    run.loader.get(test.exercise)  # Loading has limits of its own.
+    debugging = item.config.getoption("usepdb", False) or item.config.getoption("trace", False)
+    try:
+        with nullcontext() if debugging else time_limit(run.manifest.exercise(test.exercise).seconds):
+            return (yield)
+    except OutOfTime:
+        run.timed_out.add(test.exercise)
+        raise
+
+
+@pytest.fixture
+def student(request: pytest.FixtureRequest) -> Any:
+    """The student's functions and classes, as attributes."""
+    run = request.config.stash[RUN]
+    test = run.tests.get(request.node.nodeid)
+    return run.student(hidden=bool(test and test.hidden))
+
+
+@pytest.fixture
+def rng(request: pytest.FixtureRequest) -> Any:
+    """A NumPy generator. Only a hidden test that carries points gets one that depends on the private seed."""
+    import numpy
+
+    run = request.config.stash[RUN]
+    test = run.tests.get(request.node.nodeid)
+    seed = run.seed if test and test.hidden and not test.search else PUBLIC_SEED
+    return numpy.random.default_rng(derive_seed(seed, request.node.path.name, request.node.name))
