@@ -1,0 +1,146 @@
+"""Sentences to test with. Each is a pair of float32 arrays: emissions (T, L) and transitions (L, L)."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.random import Generator
+from numpy.typing import ArrayLike
+
+Sentence = tuple[np.ndarray, np.ndarray]
+
+# Long enough to underflow any product of probabilities, and short enough for a memoised recursion.
+LONG = 200
+
+# The best path, [1, 2, 0, 1], wins by 1 and is no palindrome. Each of these picks another path, also by at least 1:
+# the highest emissions, the best next label, the highest cell of each trellis row, and transposed transitions.
+# Transposing also moves log Z by more than 0.8. Every score is positive, so the trap is not about signs.
+TRAP = (
+    np.array([[3, 2, 1], [6, 1, 5], [5, 1, 6], [3, 5, 4]]) + 1,
+    np.array([[2, 4, 2], [2, 3, 5], [3, 0, 3]]) + 1,
+)
+
+
+def sentence(emissions: ArrayLike, transitions: ArrayLike) -> Sentence:
+    return np.array(emissions, np.float32, order="C"), np.array(transitions, np.float32, order="C")
+
+
+def traps(rng: Generator) -> list[Sentence]:
+    """TRAP under three relabellings, so that the best path ends once in each label, with noise below its margins."""
+    emissions, transitions = (table + rng.uniform(-0.05, 0.05, table.shape) for table in TRAP)
+    order = rng.permutation(3)
+    orders = [np.roll(order, shift) for shift in range(3)]
+    return [sentence(emissions[:, order], transitions[np.ix_(order, order)]) for order in orders]
+
+
+def trap(rng: Generator) -> Sentence:
+    """A general case. Every test has one, so that a wrong main idea cannot pass on edge cases alone."""
+    return traps(rng)[0]
+
+
+def random(rng: Generator, length: int, labels: int) -> Sentence:
+    return sentence(rng.normal(0, 1.5, (length, labels)), rng.normal(0, 1.5, (labels, labels)))
+
+
+def ordinary(rng: Generator) -> list[Sentence]:
+    return traps(rng) + [random(rng, *shape) for shape in [(2, 2), (2, 11), (3, 7), (4, 4), (5, 3), (8, 2)]]
+
+
+def tiny(rng: Generator) -> list[Sentence]:
+    """One token, one label, or both."""
+    return [trap(rng), *(random(rng, *shape) for shape in [(1, 4), (1, 2), (3, 1), (1, 1)])]
+
+
+def large(rng: Generator) -> list[Sentence]:
+    """Scores far from 0, and scores far from each other, of both signs, in the emissions and in the transitions."""
+    emissions, transitions = trap(rng)
+    return [
+        sentence(emissions + 1000, transitions),
+        sentence(emissions - 1000, transitions),
+        sentence(emissions, transitions + 1000),
+        sentence(emissions, transitions - 1000),
+        sentence(emissions * 1000, transitions * 1000),
+    ]
+
+
+def enormous(rng: Generator) -> list[Sentence]:
+    """Negative scores, down to below the usual finite stand-ins for -inf."""
+    emissions, transitions = trap(rng)
+    return [sentence((emissions - 10) * scale, (transitions - 10) * scale) for scale in (1, 1e5, 1e11)]
+
+
+def forbidding(rng: Generator) -> list[Sentence]:
+    """Some scores are -inf, but a path is always left."""
+    found = [trap(rng)]
+    for cell in (np.s_[:, 1], np.s_[2, :]):  # A label that nothing leads to, then one that leads nowhere.
+        emissions, transitions = trap(rng)
+        transitions[cell] = -np.inf
+        found.append((emissions, transitions))
+    for share in (0.3, 0.6, 1.0):
+        emissions, transitions = random(rng, 5, 4)
+        keep = rng.integers(4, size=5)
+        for table, cells in [(emissions, (np.arange(5), keep)), (transitions, (keep[:-1], keep[1:]))]:
+            banned = rng.random(table.shape) < share
+            banned[cells] = False
+            table[banned] = -np.inf
+        found.append((emissions, transitions))
+    return found
+
+
+def impossible(rng: Generator) -> list[Sentence]:
+    """No path is left: a token has no label, no transition is allowed, or the two conflict."""
+    found = [trap(rng) for _ in range(4)]
+    found[0][0][0] = found[1][0][2] = found[2][1][:] = -np.inf
+    found[3][0][1, 1:] = found[3][1][0] = -np.inf
+    return [*found, sentence([[-np.inf, -np.inf]], np.zeros((2, 2)))]
+
+
+def tied(rng: Generator) -> list[Sentence]:
+    """Best paths that tie, and that must not be mixed: the labels have to alternate, or to stay."""
+    alternate = 1 - np.eye(2)
+    return [
+        trap(rng),
+        sentence(np.ones((4, 2)), alternate),
+        sentence(np.ones((3, 3)), np.eye(3)),
+        sentence(np.zeros((3, 4)), np.zeros((4, 4))),
+    ]
+
+
+def long(rng: Generator, length: int = LONG) -> Sentence:
+    """The trap's transitions under a long run of low emissions."""
+    return sentence(rng.normal(-10, 1.5, (length, 3)), trap(rng)[1])
+
+
+def many_labels(rng: Generator) -> Sentence:
+    """The best path uses only labels that do not fit in a byte."""
+    emissions, transitions = rng.random((2, 258)), rng.random((258, 258))
+    emissions[[0, 1], rng.permutation([256, 257])] += 5
+    return sentence(emissions, transitions)
+
+
+def small(rng: Generator) -> Iterator[Sentence]:
+    """For counterexamples: whole numbers, from the fewest tokens and labels up."""
+    for length, labels in [(1, 2), (2, 2), (3, 2), (2, 3), (3, 3), (4, 3)]:
+        for low in (0, 0, 0, 0, 0, 0, -5, -5):
+            yield sentence(rng.integers(low, low + 4, (length, labels)), rng.integers(low, low + 4, (labels, labels)))
+    yield sentence(*TRAP)
+
+
+SMALL_LARGE = [
+    *(sentence([[size, size + 1]], [[0, 0], [0, 0]]) for size in (1000, -1000)),
+    *(sentence([[size, size + 1], [size + 2, size]], [[0, 1], [0, 0]]) for size in (1000, -1000)),
+    *(sentence([[0, 1], [2, 0]], [[size, size + 1], [size, size]]) for size in (1000, -1000)),
+    sentence([[1000, 0], [0, 0]], [[-2000, -2000], [0, 1]]),
+]
+SMALL_FORBIDDING = [
+    sentence([[1, -np.inf]], [[0, 0], [0, 0]]),
+    sentence([[1, 2], [0, 3]], [[0, 1], [2, -np.inf]]),
+    sentence([[1, 2], [0, 3]], [[0, -np.inf], [2, -np.inf]]),
+    sentence([[1, 2], [0, 3]], [[0, 1], [-np.inf, -np.inf]]),
+    sentence([[1, -np.inf], [0, 3], [1, 0]], [[0, -np.inf], [2, 1]]),
+]
+SMALL_IMPOSSIBLE = [
+    sentence([[-np.inf, -np.inf]], [[0, 0], [0, 0]]),
+    sentence([[1, 2], [0, 3]], np.full((2, 2), -np.inf)),
+    sentence([[-np.inf, -np.inf], [0, 3], [1, 0]], [[0, 0], [0, 0]]),
+]
+SMALL_ENORMOUS = [sentence([[-2 * size, -size], [-2 * size, -size]], [[0, 0], [0, 0]]) for size in (1e6, 1e12)]

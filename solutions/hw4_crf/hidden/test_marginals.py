@@ -1,0 +1,66 @@
+import crf_cases as cases
+import crf_oracle as oracle
+import torch
+from crf_checks import expect_table
+from crf_examples import tensors
+
+from seqcheck import exercise, expect_unchanged, fail, smallest
+
+
+def check(student, emissions, transitions):
+    result = student.marginals(*tensors(emissions, transitions))
+    expected, atol = oracle.expected_counts(emissions, transitions)[0], 2 * oracle.tolerance(emissions, transitions)
+    expect_table(result, expected, atol, "the probability that token {} has label {}")
+
+
+def check_form(student, *sentence):
+    if not isinstance(expect_unchanged(student.marginals, *tensors(*sentence)), torch.Tensor):
+        fail("The marginals should be a tensor.")
+
+
+@exercise("marginals", weight=5)
+def test_ordinary(student, rng):
+    """Sentences of several sizes"""
+    for sentence in cases.ordinary(rng)[2:]:
+        check(student, *sentence)
+
+
+@exercise("marginals")
+def test_tiny(student, rng):
+    """One token, or one label"""
+    for sentence in cases.tiny(rng):
+        check(student, *sentence)
+
+
+@exercise("marginals", weight=2)
+def test_large(student, rng):
+    """Very large and very negative scores"""
+    for sentence in cases.large(rng):
+        check(student, *sentence)
+
+
+@exercise("marginals", weight=2)
+def test_forbidden(student, rng):
+    """Scores of -inf: labels that cannot be reached, and labels that lead nowhere"""
+    for sentence in cases.forbidding(rng):
+        check(student, *sentence)
+
+
+@exercise("marginals")
+def test_form(student, rng):
+    """The result is a tensor, and the arguments are left unchanged"""
+    check(student, *cases.trap(rng))
+    check_form(student, *cases.trap(rng))
+
+
+@exercise("marginals")
+def test_long(student, rng):
+    """A sentence of 200 tokens"""
+    check(student, *cases.long(rng))
+
+
+@smallest("marginals")
+def test_smallest(student, rng):
+    for sentence in [*cases.small(rng), *cases.SMALL_LARGE, *cases.SMALL_FORBIDDING]:
+        check(student, *sentence)
+    check_form(student, *cases.sentence(*cases.TRAP))

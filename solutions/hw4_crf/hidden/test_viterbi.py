@@ -1,0 +1,196 @@
+"""viterbi_step, viterbi_trellis and viterbi."""
+
+import numbers
+
+import crf_cases as cases
+import crf_oracle as oracle
+import numpy as np
+import torch
+from crf_checks import expect_best_path, expect_table, if_short, paths_table
+from crf_examples import ALICE, expect_plain_path, number, tensors
+
+from seqcheck import exercise, expect, expect_unchanged, fail, plain, smallest
+
+
+def step_arguments(emissions, transitions):
+    """The first two rows of a sentence serve as the previous scores and the new emission."""
+    return tensors(emissions[0], transitions, emissions[1])
+
+
+def check_step(student, emissions, transitions):
+    labels, atol = len(transitions), oracle.tolerance(emissions[:2], transitions)
+    candidates = oracle.all_scores(emissions[:2], transitions)[1].reshape(labels, labels)
+    scores, pointers = plain(student.viterbi_step(*step_arguments(emissions, transitions)))
+    expect(np.shape(scores) + np.shape(pointers), (labels, labels), "Scores and pointers each have one entry a label.")
+    for label, (score, pointer, column) in enumerate(zip(scores, pointers, candidates.T)):
+
+        def note(label=label, column=column):
+            listed = ", ".join(f"{value:g} from label {origin}" for origin, value in enumerate(column))
+            return f"Label {label} can be reached with {listed}."
+
+        expect(score, column.max(), note, rtol=0, atol=atol)
+        if pointer not in range(labels) or column[int(pointer)] < column.max() - atol:
+            fail(f"{note()} Its pointer is wrong.", column.argmax(), pointer)
+
+
+def check_step_form(student, *sentence):
+    scores, pointers = expect_unchanged(student.viterbi_step, *step_arguments(*sentence))
+    if not (isinstance(scores, torch.Tensor) and isinstance(pointers, torch.Tensor) and pointers.dtype == torch.long):
+        fail("Both results should be tensors, and the pointers should have the dtype torch.long.")
+
+
+@exercise("viterbi_step", weight=3)
+def test_step_ordinary(student, rng):
+    """Scores and pointers for several numbers of labels, and the README's 9.3"""
+    for sentence in [*cases.traps(rng), *(cases.random(rng, 2, labels) for labels in (1, 2, 9))]:
+        check_step(student, *sentence)
+    scores, pointers = student.viterbi_step(
+        *tensors([5, 4, -np.inf], [[0, 0, -5], [0, 0, 1.5], [0, 0, 0]], [0, 0, 3.8])
+    )
+    expect([scores[2], pointers[2]], [9.3, 1])
+
+
+@exercise("viterbi_step")
+def test_step_negative(student, rng):
+    """Negative scores, and ties"""
+    for sentence in cases.enormous(rng) + cases.tied(rng)[1:3]:
+        check_step(student, *sentence)
+
+
+@exercise("viterbi_step")
+def test_step_forbidden(student, rng):
+    """Scores of -inf"""
+    for sentence in cases.forbidding(rng)[:4] + cases.impossible(rng)[:1]:
+        check_step(student, *sentence)
+
+
+@exercise("viterbi_step")
+def test_step_form(student, rng):
+    """The results are tensors, the pointers long, and the arguments are left unchanged"""
+    check_step(student, *cases.trap(rng))
+    check_step_form(student, *cases.trap(rng))
+
+
+@smallest("viterbi_step")
+def test_step_smallest(student, rng):
+    for sentence in [*cases.small(rng), *cases.SMALL_FORBIDDING, *cases.SMALL_IMPOSSIBLE, *cases.SMALL_ENORMOUS]:
+        if len(sentence[0]) == 2:
+            check_step(student, *sentence)
+    check_step_form(student, *cases.sentence(*cases.TRAP))
+
+
+def check_trellis(student, emissions, transitions):
+    expected = oracle.suffixes(emissions[::-1], transitions.T, np.maximum)[::-1]  # The sentence, read backwards.
+    result = student.viterbi_trellis(*tensors(emissions, transitions))
+    expect_table(result, expected, oracle.tolerance(emissions, transitions), "at token {}, label {}")
+
+
+def check_trellis_form(student, *sentence):
+    if not isinstance(expect_unchanged(student.viterbi_trellis, *tensors(*sentence)), torch.Tensor):
+        fail("The trellis should be a tensor.")
+
+
+@exercise("viterbi_trellis", weight=3)
+def test_trellis_ordinary(student, rng):
+    """Every cell, for sentences of several sizes and for `Alice Smith left`"""
+    for sentence in [*cases.ordinary(rng)[2:], cases.sentence(*ALICE)]:
+        check_trellis(student, *sentence)
+
+
+@exercise("viterbi_trellis")
+def test_trellis_tiny(student, rng):
+    """One token, or one label"""
+    for sentence in cases.tiny(rng):
+        check_trellis(student, *sentence)
+
+
+@exercise("viterbi_trellis")
+def test_trellis_forbidden(student, rng):
+    """Negative scores, and scores of -inf"""
+    for sentence in cases.enormous(rng)[:1] + cases.forbidding(rng)[1:5] + cases.impossible(rng)[1:2]:
+        check_trellis(student, *sentence)
+
+
+@exercise("viterbi_trellis")
+def test_trellis_form(student, rng):
+    """The result is a tensor, and the arguments are left unchanged"""
+    check_trellis(student, *cases.trap(rng))
+    check_trellis_form(student, *cases.trap(rng))
+
+
+@smallest("viterbi_trellis")
+def test_trellis_smallest(student, rng):
+    for sentence in [*cases.small(rng), *cases.SMALL_FORBIDDING, *cases.SMALL_IMPOSSIBLE]:
+        check_trellis(student, *sentence)
+    check_trellis_form(student, *cases.sentence(*cases.TRAP))
+
+
+def check_viterbi(student, emissions, transitions):
+    def note():
+        table = paths_table(emissions, transitions, {"yours": [int(label) for label in path]})
+        return f"{table}\nThe path is right, but the score that you return with it is not."
+
+    path, score = student.viterbi(*tensors(emissions, transitions))
+    expect_best_path(path, emissions, transitions)
+    expected, atol = oracle.best_score(emissions, transitions), oracle.tolerance(emissions, transitions)
+    expect(number(score), expected, if_short(emissions, note), rtol=0, atol=atol)
+
+
+def check_viterbi_form(student, *sentence):
+    path, score = expect_unchanged(student.viterbi, *tensors(*sentence))
+    expect_plain_path(path)
+    if not isinstance(score, numbers.Real):
+        fail("The score should be a float, not a tensor or a list.")
+
+
+@exercise("viterbi", weight=4)
+def test_viterbi_ordinary(student, rng):
+    """Sentences of several sizes, against every path, and the README's 11.7"""
+    for sentence in cases.ordinary(rng):
+        check_viterbi(student, *sentence)
+    expect(student.viterbi(*tensors(*ALICE)), ([1, 2, 0], 11.7))
+
+
+@exercise("viterbi")
+def test_viterbi_tiny(student, rng):
+    """One token, one label, and paths that tie"""
+    for sentence in cases.tiny(rng) + cases.tied(rng)[1:]:
+        check_viterbi(student, *sentence)
+
+
+@exercise("viterbi", weight=2)
+def test_viterbi_large(student, rng):
+    """Scores that are all negative, or very large"""
+    for sentence in cases.enormous(rng) + cases.large(rng)[::2]:
+        check_viterbi(student, *sentence)
+
+
+@exercise("viterbi", weight=2)
+def test_viterbi_forbidden(student, rng):
+    """Scores of -inf: labels that cannot be reached, and sentences with no possible path"""
+    for sentence in cases.forbidding(rng) + cases.impossible(rng):
+        check_viterbi(student, *sentence)
+
+
+@exercise("viterbi")
+def test_viterbi_form(student, rng):
+    """The result is a list of ints and a float, and the arguments are left unchanged"""
+    check_viterbi(student, *cases.trap(rng))
+    for sentence in [cases.trap(rng), cases.random(rng, 1, 3)]:
+        check_viterbi_form(student, *sentence)
+
+
+@exercise("viterbi", weight=2)
+def test_viterbi_long(student, rng):
+    """A sentence of 200 tokens, and one with 258 labels"""
+    for sentence in [cases.trap(rng), cases.long(rng), cases.many_labels(rng)]:
+        check_viterbi(student, *sentence)
+
+
+@smallest("viterbi")
+def test_viterbi_smallest(student, rng):
+    small = list(cases.small(rng))
+    for sentence in small + cases.SMALL_LARGE + cases.SMALL_FORBIDDING + cases.SMALL_IMPOSSIBLE + cases.SMALL_ENORMOUS:
+        check_viterbi(student, *sentence)
+    for sentence in small[::4]:
+        check_viterbi_form(student, *sentence)
