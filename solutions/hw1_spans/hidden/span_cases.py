@@ -1,0 +1,82 @@
+"""Inputs for the hidden tests. Chance picks types, order and spacing; the pieces give each test its power."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise, product, zip_longest
+
+from numpy.random import Generator
+
+PLAIN = ["PER", "ORG", "LOC", "MISC", "DATE", "GPE", "TIME", "FAC", "NORP", "EVENT"]
+FIVE = ["O", "B-PER", "I-PER", "B-LOC", "I-LOC"]
+
+# Pairs of types that careless string handling confuses or damages.
+ODD = [
+    ("creative-work", "creative-act"),
+    ("ARGM-LOC", "LOC"),
+    ("PER", "PERSON"),
+    ("org", "ORG"),
+    ("B", "I"),
+    ("O", "IBIS"),
+    ("I-B-", "-S-E-"),
+    ("work of art", "né.(1+"),
+]
+
+
+def kinds(rng: Generator, count: int = 2) -> list[str]:
+    return [PLAIN[index] for index in rng.permutation(len(PLAIN))[:count]]
+
+
+def fill(pattern: str, types: Sequence[str]) -> list[str]:
+    """The labels of a pattern such as "Bx Iy O", where x and y stand for the two types."""
+    return [item if item == "O" else f"{item[0]}-{types['xy'.index(item[1])]}" for item in pattern.split()]
+
+
+def ordinary(rng: Generator) -> list[str]:
+    """A valid sentence with spans of 1, 2, 3 and 5 tokens, each with an O on both sides."""
+    labels = ["O"]
+    for length, kind in zip(rng.permutation([1, 2, 3, 5]), kinds(rng, 3) * 2):
+        labels += [f"B-{kind}"] + [f"I-{kind}"] * (length - 1) + ["O"] * rng.integers(1, 4)
+    return labels
+
+
+def every_triple(rng: Generator) -> list[str]:
+    """375 labels in which any three labels of two types occur in a row."""
+    triples = list(product(fill("O Bx Ix By Iy", kinds(rng)), repeat=3))
+    return [label for index in rng.permutation(len(triples)) for label in triples[index]]
+
+
+def odd_sentence(pattern: str) -> list[str]:
+    """The pattern for every pair of odd types, both ways round."""
+    return [label for pair in ODD for types in (pair, pair[::-1]) for label in fill(pattern, types)]
+
+
+def short_sentences(longest: int, labels: Sequence[str] = FIVE) -> Iterator[list[str]]:
+    """Every sentence up to a length, from one token up. The empty one teaches least, so it comes last."""
+    for length in [*range(1, longest + 1), 0]:
+        yield from map(list, product(labels, repeat=length))
+
+
+def paired(pieces: Sequence[str], types: Sequence[str]) -> tuple[list[list[str]], list[list[str]]]:
+    """Gold and predicted sentences from pieces such as "Bx Ix / Bx O"."""
+    halves = [piece.split("/") for piece in pieces]
+    return [fill(gold, types) for gold, _ in halves], [fill(pred, types) for _, pred in halves]
+
+
+def tagged(rng: Generator, cuts: Sequence[int] = (1, 4)) -> tuple[list[list[str]], list[list[str]]]:
+    """Valid gold and predicted sentences with every ordinary kind of error, and with precision unlike recall."""
+    pieces = ["Bx Ix / Bx Ix", "By / By", "By Iy Iy / By Iy Iy", "Bx Ix / Bx O", "O By / By Iy", "Bx / By", "O / Bx"]
+    pieces += ["Bx Ix / O O"] * rng.integers(2, 5) + ["Bx / Bx"] * rng.integers(1, 4)
+    order = [pieces[index] for index in rng.permutation(len(pieces))]
+    bounds = [0, *cuts, len(order)]
+    gold, pred = (
+        [[label for piece in side[start:end] for label in ["O", *piece]] + ["O"] for start, end in pairwise(bounds)]
+        for side in paired(order, kinds(rng))
+    )
+    return (gold, pred) if rng.integers(2) else (pred, gold)
+
+
+def aligned(**rows: Sequence[object]) -> str:
+    """Rows of labels under their token numbers."""
+    table = [["token", *range(max(map(len, rows.values())))], *([name, *row] for name, row in rows.items())]
+    columns = [[str(cell) for cell in column] for column in zip_longest(*table, fillvalue="")]
+    padded = [[cell.ljust(max(map(len, column))) for cell in column] for column in columns]
+    return "\n".join("  ".join(line).rstrip() for line in zip(*padded))
