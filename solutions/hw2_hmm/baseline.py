@@ -21,7 +21,7 @@ def most_frequent_tags(sentences: list[Sentence]) -> dict[str, str]:
         for word, tag in sentence:
             counts[word][tag] += 1
     counts[UNK] = Counter(tag for sentence in sentences for _, tag in sentence)
-    return {word: max(tags, key=tags.__getitem__) for word, tags in counts.items()}
+    return {word: tags.most_common(1)[0][0] for word, tags in counts.items()}
     ### END SOLUTION
 
 

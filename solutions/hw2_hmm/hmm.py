@@ -12,7 +12,6 @@ The examples use `toy`, the README's model. To try them, run `python` in this fo
 from collections.abc import Callable
 
 import numpy as np
-
 from hmm_model import HMM, UNK, Sentence, log_sum_exp
 
 

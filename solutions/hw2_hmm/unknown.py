@@ -3,7 +3,6 @@
 from collections import Counter
 
 import numpy as np  # noqa: F401
-
 from hmm import fit_hmm
 from hmm_model import HMM, UNK, Sentence  # noqa: F401
 

@@ -1,7 +1,6 @@
 """Small models and a small corpus for the visible tests and the probes."""
 
 import numpy as np
-
 from hmm_model import HMM, UNK
 
 CORPUS = [

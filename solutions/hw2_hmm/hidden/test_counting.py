@@ -1,0 +1,173 @@
+"""The exercises that count: the baseline, its score, and fitting."""
+
+from collections import Counter
+
+from hmm_cases import pick, random_corpus, small_corpora, some
+from hmm_checks import FIELDS, aligned, check_estimates, corpus_text
+from hmm_model import UNK
+
+from seqcheck import exercise, expect, expect_unchanged, fail, plain, smallest
+
+
+def check_baseline(table, sentences, unseen=True):
+    table, tokens = plain(table), [token for sentence in sentences for token in sentence]
+    intro = f"Training data:\n{corpus_text(sentences)}\n"
+    words = sorted({word for word, _ in tokens}) + [UNK] * unseen
+    if not isinstance(table, dict) or {*table} - {UNK} != {*words} - {UNK}:
+        fail(f'{intro}The result should be a dict whose keys are the training words and "<unk>".', actual=table)
+    for word in words:
+        tally = Counter(tag for other, tag in tokens if word in (other, UNK))
+        best = [tag for tag in tally if tally[tag] == max(tally.values())]
+        if table.get(word) not in best:
+            fail(f'{intro}The tag of "{word}" comes from the counts {dict(tally)}.', best[0], table.get(word))
+
+
+def contested_corpus(rng):
+    """Each tag wins some word, without being the first or the last that the word has."""
+    tags = some(rng, ["ADJ", "NOUN", "VERB"], 3)
+    return random_corpus(rng) + [
+        [(word, tag) for tag in [tags[i - 1], *[tags[i]] * 3, tags[i - 2]]] for i, word in enumerate(["x", "X", "y"])
+    ]
+
+
+@exercise("most_frequent_tags", weight=3)
+def test_baseline_words(student, rng):
+    """Ambiguous words, tied tags, and words that differ only in case"""
+    for _ in range(3):
+        sentences = contested_corpus(rng)
+        check_baseline(student.most_frequent_tags(sentences), sentences, unseen=False)
+
+
+@exercise("most_frequent_tags", weight=2)
+def test_baseline_unseen(student, rng):
+    """The tag for "<unk>", when one tag has the most tokens and another the most words"""
+    for often, varied in (("N", "V"), ("V", "N")):
+        sentences = [[(f"w{i}", varied)] for i in range(30)] + contested_corpus(rng)
+        sentences.insert(15, [("of", often)] * 60 + [("of", varied)])
+        check_baseline(student.most_frequent_tags(sentences), sentences)
+    sentences = [[("of", "P")] * 6, [(word, "N") for word in "abcdefg"], [("of", "X")]]
+    check_baseline(student.most_frequent_tags(sentences), sentences)
+
+
+@exercise("most_frequent_tags")
+def test_baseline_edges(student, rng):
+    """A corpus of one token, and the sentences left unchanged"""
+    for sentences in (contested_corpus(rng), [[("go", "V")]]):
+        check_baseline(expect_unchanged(student.most_frequent_tags, sentences), sentences, unseen=False)
+
+
+@smallest("most_frequent_tags")
+def test_smallest_baseline(student):
+    for sentences in small_corpora():
+        check_baseline(student.most_frequent_tags(sentences), sentences)
+        expect_unchanged(student.most_frequent_tags, sentences)
+
+
+def check_split(student, rng, known, unseen, recase=False):
+    """Build a test set with given (right, wrong) counts of known and of unseen tokens."""
+    train = [[("the", "D"), ("Bank", "N")], [("can", "V")]]
+    new = ["The", "bank"] if recase else ["yak", "emu"]
+    rows = []
+    for words, (right, wrong) in ((["can", "the", "Bank"], known), (new, unseen)):
+        for i, tag in enumerate(pick(rng, ["N", "V"], right + wrong)):
+            rows.append((words[i % len(words)], tag, tag if i < right else "D"))
+    rows = [rows[i] for i in rng.permutation(len(rows))]
+    parts = [part for part in (rows[:1], rows[1:4], rows[4:]) if part]
+    test, predicted = [[row[:2] for row in part] for part in parts], [[row[2] for row in part] for part in parts]
+    expected = [right / max(right + wrong, 1) for right, wrong in (known, unseen)]
+    table = aligned(*zip(("word", "gold", "predicted"), *rows))
+    note = f"Training data:\n{corpus_text(train)}\nThe test tokens of all sentences:\n{table}"
+    expect(expect_unchanged(student.split_accuracy, train, test, predicted), expected, note)
+
+
+@exercise("split_accuracy", weight=3)
+def test_split_pooled(student, rng):
+    """Sentences of unequal lengths, with repeated words"""
+    for _ in range(4):
+        check_split(student, rng, (int(rng.integers(5, 12)), 3), (2, int(rng.integers(3, 9))))
+    check_split(student, rng, (4, 0), (3, 0))
+
+
+@exercise("split_accuracy")
+def test_split_case(student, rng):
+    """Test words that differ from training words only in case"""
+    check_split(student, rng, (int(rng.integers(5, 12)), 2), (2, 5), recase=True)
+
+
+@exercise("split_accuracy")
+def test_split_empty(student, rng):
+    """No known words, no unseen words, or no right answers"""
+    for known, unseen in (((5, 2), (0, 0)), ((0, 0), (2, 7)), ((0, 3), (0, 2)), ((0, 0), (0, 0)), ((4, 3), (1, 2))):
+        check_split(student, rng, known, unseen)
+
+
+@smallest("split_accuracy")
+def test_smallest_split(student, rng):
+    for known, unseen in (((1, 0), (1, 0)), ((1, 1), (1, 0)), ((3, 1), (1, 1)), ((1, 0), (0, 0)), ((0, 0), (1, 0))):
+        check_split(student, rng, known, unseen)
+    check_split(student, rng, (1, 1), (1, 0), recase=True)
+
+
+def check_fit(student, rng, alphas, fields):
+    for size, alpha in enumerate(alphas, 2):
+        sentences = random_corpus(rng, size)
+        check_estimates(student.fit_hmm(sentences, alpha), sentences, alpha, fields)
+
+
+@exercise("fit_hmm", weight=2)
+def test_fit_names(student, rng):
+    """The order of tags and words, and start probabilities with and without smoothing"""
+    check_fit(student, rng, (0.0, 1.0, 0.3), ("tags", "words", "log_start"))
+
+
+@exercise("fit_hmm", weight=2)
+def test_fit_transitions(student, rng):
+    """Transition and stop probabilities without smoothing"""
+    check_fit(student, rng, (0.0, 0.0, 0.0), ("log_trans", "log_stop"))
+
+
+@exercise("fit_hmm", weight=2)
+def test_fit_emissions(student, rng):
+    """Emission probabilities without smoothing"""
+    check_fit(student, rng, (0.0, 0.0, 0.0), ("log_emit",))
+
+
+@exercise("fit_hmm", weight=2)
+def test_fit_smooth_transitions(student, rng):
+    """Transition and stop probabilities with whole, fractional and tiny values of alpha"""
+    check_fit(student, rng, (2, 0.1, float(rng.uniform(0.2, 0.9)), 1e-6), ("log_trans", "log_stop"))
+
+
+@exercise("fit_hmm", weight=2)
+def test_fit_smooth_emissions(student, rng):
+    """Emission probabilities with whole, fractional and tiny values of alpha"""
+    check_fit(student, rng, (2, 0.1, float(rng.uniform(0.2, 0.9)), 1e-6), ("log_emit",))
+
+
+@exercise("fit_hmm", weight=2)
+def test_fit_edges(student, rng):
+    """One-token sentences, a single tag, a tag that only ends sentences, and counts in the hundreds"""
+    ending = [[*sentence, (".", "PUNCT")] for sentence in random_corpus(rng)]
+    single = [[token] for token in random_corpus(rng)[0]]
+    for sentences in (ending, single + random_corpus(rng), single, [[("go", "V")]], [[("ha", "X")] * 300, *single]):
+        for alpha in (0.0, 0.5):
+            check_estimates(student.fit_hmm(sentences, alpha), sentences, alpha)
+
+
+@exercise("fit_hmm")
+def test_fit_interface(student, rng):
+    """alpha is 0 by default, the tables are NumPy arrays, and the sentences are left unchanged"""
+    sentences = random_corpus(rng)
+    hmm = expect_unchanged(student.fit_hmm, sentences)
+    check_estimates(hmm, sentences, 0.0)
+    for field in FIELDS[2:]:
+        if not hasattr(getattr(hmm, field), "shape"):
+            fail(f"`{field}` should be a NumPy array.")
+
+
+@smallest("fit_hmm")
+def test_smallest_fit(student):
+    for sentences in small_corpora():
+        for alpha in (0.0, 1.0, 0.5):
+            check_estimates(student.fit_hmm(sentences, alpha), sentences, alpha)
+        check_estimates(expect_unchanged(student.fit_hmm, sentences), sentences, 0.0)

@@ -1,0 +1,360 @@
+"""The exercises that score and tag a sentence."""
+
+import itertools
+import math
+
+import hmm_oracle as oracle
+import numpy as np
+from hmm_cases import (
+    hard_case,
+    impossible_cases,
+    long_case,
+    pick,
+    random_case,
+    random_model,
+    small_cases,
+    sparse_cases,
+    uniform_model,
+    unseen_cases,
+)
+from hmm_checks import aligned, pair, product_text
+from hmm_examples import strict_model, toy_model
+from hmm_model import log_sum_exp
+from hmm_oracle import tolerance
+
+from seqcheck import exercise, expect, expect_unchanged, fail, plain, smallest
+
+SIZES = [(2, 2), (3, 2), (2, 3), (2, 7), (4, 5), (6, 3)]  # (tags, tokens)
+TINY_SIZES = [(3, 1), (5, 1), (1, 1), (1, 3)]
+
+
+def sized_cases(rng, sizes):
+    return [hard_case(rng), *(random_case(rng, *size) for size in sizes)]
+
+
+def check_joint(student, hmm, words, tags):
+    def note():
+        return f"{aligned(words, tags)}\nThe result is the log of the product of:\n{product_text(hmm, words, tags)}"
+
+    expect(student.log_joint(hmm, words, tags), oracle.joint(hmm, words, tags), note, **tolerance(len(words)))
+
+
+def check_joints(student, rng, cases):
+    for hmm, words in cases:
+        check_joint(student, hmm, words, pick(rng, hmm.tags, len(words)))
+    hmm, words = random_case(rng, 4, 3)
+    check_joint(student, hmm, words, hmm.tags[1:])
+
+
+@exercise("log_joint", weight=4)
+def test_joint_general(student, rng):
+    """Random models, sentences and tags"""
+    check_joints(student, rng, [random_case(rng, *size) for size in SIZES])
+
+
+@exercise("log_joint")
+def test_joint_tiny(student, rng):
+    """One word, one tag, and the arguments left unchanged"""
+    check_joints(student, rng, [random_case(rng, *size) for size in TINY_SIZES])
+    hmm, words = next(unseen_cases(rng))
+    expect_unchanged(student.log_joint, hmm, words, hmm.tags[::-1])
+
+
+@exercise("log_joint")
+def test_joint_unseen(student, rng):
+    """Unseen words"""
+    check_joints(student, rng, unseen_cases(rng))
+
+
+@exercise("log_joint")
+def test_joint_zeros(student, rng):
+    """Possible and impossible pairs in a model with zeros"""
+    for words, tags in (("the dog", "DN"), ("dog", "N"), ("the barks", "DV"), ("the", "D"), ("the the", "DN")):
+        check_joint(student, strict_model(), words.split(), list(tags))
+    check_joints(student, rng, [])
+
+
+@exercise("log_joint")
+def test_joint_long(student, rng):
+    """A sentence of 150 rare words"""
+    check_joints(student, rng, [long_case(rng)])
+
+
+@smallest("log_joint")
+def test_smallest_joint(student):
+    for hmm, words in small_cases():
+        for tags in itertools.islice(itertools.product(hmm.tags, repeat=len(words)), 6):
+            check_joint(student, hmm, words, list(tags))
+    expect_unchanged(student.log_joint, toy_model(), ["cats", "fish"], ["V", "N"])
+
+
+def check_recursion(student, cases, *combines, with_total=True):
+    for (hmm, words), combine in itertools.product(cases, combines):
+        trellis, total = pair(student.value_recursion(hmm, words, combine), "(trellis, total)")
+        size, limits = len(hmm.tags), tolerance(len(words))
+        if not isinstance(trellis, list) or [len(r) if isinstance(r, list) else 0 for r in trellis] != [size] * len(
+            words
+        ):
+            fail(
+                f"The trellis should have a row per word and a column per tag: ({len(words)}, {size}).", actual=trellis
+            )
+        for t, scores in enumerate(oracle.prefix_scores(hmm, words[:8])):
+            for k, cell in enumerate(combine(scores.reshape(-1, size), axis=0)):
+                note = (
+                    f"With {combine.__name__}, the first wrong cell is [{t}, {k}]: the tag {hmm.tags[k]} on the last "
+                    f'word of "{" ".join(words[: t + 1])}". As a probability it should be {math.exp(cell):.4g}.'
+                )
+                expect(trellis[t][k], cell, note, **limits)
+        if with_total:
+            if combine is np.min:
+                expected = oracle.path_scores(hmm, words).min()
+            else:
+                expected = (oracle.best_score if combine is np.max else oracle.marginal)(hmm, words)
+            expect(total, expected, f"With {combine.__name__}, the total over complete paths is wrong.", **limits)
+            expect(combine(trellis[-1] + hmm.log_stop), expected, "The trellis's last row is wrong.", **limits)
+
+
+@exercise("value_recursion", weight=2)
+def test_recursion_cells(student, rng):
+    """Every cell of the trellis, with log_sum_exp and with np.max"""
+    check_recursion(student, [random_case(rng, *size) for size in SIZES[:5]], log_sum_exp, np.max, with_total=False)
+
+
+@exercise("value_recursion", weight=2)
+def test_recursion_total(student, rng):
+    """The total, down to one word or one tag, and the arguments left unchanged"""
+    check_recursion(student, sized_cases(rng, TINY_SIZES), log_sum_exp, np.max)
+    expect_unchanged(student.value_recursion, *next(unseen_cases(rng)), np.max)
+
+
+@exercise("value_recursion", weight=2)
+def test_recursion_other(student, rng):
+    """A third way to combine paths"""
+    check_recursion(student, sized_cases(rng, SIZES[:2]), np.min)
+
+
+@exercise("value_recursion")
+def test_recursion_unseen(student, rng):
+    """Unseen words"""
+    check_recursion(student, unseen_cases(rng), log_sum_exp)
+    check_recursion(student, [hard_case(rng)], np.max)
+
+
+@exercise("value_recursion")
+def test_recursion_zeros(student, rng):
+    """Unreachable cells and impossible sentences"""
+    check_recursion(student, [*sparse_cases(rng), (strict_model(), ["the", "barks", "dog"])], log_sum_exp, np.max)
+
+
+@exercise("value_recursion")
+def test_recursion_long(student, rng):
+    """A sentence of 150 rare words"""
+    check_recursion(student, [long_case(rng)], log_sum_exp, np.max)
+
+
+@smallest("value_recursion")
+def test_smallest_recursion(student):
+    check_recursion(student, small_cases(), np.max, log_sum_exp)
+    check_recursion(student, [(toy_model(), ["dogs", "fish"])], np.min)
+    expect_unchanged(student.value_recursion, toy_model(), ["cats", "fish"], np.max)
+
+
+def check_forward(student, cases):
+    for hmm, words in cases:
+
+        def note(hmm=hmm, words=words):
+            if len(words) > 3:
+                return f"The sentence has {len(words)} words. Its probability may be too small for a float."
+            paths = zip(itertools.product(hmm.tags, repeat=len(words)), np.exp(oracle.path_scores(hmm, words)).flat)
+            table = aligned([*words, "P(words, tags)"], *([*tags, f"{p:.4g}"] for tags, p in paths if p))
+            return f"The result is the log of the sum over these paths (any with probability 0 are left out):\n{table}"
+
+        expect(student.forward(hmm, words), oracle.marginal(hmm, words), note, **tolerance(len(words)))
+
+
+@exercise("forward", weight=5)
+def test_forward_general(student, rng):
+    """Random models, against the sum over every path"""
+    check_forward(student, sized_cases(rng, SIZES))
+
+
+@exercise("forward")
+def test_forward_paths(student, rng):
+    """Three words have 8 paths with two tags, and 27 with three"""
+    for size, paths in ((2, 8), (3, 27)):
+        hmm, words = uniform_model(size), list("xyz")
+        expect(student.forward(hmm, words), math.log(paths) + oracle.joint(hmm, words, list("AAA")))
+    check_forward(student, [hard_case(rng)])
+
+
+@exercise("forward")
+def test_forward_tiny(student, rng):
+    """One word, one tag, and the arguments left unchanged"""
+    check_forward(student, sized_cases(rng, TINY_SIZES))
+    expect_unchanged(student.forward, *next(unseen_cases(rng)))
+
+
+@exercise("forward", weight=1.5)
+def test_forward_unseen(student, rng):
+    """Unseen words"""
+    check_forward(student, unseen_cases(rng))
+
+
+@exercise("forward", weight=1.5)
+def test_forward_zeros(student, rng):
+    """Unreachable tags and impossible sentences"""
+    check_forward(student, [hard_case(rng), *sparse_cases(rng), *impossible_cases(rng)])
+
+
+@exercise("forward", weight=2)
+def test_forward_long(student, rng):
+    """Sentences of 150 rare words"""
+    check_forward(student, [long_case(rng), long_case(rng, -30)])
+
+
+@smallest("forward")
+def test_smallest_forward(student):
+    check_forward(student, small_cases())
+    expect_unchanged(student.forward, toy_model(), ["cats", "fish"])
+
+
+def check_viterbi(student, cases, with_score=True):
+    for hmm, words in cases:
+        tags, score = pair(student.viterbi(hmm, words), "(tags, score)")
+        if not isinstance(tags, list) or len(tags) != len(words) or any(tag not in hmm.tags for tag in tags):
+            fail(f"The path should be a list with one of {hmm.tags} for each word of {words}.", actual=tags)
+        best, limits = oracle.best_score(hmm, words), tolerance(len(words))
+
+        def better(hmm=hmm, words=words, tags=tags):
+            if not oracle.enumerable(hmm, words):
+                return "Your path is not the best one: these are the two paths' log joints."
+            scores = oracle.path_scores(hmm, words)
+            path = [hmm.tags[k] for k in np.unravel_index(scores.argmax(), scores.shape)]
+            rows = [
+                [name, *row, f"{math.exp(oracle.joint(hmm, words, row)):.4g}"]
+                for name, row in (("yours", tags), ("better", path))
+            ]
+            return "Another path has a higher log joint.\n" + aligned(["", *words, "P(words, tags)"], *rows)
+
+        def own(hmm=hmm, words=words, tags=tags):
+            table = product_text(hmm, words, tags) if len(words) < 5 else f"  ({2 * len(words) + 1} factors)"
+            return f"Your path will do, but its score should be the log of the product of:\n{table}"
+
+        expect(oracle.joint(hmm, words, tags), best, better, **limits)
+        if with_score:
+            expect(score, best, own, **limits)
+
+
+@exercise("viterbi", weight=2)
+def test_viterbi_paths(student, rng):
+    """The path alone, where greedy choices lose"""
+    check_viterbi(student, [hard_case(rng, length, even_stop=True) for length in (3, 4, 5, 6)], with_score=False)
+
+
+@exercise("viterbi", weight=5)
+def test_viterbi_general(student, rng):
+    """Path and score on random models, against every path"""
+    cases = sized_cases(rng, SIZES)
+    for last in range(3):  # The stop alone decides the last tag, and each tag has its turn.
+        hmm, words = random_case(rng, 3, 3)
+        stop = np.where(np.arange(3) == last, 0.5, 1e-7)
+        hmm.log_trans += (np.log1p(-stop) - log_sum_exp(hmm.log_trans, axis=1))[:, None]
+        hmm.log_stop = np.log(stop)
+        cases.append((hmm, words))
+    check_viterbi(student, cases)
+
+
+@exercise("viterbi")
+def test_viterbi_tiny(student, rng):
+    """One word, one tag, tied paths, and the arguments left unchanged"""
+    alternating = uniform_model(2)  # A B A B ties with B A B A, but a mixture of the two is worse.
+    alternating.log_trans, alternating.log_stop = np.log([[0.1, 0.7], [0.7, 0.1]]), np.log([0.2, 0.2])
+    check_viterbi(
+        student, [*sized_cases(rng, TINY_SIZES), (uniform_model(3), list("xyz")), (alternating, list("xyzx"))]
+    )
+    expect_unchanged(student.viterbi, *next(unseen_cases(rng)))
+
+
+@exercise("viterbi", weight=1.5)
+def test_viterbi_unseen(student, rng):
+    """Unseen words"""
+    check_viterbi(student, [hard_case(rng), *unseen_cases(rng)])
+
+
+@exercise("viterbi", weight=1.5)
+def test_viterbi_zeros(student, rng):
+    """Unreachable tags and impossible sentences"""
+    check_viterbi(student, [hard_case(rng), *sparse_cases(rng), *impossible_cases(rng)])
+
+
+@exercise("viterbi", weight=2)
+def test_viterbi_long(student, rng):
+    """Sentences of 150 rare words, with scores down to -100,000"""
+    check_viterbi(student, [hard_case(rng), long_case(rng), long_case(rng, -670)])
+
+
+@exercise("viterbi", weight=0.5)
+def test_viterbi_many_tags(student, rng):
+    """A model with 260 tags"""
+    hmm, words = random_case(rng, 260, 2)
+    hmm.log_start = np.where(np.arange(260) == rng.integers(256, 260), 0.0, -40.0)
+    check_viterbi(student, [hard_case(rng), (hmm, words)])
+
+
+@smallest("viterbi")
+def test_smallest_viterbi(student):
+    check_viterbi(student, small_cases())
+    expect_unchanged(student.viterbi, toy_model(), ["cats", "fish"])
+
+
+def check_perplexity(student, hmm, sentences):
+    scores = [oracle.marginal(hmm, words) for words in sentences]
+    count = sum(map(len, sentences)) + len(sentences)
+    table = aligned(("sentence", "log P"), *((" ".join(w), f"{score:.4f}") for w, score in zip(sentences, scores)))
+    per_word = -sum(scores) / count
+    rtol = tolerance(max(map(len, sentences)))["rtol"] * min(per_word, 50) + 1e-5
+    note = f"{table}\nThe model makes {count} predictions here."
+    expect(plain(expect_unchanged(student.perplexity, hmm, sentences)), math.exp(per_word), note, rtol=rtol)
+
+
+def check_corpus(student, rng, lengths, extra=()):
+    hmm = random_model(rng, 3)
+    sentences = [[*pick(rng, hmm.words[:-1], length), *extra] for length in lengths]
+    check_perplexity(student, hmm, sentences + sentences[: len(sentences) // 3])
+
+
+@exercise("perplexity", weight=2)
+def test_perplexity_one(student, rng):
+    """One sentence, with and without unseen words"""
+    check_corpus(student, rng, [1])
+    check_corpus(student, rng, [5])
+    check_corpus(student, rng, [2], ["zebra"])
+
+
+@exercise("perplexity", weight=4)
+def test_perplexity_pooled(student, rng):
+    """Several sentences of unequal lengths, one of them repeated"""
+    for lengths in ([1, 6], [2, 1, 5], [4, 1, 1, 3]):
+        check_corpus(student, rng, lengths)
+
+
+@exercise("perplexity")
+def test_perplexity_impossible(student, rng):
+    """An impossible sentence among possible ones"""
+    check_perplexity(student, strict_model(), [["the", "dog"], ["dog", "the"], ["the", "dog", "barks"]])
+    check_corpus(student, rng, [1, 4])
+
+
+@exercise("perplexity")
+def test_perplexity_long(student, rng):
+    """Text whose probability is too small for a float"""
+    hmm, words = long_case(rng)
+    check_perplexity(student, hmm, [words[:2], words])
+
+
+@smallest("perplexity")
+def test_smallest_perplexity(student):
+    check_perplexity(student, toy_model(), [["dogs"]])
+    check_perplexity(student, toy_model(), [["dogs"], ["dogs", "fish"]])
+    for hmm, words in small_cases():
+        check_perplexity(student, hmm, [words, words[:2]])
