@@ -1,0 +1,88 @@
+"""Reading a hand-in's files as modules, notebooks and answer sheets."""
+
+import re
+import threading
+from dataclasses import dataclass
+from typing import Any
+
+from seqcheck.program import Source, decode, notebook_source, read_cells
+from seqlab.intake import limits
+from seqlab.intake.limits import Unreadable, within
+from seqlab.intake.nodes import Node
+from seqlab.intake.walk import CODE
+
+_PARSING = threading.Lock()  # Parsed JSON can be many times its text, so threads take turns.
+
+
+@dataclass(frozen=True)
+class Document:
+    path: str
+    source: Source | None  # None for an answer sheet.
+    prose: list[tuple[str, str]]  # Markdown, each part with its nbgrader grade_id or "".
+    notebook: bool = False
+
+
+def stem(path: str) -> str:
+    return CODE.sub("", path.rpartition("/")[2])
+
+
+def read_documents(files: list[tuple[str, Node]], refused: list[str]) -> list[Document]:
+    """Read files in the order given, while the limits allow. Adds to `refused` the reason for each one left out."""
+    documents: dict[str, Document] = {}
+    text_bytes = code_bytes = 0
+    for path, node in files[: limits.FILES]:
+        while path in documents:  # A zip may hold one name twice.
+            path = f"again/{path}"
+        try:
+            notebook = ".ipynb" in path.lower()[-11:]
+            limit = limits.NOTEBOOK_BYTES if notebook else limits.CODE_BYTES
+            within(node.size, limit)
+            within(text_bytes + node.size, limits.TEXT_BYTES, "takes the hand-in's text")
+            text_bytes += node.size
+            text = decode(node.read(limit))
+            if text.count("\0") * 4 > len(text):
+                raise Unreadable("is not UTF-8 text")
+            if notebook or re.match(r'\s*\{\s*"(cells|metadata|nbformat)"', text):
+                document = _notebook(path, text, code_bytes)
+            elif CODE.search(path):
+                document = Document(path, Source(path, text), [])
+            else:
+                document = Document(path, None, [("", text)])
+            size = len(document.source.text) if document.source else 0
+            within(code_bytes + size, limits.ALL_CODE_BYTES, "takes the hand-in's code")
+            code_bytes += size
+            documents[path] = document
+        except Unreadable as reason:
+            refused.append(f"{path} {reason}.")
+    if len(files) > limits.FILES:
+        refused.append(f"Only {limits.FILES} of the {len(files):,} modules and notebooks were read.")
+    return list(documents.values())
+
+
+def _notebook(path: str, text: str, code_so_far: int) -> Document:
+    with _PARSING:
+        try:
+            cells = read_cells(text)
+        except ValueError:
+            raise Unreadable("is not a readable Jupyter notebook") from None
+        if len(cells) > limits.NOTEBOOK_CELLS:
+            raise Unreadable(f"has more than {limits.NOTEBOOK_CELLS:,} cells")
+        code = [cell["source"] for cell in cells if cell.get("cell_type") == "code"]
+        within(sum(map(len, code)), limits.CODE_BYTES, "has code")
+        within(code_so_far + sum(map(len, code)), limits.ALL_CODE_BYTES, "takes the hand-in's code")
+        if sum(len(cell) * _magic_lines(cell) for cell in code) > limits.MAGIC_BYTES:
+            raise Unreadable("has too many % and ! lines in very long cells")
+        source = notebook_source(path if path.lower().endswith(".ipynb") else f"{path}.ipynb", text)
+    prose = [(_grade_id(cell), cell["source"]) for cell in cells if cell.get("cell_type") in ("markdown", "raw")]
+    return Document(path, source, prose, notebook=True)
+
+
+def _magic_lines(cell: str) -> int:
+    return sum(line.lstrip().startswith(("%", "!", "?")) or line.endswith("?") for line in cell.splitlines())
+
+
+def _grade_id(cell: dict[str, Any]) -> str:
+    match cell:
+        case {"metadata": {"nbgrader": {"grade_id": str(name)}}} | {"id": str(name)}:
+            return name
+    return ""

@@ -1,0 +1,26 @@
+"""How much of one hand-in is read. docs/hand-ins.md states each of these."""
+
+MB = 2**20
+CODE_BYTES = 1 * MB  # A module, an answer sheet, or the code cells of a notebook.
+NOTEBOOK_BYTES = 20 * MB  # With its outputs.
+NOTEBOOK_CELLS = 5_000
+MAGIC_BYTES = 4 * MB  # A cell is parsed again for each `%magic` line in it.
+ARCHIVE_BYTES = 256 * MB  # All of a hand-in's zips together.
+ARCHIVE_INDEX_BYTES = 16 * MB  # Their lists of names, together.
+ARCHIVES = 20
+ARCHIVE_DEPTH = 3
+FOLDER_DEPTH = 20
+NAMES = 20_000
+FILES = 200
+TEXT_BYTES = 64 * MB  # All the files that are read.
+ALL_CODE_BYTES = 8 * MB
+ANSWER_CHARACTERS = 20_000
+
+
+class Unreadable(Exception):
+    """A file cannot be used. The text follows its name in a sentence."""
+
+
+def within(size: int, limit: int, what: str = "is") -> None:
+    if size > limit:
+        raise Unreadable(f"{what} over the limit of {limit // MB} MB")

@@ -1,0 +1,92 @@
+"""Finding the files of one hand-in that could matter, through folders and zips, within the limits."""
+
+import re
+import unicodedata
+from collections import deque
+from dataclasses import dataclass, field
+
+from seqlab.intake import limits
+from seqlab.intake.limits import Unreadable
+from seqlab.intake.nodes import DiskNode, MeteredZip, Node, open_zip, visible
+
+CODE = re.compile(r"\.(py|ipynb)(\.txt|\.json)?$", re.IGNORECASE)  # Browsers and mail programs add the second part.
+SHEET = re.compile(r"answer.*\.(md|txt)$", re.IGNORECASE)
+_OTHER_ARCHIVE = re.compile(r"\.(tar|tgz|tar\.(gz|bz2|xz)|rar|7z)$", re.IGNORECASE)
+_NOT_THEIRS = ("tests", "seqcheck", "stand_ins", "venv")
+_REFUSED = {
+    "link": "is a link to something outside the hand-in",
+    "special": "is not an ordinary file",
+    "escape": "is a path that leads outside the archive",
+}
+
+
+def printable(text: str, most: int = 200) -> str:
+    """A student's own text, such as a file's name, made fit for one line of a message."""
+    text = text if len(text) <= most else f"{text[: most // 2]}...{text[3 - most // 2 :]}"
+    return "".join("_" if unicodedata.category(c) in ("Cc", "Cf", "Cs", "Zl", "Zp") else c for c in text)
+
+
+@dataclass
+class Walk:
+    roots: list[Node]
+    files: list[tuple[str, Node]] = field(default_factory=list)  # With their paths, the shallowest first.
+    refused: list[str] = field(default_factory=list)
+    unzipped: list[str] = field(default_factory=list)
+    _names: int = 0
+    _archives: int = 0
+    _archive_bytes: int = 0
+    _index_bytes: int = 0
+
+    def __post_init__(self) -> None:
+        # The name of a hand-in's one folder or zip is the student's id, not a part of their paths.
+        queue = deque((node, "", 0, 0, len(self.roots) == 1) for node in self.roots)
+        while queue:
+            node, folder, depth, zips, alone = queue.popleft()
+            path = folder + printable(node.name)
+            try:
+                if node.kind == "link" and isinstance(node, DiskNode) and (target := node.followed(self.roots)):
+                    if target.kind == "folder":
+                        continue  # The walk reaches it by its own name.
+                    node = target
+                if node.kind == "file" and node.name.lower().endswith(".zip"):
+                    node, zips = self._unzip(node, zips), zips + 1
+                    self.unzipped.append(path)
+                if node.kind == "folder":
+                    inside = "" if alone else f"{path}/"
+                    queue += [(child, inside, depth + 1, zips, False) for child in self._list(node, depth)]
+                elif node.kind != "file":
+                    raise Unreadable(_REFUSED[node.kind])
+                elif CODE.search(node.name) or SHEET.search(path.rpartition("/")[2]):
+                    self.files.append((path, node))
+                elif _OTHER_ARCHIVE.search(node.name):
+                    raise Unreadable("is an archive of a kind that is not read (use .zip)")
+            except Unreadable as reason:
+                self.refused.append(f"{path} {reason}.")
+
+    def _list(self, folder: Node, depth: int) -> list[Node]:
+        if depth > limits.FOLDER_DEPTH:
+            raise Unreadable(f"is more than {limits.FOLDER_DEPTH} folders deep")
+        children = folder.children(limits.NAMES - self._names)
+        if self._names + len(children) > limits.NAMES:
+            raise Unreadable(f"takes the hand-in past {limits.NAMES:,} files and folders")
+        self._names += len(children)
+        return [child for child in visible(children) if child.name not in _NOT_THEIRS]
+
+    def _unzip(self, node: Node, zips: int) -> Node:
+        self._archives += 1
+        if zips >= limits.ARCHIVE_DEPTH:
+            raise Unreadable(f"is a zip inside {limits.ARCHIVE_DEPTH} others")
+        if self._archives > limits.ARCHIVES:
+            raise Unreadable(f"is one zip more than the {limits.ARCHIVES} that are opened")
+        limits.within(self._archive_bytes + node.size, limits.ARCHIVE_BYTES, "takes the hand-in's zips")
+        self._archive_bytes += node.size
+        data = MeteredZip(node.read(limits.ARCHIVE_BYTES))
+        data.most = limits.ARCHIVE_INDEX_BYTES - self._index_bytes
+        try:
+            folder = open_zip(node.name, data)
+        finally:
+            self._index_bytes += data.largest if data.largest <= data.most else 0
+        data.most = None
+        if folder.escapes():
+            raise Unreadable("holds a path that leads outside the archive")
+        return folder
