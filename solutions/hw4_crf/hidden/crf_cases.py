@@ -37,8 +37,9 @@ def trap(rng: Generator) -> Sentence:
     return traps(rng)[0]
 
 
-def random(rng: Generator, length: int, labels: int) -> Sentence:
-    return sentence(rng.normal(0, 1.5, (length, labels)), rng.normal(0, 1.5, (labels, labels)))
+def random(rng: Generator, length: int, labels: int, low: float = 0) -> Sentence:
+    """Positive by default, so that a slip with signs costs only the tests that are about signs."""
+    return sentence(rng.uniform(low, low + 5, (length, labels)), rng.uniform(low, low + 5, (labels, labels)))
 
 
 def ordinary(rng: Generator) -> list[Sentence]:
@@ -62,10 +63,11 @@ def large(rng: Generator) -> list[Sentence]:
     ]
 
 
-def enormous(rng: Generator) -> list[Sentence]:
-    """Negative scores, down to below the usual finite stand-ins for -inf."""
+def negative(rng: Generator) -> list[Sentence]:
+    """Scores of mixed signs, and then negative ones, down to below the usual finite stand-ins for -inf."""
     emissions, transitions = trap(rng)
-    return [sentence((emissions - 10) * scale, (transitions - 10) * scale) for scale in (1, 1e5, 1e11)]
+    below = [sentence((emissions - 10) * scale, (transitions - 10) * scale) for scale in (1, 1e5, 1e11)]
+    return [random(rng, 4, 4, low=-3), *below]
 
 
 def forbidding(rng: Generator) -> list[Sentence]:

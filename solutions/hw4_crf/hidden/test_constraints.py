@@ -1,6 +1,7 @@
 import itertools
 
 import crf_oracle as oracle
+import numpy as np
 import torch
 
 from seqcheck import exercise, expect, expect_unchanged, fail, plain, smallest
@@ -29,8 +30,10 @@ def shuffled(rng, labels):
     return [labels[place] for place in rng.permutation(len(labels))]
 
 
-def check(student, labels, first_token=True):
-    start, transitions = plain(student.bio_constraints(list(labels)))
+def check(student, labels, first_token=True, exact=False):
+    """Unless `exact`, a very negative number passes for -inf, so that this one slip does not cost every test."""
+    tables = [np.array(table, dtype=float) for table in plain(student.bio_constraints(list(labels)))]
+    start, transitions = ((table if exact else np.where(table <= -1000, -np.inf, table)).tolist() for table in tables)
     expected_start, expected = (table.tolist() for table in oracle.bio_masks(labels))
 
     def first_wrong(places, found, right):
@@ -62,9 +65,9 @@ def test_transitions(student, rng):
 
 @exercise("bio_constraints", weight=2)
 def test_first_token(student, rng):
-    """The first token as well as the transitions"""
+    """The first token as well as the transitions, with exactly 0 and -inf"""
     for count in (1, 4):
-        check(student, random_names(rng, count))
+        check(student, random_names(rng, count), exact=True)
 
 
 @exercise("bio_constraints", weight=2)
@@ -79,7 +82,7 @@ def test_any_order(student, rng):
 def test_awkward_types(student):
     """Types with hyphens, and types that look like each other or like a prefix"""
     for types in AWKWARD:
-        check(student, names(types))
+        check(student, names(types), first_token=False)
 
 
 @exercise("bio_constraints")
@@ -93,5 +96,5 @@ def test_form(student, rng):
 def test_smallest(student):
     one, two = names(["PER"]), names(["PER", "LOC"])
     for labels in [one, two, one[::-1], one[1:], one[::2], one[:2], ["O"], sorted(two), *map(names, AWKWARD)]:
-        check(student, labels)
+        check(student, labels, exact=True)
     check_form(student, one)

@@ -46,6 +46,7 @@ def trap_batch(rng, lengths=(2, 4, 1, 5, 1, 3, 1)):
     """The second sentence is the trap. Each label wins a one-token sentence so narrowly that padding can tip it."""
     batch = random_batch(rng, list(lengths), 3)
     batch.emissions[1, :4], batch.transitions = cases.trap(rng)
+    batch.tags = (batch.tags[:, :1] + np.arange(max(lengths))) % 3  # One way round, so that transposing shows.
     for label, row in enumerate(np.flatnonzero(np.array(lengths) == 1)):
         batch.emissions[row] = batch.emissions[1, 0]
         batch.emissions[row, 0] = 1 + 0.2 * np.eye(3)[label]
@@ -171,7 +172,7 @@ def test_constraints(student, rng):
     batch = trap_batch(rng, [3, 4, 1, 2])
     crf = layer(student, batch.transitions)
     bio = oracle.bio_masks(["O", "B-X", "I-X"])
-    for strength in (20, 1e6, 1e12):
+    for strength in (1e12, 1e6, 30):
         tempted = replace(batch, emissions=batch.emissions.copy())
         tempted.emissions[0, [0, 1], [0, 2]] += strength  # O I-X
         tempted.emissions[2:, 0, 2] += strength  # I-X first
@@ -179,7 +180,7 @@ def test_constraints(student, rng):
     cycle = np.where(np.roll(np.eye(3), 1, axis=1), 0, -np.inf)  # Only 0 -> 1, 1 -> 2 and 2 -> 0.
     check_decode(crf, batch, constraints=([-np.inf, 0, 0], cycle))
     check_decode(crf, batch, constraints=(np.zeros(3), np.zeros((3, 3))))
-    check_decode(crf, batch)
+    check_decode(crf, tempted)
 
 
 @exercise("CRF")
@@ -225,7 +226,9 @@ def test_smallest(student, rng):
             for batch in small[::4]:
                 check_gradients(layer(student, batch.transitions), batch)
     check_decode(layer(student, small[4].transitions), small[4], grad=True)
-    for rows in ([[0, 1, 5]], [[2, 0, 0], [0, 1, 5]], [[0, 1, 1e6]], [[0, 1, 1e12]]):
-        batch = Batch(*cases.sentence([rows], np.zeros((3, 3))), np.zeros((1, len(rows)), int), [len(rows)])
+    for rows in ([[0, 1, 5]], [[3, 0, 0], [0, 1, 5]], [[1, 0, 0], [1, 0, 0]], [[0, 1, 1e6]], [[0, 1, 1e12]]):
+        batch = Batch(
+            *cases.sentence([rows], [[0, 2, 0], [0, 0, 0], [0, 0, 0]]), np.zeros((1, len(rows)), int), [len(rows)]
+        )
         check_decode(layer(student, batch.transitions), batch, constraints=oracle.bio_masks(["O", "B-X", "I-X"]))
     check_form(layer(student, small[-1].transitions), small[-1].padded_with(0, -100))

@@ -35,7 +35,7 @@ def test_tiny(student, rng):
 @exercise("marginals", weight=2)
 def test_large(student, rng):
     """Very large and very negative scores"""
-    for sentence in cases.large(rng):
+    for sentence in cases.large(rng) + cases.negative(rng)[:1]:
         check(student, *sentence)
 
 
@@ -56,7 +56,8 @@ def test_form(student, rng):
 @exercise("marginals")
 def test_long(student, rng):
     """A sentence of 200 tokens"""
-    check(student, *cases.long(rng))
+    for sentence in [cases.trap(rng), cases.long(rng)]:
+        check(student, *sentence)
 
 
 @smallest("marginals")

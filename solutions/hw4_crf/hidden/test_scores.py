@@ -83,8 +83,8 @@ def test_score_form(student, rng):
 
 @exercise("crf_score")
 def test_score_large(student, rng):
-    """Large scores and a long sentence"""
-    for case in tagged(rng, [*cases.large(rng), cases.long(rng)]):
+    """Large scores, negative scores and a long sentence"""
+    for case in tagged(rng, [*cases.large(rng), *cases.negative(rng)[:2], cases.long(rng)]):
         check_score(student, *case)
 
 
@@ -133,7 +133,7 @@ def test_partition_gradients(student, rng):
 @exercise("log_partition", weight=2)
 def test_partition_large(student, rng):
     """Very large and very negative scores"""
-    for sentence in cases.large(rng) + cases.enormous(rng):
+    for sentence in cases.large(rng) + cases.negative(rng):
         check_partition(student, *sentence)
 
 
@@ -155,7 +155,8 @@ def test_partition_form(student, rng):
 @exercise("log_partition", weight=2)
 def test_partition_long(student, rng):
     """A sentence of 200 tokens"""
-    check_partition(student, *cases.long(rng))
+    for sentence in [cases.trap(rng), cases.long(rng)]:
+        check_partition(student, *sentence)
 
 
 @smallest("log_partition")

@@ -53,7 +53,7 @@ def test_step_ordinary(student, rng):
 @exercise("viterbi_step")
 def test_step_negative(student, rng):
     """Negative scores, and ties"""
-    for sentence in cases.enormous(rng) + cases.tied(rng)[1:3]:
+    for sentence in cases.negative(rng) + cases.tied(rng)[1:3]:
         check_step(student, *sentence)
 
 
@@ -107,7 +107,7 @@ def test_trellis_tiny(student, rng):
 @exercise("viterbi_trellis")
 def test_trellis_forbidden(student, rng):
     """Negative scores, and scores of -inf"""
-    for sentence in cases.enormous(rng)[:1] + cases.forbidding(rng)[1:5] + cases.impossible(rng)[1:2]:
+    for sentence in cases.negative(rng)[:2] + cases.forbidding(rng)[1:5] + cases.impossible(rng)[1:2]:
         check_trellis(student, *sentence)
 
 
@@ -161,7 +161,7 @@ def test_viterbi_tiny(student, rng):
 @exercise("viterbi", weight=2)
 def test_viterbi_large(student, rng):
     """Scores that are all negative, or very large"""
-    for sentence in cases.enormous(rng) + cases.large(rng)[::2]:
+    for sentence in cases.negative(rng) + cases.large(rng)[::2]:
         check_viterbi(student, *sentence)
 
 
