@@ -7,9 +7,8 @@ transitions are (L, L) as [from, to], and there is no start or end score.
 import math
 
 import torch
-from torch import Tensor
-
 from crf import log_partition, marginals, viterbi
+from torch import Tensor
 
 
 def least_confidence(emissions: Tensor, transitions: Tensor) -> float:

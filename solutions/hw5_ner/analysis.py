@@ -1,13 +1,12 @@
 """What did the CRF learn, and what does it buy? `bio`, `metrics` and `tagging` are your own earlier modules."""
 
 import torch
-from torch import Tensor
-
 from batches import make_batch
 from bio import is_valid_sequence
 from metrics import span_f1, token_accuracy
 from tagger import CRFTagger
 from tagging import greedy_decode
+from torch import Tensor
 
 
 def compare_decoders(

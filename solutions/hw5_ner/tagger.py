@@ -1,10 +1,8 @@
 """An encoder with a CRF on top. `crf` and `encoder` are your own modules from earlier assignments."""
 
-import torch
-from torch import Tensor, nn
-
 from crf import CRF, bio_constraints
 from encoder import TinyBertNER
+from torch import Tensor, nn
 
 
 class CRFTagger(nn.Module):

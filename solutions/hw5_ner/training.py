@@ -4,9 +4,8 @@ import random
 from collections.abc import Callable
 
 import torch
-from torch import Tensor, nn
-
 from batches import make_batch
+from torch import Tensor, nn
 
 
 def train(

@@ -1,0 +1,108 @@
+"""Given, for the experiment: two ways to get by with few labelled sentences."""
+
+import random
+import statistics
+from collections import defaultdict
+from pathlib import Path
+
+import torch
+from active import choose_sentences, least_confidence, token_entropy
+from bio import bio_decode, bio_encode
+from corpora import Corpus
+from fitting import Fitted, Trainer
+from metrics import span_f1
+from reporting import learning_curve, table
+from synthetic import Sentence
+from weak import cue_spans, dictionary_spans, vote
+
+POOL = 1000  # the training sentences that this study uses
+KNOWN = 40  # how many of them start with labels
+ROUNDS = 4
+WORDS_PER_ROUND = 400
+CUES = {
+    **dict.fromkeys(["in", "to", "from", "near"], "LOC"),
+    **dict.fromkeys(["at", "bought", "joined"], "ORG"),
+    **dict.fromkeys(["met", "hired", "sent", "mr", "mrs", "dr", "president"], "PER"),
+}
+
+
+def study(runs: list[tuple[Trainer, Corpus]], out: Path) -> None:
+    """Run both halves. Every figure is a mean over the runs."""
+    results: dict[str, defaultdict[str, list[list[float]]]] = defaultdict(lambda: defaultdict(list))
+    for trainer, corpus in runs:
+        if len(corpus.train) < 2 * KNOWN:
+            raise SystemExit(f"This study needs {2 * KNOWN} training sentences, and there are {len(corpus.train)}.")
+        pool = random.Random(trainer.seed).sample(corpus.train, min(POOL, len(corpus.train)))
+        quality, taught = weak_supervision(trainer, pool, corpus.test)
+        curves = {name: active_learning(trainer, pool, corpus.test, name) for name in ("random", *UNCERTAINTIES)}
+        for part, rows in (("quality", quality), ("taught", taught), ("curves", curves)):
+            for name, row in rows.items():
+                results[part][name].append(row)
+
+    def means(part: str) -> dict[str, list[float]]:
+        return {name: [100 * statistics.fmean(cells) for cells in zip(*rows)] for name, rows in results[part].items()}
+
+    budgets = [WORDS_PER_ROUND * n for n in range(ROUNDS + 1)]
+    for part, title, header in (
+        ("quality", "Weak labels against the pool's gold labels (%)", ["Source", "Precision", "Recall", "F1"]),
+        ("taught", "Taggers on the test sentences (%)", ["Trained on", "Entity F1"]),
+        ("curves", "Entity F1 on the test sentences (%), by words bought", ["Choice", *map(str, budgets)]),
+    ):
+        table(title, header, [[name, *row] for name, row in means(part).items()])
+    lines = {name: (budgets, row) for name, row in means("curves").items()}
+    learning_curve(out / "active_learning.png", lines, "Labelled words bought", "Entity F1 on test (%)")
+
+
+def f1_of(fitted: Fitted, test: list[Sentence]) -> float:
+    return fitted.scores(test)["constrained"]["f1"]
+
+
+def names_in(sentences: list[Sentence]) -> dict[str, str]:
+    spans = ((s, span) for s in sentences for span in bio_decode([tag for _, tag in s]))
+    return {" ".join(word for word, _ in s[start:end]): kind for s, (kind, start, end) in spans}
+
+
+def weak_supervision(
+    trainer: Trainer, pool: list[Sentence], test: list[Sentence]
+) -> tuple[dict[str, list[float]], dict[str, list[float]]]:
+    """Label the pool with two dictionaries, each of the names in half of the known sentences, and the cues."""
+    known, rest = pool[:KNOWN], pool[KNOWN:]
+    texts, gold = ([[token[side] for token in sentence] for sentence in rest] for side in (0, 1))
+    first, second = names_in(known[::2]), names_in(known[1::2])
+    cues = {word: kind for word, kind in CUES.items() if f"B-{kind}" in trainer.labels}
+    spans = {
+        "dictionary 1": [dictionary_spans(words, first) for words in texts],
+        "dictionary 2": [dictionary_spans(words, second) for words in texts],
+        "cues": [cue_spans(words, cues) for words in texts],
+    }
+    proposals = [list(found) for found in zip(*spans.values())]
+    spans |= {f"vote, at least {least}": [vote(found, least) for found in proposals] for least in (1, 2)}
+    labels = {name: [bio_encode(s, len(words)) for s, words in zip(found, texts)] for name, found in spans.items()}
+
+    weak = [list(zip(words, tags)) for words, tags in zip(texts, labels["vote, at least 1"])]
+    data = {f"{KNOWN} gold": known, f"{KNOWN} gold and {len(weak)} weak": known + weak, f"{len(pool)} gold": pool}
+    quality = {name: list(span_f1(gold, pred)) for name, pred in labels.items()}
+    return quality, {name: [f1_of(trainer.fit(sentences), test)] for name, sentences in data.items()}
+
+
+UNCERTAINTIES = {"least confidence": least_confidence, "token entropy": token_entropy}
+
+
+def active_learning(trainer: Trainer, pool: list[Sentence], test: list[Sentence], choice: str) -> list[float]:
+    """Buy gold labels in rounds, training anew after each. Returns F1 before the first round and after each."""
+    labelled, lengths, dice = list(range(KNOWN)), [len(sentence) for sentence in pool], random.Random(trainer.seed)
+    fitted = trainer.fit(pool[:KNOWN])
+    curve = [f1_of(fitted, test)]
+    for _ in range(ROUNDS):
+        if choice in UNCERTAINTIES:
+            with torch.no_grad():
+                emissions = [fitted.tagger.encoder(inputs[None])[0] for inputs, _ in fitted.examples(pool)]
+                uncertainty = [
+                    UNCERTAINTIES[choice](rows, fitted.tagger.crf.transitions.detach()) for rows in emissions
+                ]
+        else:
+            uncertainty = [dice.random() for _ in pool]
+        labelled = [*labelled, *choose_sentences(uncertainty, lengths, labelled, WORDS_PER_ROUND)]
+        fitted = trainer.fit([pool[index] for index in labelled])
+        curve.append(f1_of(fitted, test))
+    return curve

@@ -1,0 +1,24 @@
+"""Small inputs for the visible tests and the probes."""
+
+import torch
+from torch import nn
+
+from seqcheck import inside
+
+LABELS = ["O", "B-PER", "I-PER"]
+
+
+def example(inputs, tags):
+    return torch.tensor(inputs), torch.tensor(tags)
+
+
+def tagger_with(student, transitions, encoder=None, labels=LABELS):
+    """A CRFTagger with these transitions. By default its inputs are the emission scores themselves."""
+    tagger = student.CRFTagger(inside(student, nn.Identity) if encoder is None else encoder, list(labels))
+    tagger.crf.load_state_dict({"transitions": torch.as_tensor(transitions, dtype=torch.float32)}, strict=False)
+    return tagger
+
+
+def numbered(count):
+    """One-word examples for a toy.Recorder, with the inputs 1, 2, 3 and so on."""
+    return [example([float(n)], [n % 3]) for n in range(1, count + 1)]

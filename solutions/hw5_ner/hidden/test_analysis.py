@@ -1,0 +1,185 @@
+import itertools
+
+import crf_oracle
+import numpy as np
+import torch
+from ner_oracle import clear_path, constrained, random_labels, report, scores
+from samples import LABELS, tagger_with
+from synthetic import LABELS as SEVEN
+from torch import nn
+
+from seqcheck import exercise, expect, expect_unchanged, fail, inside, smallest
+
+
+def decodings(emissions, transitions, labels):
+    return {
+        "greedy": clear_path(emissions, 0 * transitions),
+        "viterbi": clear_path(emissions, transitions),
+        "constrained": clear_path(*constrained(emissions, transitions, labels)),
+    }
+
+
+class Case:
+    """Sentences whose inputs are their emission scores, so that the test knows what each decoder should find."""
+
+    def __init__(self, labels, transitions):
+        self.labels, self.transitions, self.sentences = labels, transitions, []
+
+    def add(self, emissions, gold):
+        """Add a sentence, unless a decoder's choice would be a near tie."""
+        paths = decodings(emissions, self.transitions, self.labels)
+        if all(paths.values()):
+            self.sentences.append((emissions, gold, paths))
+
+    def examples(self):
+        return [(torch.tensor(rows, dtype=torch.float32), torch.tensor(gold)) for rows, gold, _ in self.sentences]
+
+    def check(self, student, *batch_size, tagger=None, keys=("accuracy", "f1", "invalid")):
+        if tagger is None:
+            tagger = tagger_with(student, self.transitions, labels=self.labels)
+        found = student.compare_decoders(tagger, self.examples(), *batch_size)
+        expect(sorted(found), ["constrained", "greedy", "viterbi"], "The keys of the result.")
+        gold = [tags for _, tags, _ in self.sentences]
+        for decoder in ("greedy", "viterbi", "constrained"):
+            pred = [paths[decoder] for _, _, paths in self.sentences]
+            expected = report(gold, pred, self.labels)
+            expect(sorted(found[decoder]), sorted(expected), f"The keys under {decoder!r}.")
+            note = f"{'gold:':13}{self.spell(gold)}\n{decoder + ':':13}{self.spell(pred)}"
+            expect({key: found[decoder][key] for key in keys}, {key: expected[key] for key in keys}, note)
+
+    def spell(self, paths):
+        return " | ".join(" ".join(f"{self.labels[tag]:5}" for tag in path) for path in paths)
+
+
+def noisy_case(rng, labels, count):
+    """Emissions that point to the gold tags, with enough noise for every decoder to err in its own way."""
+    size = len(labels)
+    case = Case(labels, scores(rng, size, size, scale=1.5))
+    inner = next(n for n, label in enumerate(labels) if label[0] == "I")
+    while len(case.sentences) < count:
+        length = 1 + len(case.sentences) * 3 % 7
+        gold = crf_oracle.best_path(*constrained(scores(rng, length, size), np.zeros((size, size)), labels))
+        emissions = scores(rng, length, size) + 2 * np.eye(size, dtype="f")[gold]
+        if len(case.sentences) % 4 == 1:  # two invalid steps in one sentence, the first at its start
+            emissions[[0, 1, 2][:length], [inner, labels.index("O"), inner][:length]] += 20
+        case.add(emissions, gold)
+    return case
+
+
+@exercise("compare_decoders", weight=2)
+def test_accuracy(student, rng):
+    """Token accuracy of the three decoders"""
+    noisy_case(rng, SEVEN, 20).check(student, keys=["accuracy"])
+
+
+@exercise("compare_decoders", weight=2)
+def test_f1(student, rng):
+    """Entity F1 of the three decoders"""
+    noisy_case(rng, SEVEN, 20).check(student, keys=["f1"])
+
+
+@exercise("compare_decoders", weight=2)
+def test_invalid(student, rng):
+    """The number of invalid sentences of the three decoders"""
+    noisy_case(rng, SEVEN, 20).check(student, keys=["invalid"])
+
+
+@exercise("compare_decoders", weight=2)
+def test_batch_sizes(student, rng):
+    """No result depends on the batch size, or is cut short by it"""
+    case = noisy_case(rng, SEVEN, 11)
+    for batch_size in (1, 4, 11):
+        case.check(student, batch_size)
+
+
+@exercise("compare_decoders")
+def test_any_labels(student, rng):
+    """Other labels in any order, and a sentence without entities"""
+    for types in (1, 4):
+        noisy_case(rng, random_labels(rng, types), 8).check(student)
+    case = Case(LABELS, np.zeros((3, 3)))
+    case.add(np.array([[3.0, 1.0, 0.0]]), [0])
+    case.check(student)
+
+
+@exercise("compare_decoders", weight=2)
+def test_mode(student, rng):
+    """An encoder with dropout runs in evaluation mode, and weights and examples are unchanged"""
+    case = noisy_case(rng, SEVEN, 10)
+    encoder = inside(student, nn.Sequential)
+    encoder.append(inside(student, nn.Linear, 7, 7))
+    encoder.append(inside(student, nn.Dropout, 0.9))
+    weights = {"0.weight": -torch.eye(7), "0.bias": torch.zeros(7)}
+    encoder.load_state_dict(weights)
+    case.sentences = [(-rows, gold, paths) for rows, gold, paths in case.sentences]  # which the encoder undoes
+    tagger = tagger_with(student, case.transitions, encoder, SEVEN)
+    tagger.train()
+    case.check(student, tagger=tagger)
+    expect_unchanged(student.compare_decoders, tagger, case.examples())
+    expect(dict(encoder.state_dict()), weights, "The encoder's weights afterwards.")
+    expect(tagger.crf.transitions, case.transitions, "The transitions afterwards.")
+
+
+@smallest("compare_decoders")
+def test_smallest_comparison(student):
+    sentences = [
+        ([[0, 2, 1]], [1]),
+        ([[0, 1, 2]], [1]),
+        ([[0, 4, 1], [2, 0, 1]], [1, 2]),
+        ([[0, 4, 1], [0, 9, 1]], [1, 0]),
+        ([[0, 1, 9], [9, 1, 0], [0, 1, 9]], [1, 0, 0]),
+    ]
+    for chosen in [*itertools.combinations(sentences, 1), *itertools.combinations(sentences, 2), sentences]:
+        case = Case(LABELS, np.array([[0, 0, 0], [0, 0, 3], [0, 0, 0]]))
+        for emissions, gold in chosen:
+            case.add(np.array(emissions), gold)
+        for batch_size in (8, 2, 1)[: 2 * len(chosen) - 1]:
+            case.check(student, batch_size)
+
+
+def check_steps(student, transitions, labels, in_order=True):
+    found = student.forbidden_transitions(transitions, list(labels))
+    values, forbidden = transitions.tolist(), np.argwhere(np.isinf(crf_oracle.bio_masks(labels)[1]))
+    expected = [(labels[i], labels[j], values[i][j]) for i, j in forbidden]
+    steps = sorted(map(tuple, found), key=lambda step: step[:2])
+    expect(steps, sorted(expected), "The forbidden steps as (from, to, score), here sorted by name.")
+    if in_order:
+        expect(
+            [step[2] for step in found], sorted((step[2] for step in expected), reverse=True), "The order of scores."
+        )
+    return found
+
+
+@exercise("forbidden_transitions", weight=2)
+def test_steps(student, rng):
+    """The 15 forbidden steps of three types, each with its score"""
+    check_steps(student, torch.tensor(scores(rng, 7, 7)), SEVEN, in_order=False)
+
+
+@exercise("forbidden_transitions", weight=2)
+def test_order(student, rng):
+    """The highest score comes first, also with negative and equal scores"""
+    check_steps(student, torch.tensor(rng.permutation(49).reshape(7, 7) / 8 - 3, dtype=torch.float32), SEVEN)
+    check_steps(student, torch.tensor(rng.integers(-1, 2, (5, 5)), dtype=torch.float32), SEVEN[:5])
+
+
+@exercise("forbidden_transitions", weight=2)
+def test_other_labels(student, rng):
+    """No types or many, with unusual names, in any order"""
+    for labels in (["O"], random_labels(rng, 1), random_labels(rng, 9)):
+        check_steps(student, torch.tensor(scores(rng, len(labels), len(labels))), labels)
+
+
+@exercise("forbidden_transitions")
+def test_parameter(student, rng):
+    """A learned parameter gives plain numbers, and is unchanged"""
+    transitions = torch.tensor(scores(rng, 5, 5), requires_grad=True)
+    if any(isinstance(score, torch.Tensor) for _, _, score in check_steps(student, transitions, SEVEN[:5])):
+        fail("The scores should be plain numbers, not tensors.")
+    expect_unchanged(student.forbidden_transitions, transitions, SEVEN[:5])
+
+
+@smallest("forbidden_transitions")
+def test_smallest_steps(student):
+    for labels in (LABELS, SEVEN[:5], LABELS[::-1], ["O", "B-a-x", "I-a-x", "B-a-y", "I-a-y"], ["O", "B-O", "I-O"]):
+        check_steps(student, torch.arange(len(labels) ** 2.0).reshape(len(labels), -1) - 4, labels)
