@@ -17,6 +17,7 @@ HOST = "https://raw.githubusercontent.com"
 MAX_MEGABYTES = 50
 
 _ENTITY_LABEL = re.compile(r"O|[BIESLU]-.+", re.IGNORECASE)
+_FORMAT = "A line holds a word and then its tag, with a tab between; a title or comment starts with '# '."
 _KINDS = {"ner": "label such as O, B-PER or I-PER", "pos": "tag like those of the other lines"}
 _WORD_HEADINGS = {"word", "words", "token", "tokens", "form", "text"}
 _TAG_HEADINGS = {"tag", "tags", "label", "labels", "ner", "ner_tag", "ner_tags", "pos", "upos"}
@@ -173,7 +174,7 @@ def read_file(path: Path, task: str) -> list[Sentence]:
             if len(cells) != width or width == 1:
                 raise DataError(
                     f"line {number} has {len(cells)} column(s), not {max(width, 2)}: {lines[number - 1][:40]!r}. "
-                    "A line holds one word and its tag, with a tab between; a title or comment starts with '# '."
+                    + _FORMAT
                 )
         if task == "pos" and width == 10:
             return _read_conllu(blocks)
@@ -203,9 +204,9 @@ def _blocks(lines: list[str]) -> list[dict[int, list[str]]]:
 def _is_comment(line: str, cells: list[str], width: int) -> bool:
     """Tell a comment above a sentence from its first token, since "#" and "#topic" are words too."""
     line = line.strip()
-    if re.match(r"#+ ?[\w. ]+=", line):
-        return True
-    return bool(re.match(r"#+( |$)", line)) and (len(cells) != width or ("\t" not in line and cells[-1].islower()))
+    if len(cells) != width:
+        return bool(re.match(r"#+(\s|$|\w+\s?=)", line))
+    return "\t" not in line and line.startswith("# ") and (cells[-1].islower() or "=" in line)
 
 
 def _is_header(cells: list[str]) -> bool:
@@ -214,7 +215,7 @@ def _is_header(cells: list[str]) -> bool:
 
 
 def _cells(line: str, separator: str) -> list[str]:
-    if separator in ";,":
+    if separator in ";," or re.search(r'\t"[^"\t]+"$', line):  # A spreadsheet's export, perhaps with quoted cells.
         cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
     else:
         cells = re.split("\t+", line) if "\t" in line.rstrip() else re.split(" +", line.strip())
@@ -230,7 +231,7 @@ def _read_conllu(blocks: list[dict[int, list[str]]]) -> list[Sentence]:
 
     sentences = []
     for block in blocks:
-        sentence = []
+        sentence: Sentence = []
         for number, cells in block.items():
             try:
                 token = parse_line("\t".join(cells), ("id", "form", "lemma", "upos"))
@@ -259,7 +260,9 @@ def _read_columns(blocks: list[dict[int, list[str]]], task: str) -> list[Sentenc
     for block in blocks:
         for number, cells in block.items():
             if not (_ENTITY_LABEL.fullmatch(cells[tag]) if entities or task == "ner" else cells[tag]):
-                raise DataError(f"line {number} has {cells[tag][:40]!r} in column {tag + 1}, not a {_KINDS[task]}.")
+                raise DataError(
+                    f"line {number} has {cells[tag][:40]!r} in column {tag + 1}, not a {_KINDS[task]}. {_FORMAT}"
+                )
         tags = [cells[tag] for cells in block.values()]
         words = [cells[word] or "_" for cells in block.values()]
         sentences.append(list(zip(words, _as_bio(tags) if entities else tags)))

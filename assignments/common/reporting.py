@@ -99,9 +99,10 @@ def heat_map(
     axes.set_yticks(range(len(rows)), rows, parse_math=False)
     axes.set_title(title, parse_math=False, wrap=True)
     axes.set(xlabel=xlabel, ylabel=ylabel)
+    middle = sum(image.get_clim()) / 2
     if max(values.shape) <= 50:
         for (row, column), value in np.ndenumerate(values):
-            colour = "white" if np.isfinite(value) and image.norm(value) < 0.55 else "black"
+            colour = "white" if np.isfinite(value) and value < middle else "black"
             axes.text(column, row, f"{value:.{decimals}f}", ha="center", va="center", color=colour, fontsize=8)
     for row, column in marked:
         axes.add_patch(Rectangle((column - 0.5, row - 0.5), 1, 1, fill=False, edgecolor="red", linewidth=2))
