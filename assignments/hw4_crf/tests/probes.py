@@ -12,7 +12,7 @@ from crf_examples import INF, backward, gradient, layer, number, tensors
 from seqcheck import expect, expect_unchanged, plain
 
 A = (
-    [[1.1, 1.3, 2.2], [2.4, 2.1, 5.0], [1.2, 5.3, 6.1], [6.2, 1.0, 4.3]],
+    [[1.15, 1.3, 2.2], [2.4, 2.1, 5.0], [1.2, 5.3, 6.1], [6.2, 1.0, 4.3]],
     [[1.2, 3.1, 4.3], [4.1, 2.37, 2.0], [2.2, 4.43, 0.1]],
 )
 B = (
@@ -164,26 +164,26 @@ PROBES = {
         has_gradients("crf_score", PATHS[0]),
     ),
     "viterbi_step": stages(
-        (step(A, B), [[[7.8, 8.73, 10.4], [1, 2, 0]], [[8.64, 10.4, 12.6], [0, 2, 0]]]),
+        (step(A, B), [[[7.8, 8.73, 10.45], [1, 2, 0]], [[8.64, 10.4, 12.6], [0, 2, 0]]]),
         (step(NEGATIVE), [[[-3.9, -5.8, -4.4], [2, 1, 1]]]),
     ),
     "viterbi_trellis": stages(
         (
             results("viterbi_trellis", A),
-            [[[1.1, 1.3, 2.2], [7.8, 8.73, 10.4], [14.03, 20.13, 18.2], [30.43, 23.63, 26.43]]],
+            [[[1.15, 1.3, 2.2], [7.8, 8.73, 10.45], [14.03, 20.18, 18.2], [30.48, 23.63, 26.48]]],
         ),
         (results("viterbi_trellis", NEGATIVE), [[[-3.1, -1.2, -2.4], [-3.9, -5.8, -4.4]]]),
         keeps_arguments("viterbi_trellis", A),
     ),
     "viterbi": stages(
-        (results("viterbi", A, B), [[[0, 2, 1, 0], 30.43], [[0, 2, 1, 1], 33.5]]),
+        (results("viterbi", A, B), [[[0, 2, 1, 0], 30.48], [[0, 2, 1, 1], 33.5]]),
         (lambda student: number(student.viterbi(*given(NEGATIVE))[1]), -3.9),
         stays_finite("viterbi", HIGH, LOW),
         (lambda student: kind(number(student.viterbi(*given(IMPOSSIBLE))[1])), "-inf"),
         keeps_arguments("viterbi", A),
     ),
     "log_partition": stages(
-        (results("log_partition", A, B), [30.6865, 33.8472]),
+        (results("log_partition", A, B), [30.7265, 33.8472]),
         stays_finite("log_partition", HIGH, LOW, STRONG),
         (kind_of("log_partition", UNREACHABLE), "finite"),
         (kind_of("log_partition", IMPOSSIBLE), "-inf"),
@@ -191,14 +191,14 @@ PROBES = {
         has_gradients("log_partition", A),
     ),
     LOSS: stages(
-        (results(LOSS, *PATHS), [14.8865, 7.5472]),
+        (results(LOSS, *PATHS), [14.9265, 7.5472]),
         stays_finite(LOSS, (*HIGH, [0, 1, 1]), (*STRONG, [0, 0, 0])),
         has_gradients(LOSS, PATHS[0]),
     ),
     "marginals": stages(
         (
             results("marginals", A),
-            [[[0.7963, 0.1318, 0.0719], [0.0473, 0.0272, 0.9255], [0.0009, 0.9643, 0.0348], [0.9788, 0.0026, 0.0186]]],
+            [[[0.8043, 0.1266, 0.0691], [0.0455, 0.0263, 0.9282], [0.0009, 0.9654, 0.0337], [0.9789, 0.0025, 0.0186]]],
         ),
         stays_finite("marginals", HIGH, LOW, STRONG),
         (kind_of("marginals", UNREACHABLE), "finite"),
@@ -212,9 +212,9 @@ PROBES = {
         ),
     ),
     "CRF": stages(
-        (batch_loss([4, 4, 4]), 11.4168),
-        (batch_loss([4, 3, 2]), 10.2132),
-        (batch_loss([2, 4, 3]), 8.7097),
+        (batch_loss([4, 4, 4]), 11.4181),
+        (batch_loss([4, 3, 2]), 10.2098),
+        (batch_loss([2, 4, 3]), 8.7045),
         runs(batch_loss([4, 3, 2], tag=-100)),
         (lambda student: kind(batch_loss([4, 3, 2], emission=-INF)(student)), "finite"),
         runs(lambda student: layer(student, A[1])(*padded([4, 4, 4])[:2])),

@@ -134,15 +134,15 @@ SMALL_LARGE = [
     sentence([[1000, 0], [0, 0]], [[-2000, -2000], [0, 1]]),
 ]
 SMALL_FORBIDDING = [
-    sentence([[1, -np.inf]], [[0, 0], [0, 0]]),
-    sentence([[1, 2], [0, 3]], [[0, 1], [2, -np.inf]]),
-    sentence([[1, 2], [0, 3]], [[0, -np.inf], [2, -np.inf]]),
-    sentence([[1, 2], [0, 3]], [[0, 1], [-np.inf, -np.inf]]),
-    sentence([[1, -np.inf], [0, 3], [1, 0]], [[0, -np.inf], [2, 1]]),
+    sentence([[1.0, -np.inf]], [[0.0, 0.0], [0.0, 0.0]]),
+    sentence([[1.0, 2.0], [0.0, 3.0]], [[0.0, 1.0], [2.0, -np.inf]]),
+    sentence([[1.0, 2.0], [0.0, 3.0]], [[0.0, -np.inf], [2.0, -np.inf]]),
+    sentence([[1.0, 2.0], [0.0, 3.0]], [[0.0, 1.0], [-np.inf, -np.inf]]),
+    sentence([[1.0, -np.inf], [0.0, 3.0], [1.0, 0.0]], [[0.0, -np.inf], [2.0, 1.0]]),
 ]
 SMALL_IMPOSSIBLE = [
-    sentence([[-np.inf, -np.inf]], [[0, 0], [0, 0]]),
-    sentence([[1, 2], [0, 3]], np.full((2, 2), -np.inf)),
-    sentence([[-np.inf, -np.inf], [0, 3], [1, 0]], [[0, 0], [0, 0]]),
+    sentence([[-np.inf, -np.inf]], [[0.0, 0.0], [0.0, 0.0]]),
+    sentence([[1.0, 2.0], [0.0, 3.0]], np.full((2, 2), -np.inf)),
+    sentence([[-np.inf, -np.inf], [0.0, 3.0], [1.0, 0.0]], [[0.0, 0.0], [0.0, 0.0]]),
 ]
 SMALL_ENORMOUS = [sentence([[-2 * size, -size], [-2 * size, -size]], [[0, 0], [0, 0]]) for size in (1e6, 1e12)]
