@@ -9,9 +9,18 @@ from typing import Any
 import pytest
 
 from seqcheck.limits import OutOfTime, time_limit
-from seqcheck.loader import Loader
-from seqcheck.local import LocalStudent, limit_statement, read_program
-from seqcheck.manifest import MANIFEST, Manifest, read_manifest
+from seqcheck.loader import Loader, Watch
+from seqcheck.local import (
+    GIVEN,
+    GivenFinder,
+    LocalStudent,
+    limit_statement,
+    read_given_names,
+    read_handout,
+    read_program,
+)
+from seqcheck.manifest import MANIFEST, Manifest
+from seqcheck.report import Broken
 from seqcheck.suite import PUBLIC_SEED, Test, derive_seed, describe, seed_globals
 
 
@@ -24,16 +33,22 @@ class Run:
         self.tests: dict[str, Test] = {}  # By pytest's node id.
         self.timed_out: set[str] = set()
         self.loader: Loader | None = None
+        self.watch: Watch = limit_statement
         self._stand_ins = False
+
+    def use(self, loader: Loader) -> None:
+        """Take the student's code for visible tests from this loader."""
+        self.loader, self._stand_ins = loader, bool(self.manifest.earlier)
 
     def student(self, hidden: bool) -> Any:
         stand_ins = bool(self.manifest.earlier) and not hidden
         if self.loader is None or stand_ins != self._stand_ins:
             program = read_program(self.folder, self.manifest, self.work, stand_ins)
-            self.loader, self._stand_ins = Loader(program, self.manifest, limit_statement), stand_ins
+            self.loader, self._stand_ins = Loader(program, self.manifest, self.watch), stand_ins
+            self.loader.libraries.update(read_given_names(self.folder, self.manifest))
             self.loader.install()
         seed_globals()
-        return LocalStudent(self.loader)
+        return LocalStudent(self.loader, remember=not hidden)
 
 
 RUN = pytest.StashKey[Run]()
@@ -49,14 +64,18 @@ def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", "exercise(name, weight): the test carries a part of this exercise's points")
     config.addinivalue_line("markers", "smallest(name): the test looks for a small input that fails this exercise")
     folder = (config.getoption("assignment") or config.rootpath).resolve()
-    if not (folder / MANIFEST).exists():
-        raise pytest.UsageError(f"There is no {MANIFEST} in {folder}. Run this in the handout's folder.")
+    try:
+        manifest = read_handout(folder)
+    except Broken as error:
+        raise pytest.UsageError(str(error)) from None
     work = [path.resolve() for path in config.getoption("work") or [folder]]
-    config.stash[RUN] = Run(folder, read_manifest(folder), work)
-    paths = [folder / "tests", folder]
-    if folder.parent.name == "assignments":  # In a course, not in a handout.
+    config.stash[RUN] = Run(folder, manifest, work)
+    paths = [folder / "tests"]
+    if (folder / GIVEN).exists():  # In a handout, not in a course.
+        sys.meta_path.insert(0, GivenFinder(folder, read_given_names(folder, manifest)))
+    else:
         secret = folder.parent.parent / "solutions"
-        paths += [folder.parent / "common", secret / folder.name / "hidden", secret / "common"]
+        paths += [folder, folder.parent / "common", secret / folder.name / "hidden", secret / "common"]
     sys.path[:0] = map(str, paths)
 
 

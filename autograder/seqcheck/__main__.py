@@ -1,0 +1,124 @@
+"""`python -m seqcheck`: the visible tests of a handout, with points and hints."""
+
+import argparse
+import io
+import os
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from seqcheck.export import export
+from seqcheck.local import read_handout, read_notebook
+from seqcheck.manifest import Manifest
+from seqcheck.pack import pack
+from seqcheck.report import BROKEN, PASSED, Broken, Report, new_report, tame
+from seqcheck.summary import report_lines
+
+_POLL_SECONDS = 0.05
+
+
+def parse(arguments: list[str] | None) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        prog="python -m seqcheck",
+        description="Run the visible tests of the handout in this folder.",
+        epilog="Exit code: 0 if all visible tests pass, 1 if some fail, 2 if the check could not be made.",
+    )
+    parser.add_argument("exercise", nargs="?", help="check only this exercise")
+    parser.add_argument("--notebook", type=Path, metavar="FILE", help="take the work from this notebook")
+    parser.add_argument("--junit", type=Path, metavar="FILE", help="also write the result as JUnit XML")
+    mode = parser.add_mutually_exclusive_group()
+    mode.add_argument("--watch", action="store_true", help="check again whenever a file is saved")
+    mode.add_argument("--pack", action="store_true", help="make the zip to hand in")
+    mode.add_argument("--export", type=Path, metavar="FILE", help="write a notebook's code out as modules")
+    options = parser.parse_args(arguments)
+    if (options.pack or options.export) and (options.exercise or options.junit):
+        parser.error("--pack and --export run no tests, so they take no exercise and no --junit")
+    return options
+
+
+def show(report: Report, folder: Path, options: argparse.Namespace) -> None:
+    from seqcheck.ci import junit, tell_github
+
+    try:
+        from rich.console import Console
+    except ImportError:  # The report may be the one that says what to install.
+        print("\n".join(text for text, _ in report_lines(report)))
+    else:
+        console = Console(soft_wrap=True, markup=False, highlight=False, emoji=False)
+        if options.watch:
+            console.clear()
+        for text, style in report_lines(report):
+            console.print(text, style=style)
+    if options.junit:
+        options.junit.parent.mkdir(parents=True, exist_ok=True)
+        options.junit.write_bytes(junit(report))
+    if os.environ.get("GITHUB_ACTIONS") == "true":
+        tell_github(report, folder)
+
+
+def saved(folder: Path, notebook: Path | None) -> dict[Path, tuple[int, int]]:
+    """When each file of the work was last written, and its size."""
+    stamps = {}
+    for path in [notebook] if notebook else folder.glob("*.py"):
+        with suppress(OSError):  # Some editors remove a file as they save it.
+            stamps[path] = path.stat().st_mtime_ns, path.stat().st_size
+    return stamps
+
+
+def check(folder: Path, manifest: Manifest, options: argparse.Namespace) -> int:
+    new_report(manifest, options.exercise)  # A wrong name is reported before the slow imports.
+    try:
+        from seqcheck.supervisor import Supervisor
+    except ImportError as error:
+        raise Broken(f"{error}. Run: python -m pip install -r requirements.txt") from None
+    supervisor = Supervisor(manifest)
+    try:
+        while True:
+            stamps = saved(folder, options.notebook)
+            try:
+                if options.notebook:
+                    read_notebook(options.notebook)
+                work = options.notebook.resolve() if options.notebook else folder
+                report = supervisor.check(folder, work, new_report(manifest, options.exercise))
+            except Broken as error:
+                report = Report(manifest, broken=str(error))
+            show(report, folder, options)
+            if not options.watch:
+                return report.exit_code
+            print("\nWatching for changes. Press Ctrl-C to stop.", flush=True)
+            supervisor.prepare()
+            while saved(folder, options.notebook) == stamps:
+                time.sleep(_POLL_SECONDS)
+    finally:
+        supervisor.stop()
+
+
+def main(arguments: list[str] | None = None) -> int:
+    options, folder = parse(arguments), Path.cwd().resolve()
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    manifest = Manifest(1, "seqcheck", [])
+    try:
+        try:
+            manifest = read_handout(folder)
+            if not (options.pack or options.export):
+                return check(folder, manifest, options)
+        except Broken as error:
+            show(Report(manifest, broken=str(error)), folder, options)
+            return BROKEN
+        if options.pack:
+            lines = pack(folder, manifest, options.notebook)
+        else:
+            lines = export(folder, manifest, read_notebook(options.export))
+        print(tame("\n".join(lines)))
+        return PASSED
+    except (Broken, OSError) as error:
+        print(tame(str(error)), file=sys.stderr)
+        return BROKEN
+    except KeyboardInterrupt:
+        return 130
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,41 @@
+"""The pytest plugin that a handout's pytest.ini adds: it ends a plain `pytest` run with the points."""
+
+import sys
+from collections.abc import Generator
+from contextlib import nullcontext
+from typing import Any
+
+import pytest
+
+from seqcheck.limits import capped_output, no_hard_exit
+from seqcheck.plugin import RUN
+from seqcheck.recorder import Recorder
+from seqcheck.report import Report
+from seqcheck.summary import points_lines
+
+
+class Points(Recorder):
+    @pytest.hookimpl(wrapper=True, tryfirst=True)
+    def pytest_runtest_call(self, item: pytest.Item) -> Generator[None, None, None]:
+        __tracebackhide__ = True
+        options, printed = item.config.option, None
+        watching = options.capture == "no" or getattr(options, "trace", False) or item.nodeid not in self.checks
+        try:
+            with no_hard_exit(), nullcontext() if watching else capped_output() as printed:
+                return (yield)
+        finally:
+            sys.stdout.write(printed.text() if printed else "")
+
+    @pytest.hookimpl(wrapper=True, tryfirst=True)  # So as to come after pytest's own summary.
+    def pytest_terminal_summary(self, terminalreporter: Any) -> Generator[None, None, None]:
+        yield
+        if shown := [p for p in self.report.shown if any(check.status != "not run" for check in p.checks)]:
+            terminalreporter.section("points")
+            for text, style in points_lines(self.report, shown):
+                terminalreporter.write_line(text, **({style: True} if style else {}))
+            terminalreporter.write_line("For hints, and what to fix first, run: python -m seqcheck")
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_configure(config: pytest.Config) -> None:
+    config.pluginmanager.register(Points(Report(config.stash[RUN].manifest)))
