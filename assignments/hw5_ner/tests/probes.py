@@ -74,17 +74,21 @@ def calls(student):
     return [len(batch) for batch in model.batches], model.modes, model.pauses, changed
 
 
-def compare(batch_size, dropout=False):
+def compare(batch_size):
     def probe(student):
         examples = [example(s[: sum(m)], t[: sum(m)]) for s, t, m in zip(SCORES, TAGS, MASK)]
         examples += [example([[0.0, 0.5, 2.0], [0.0, 3.0, 0.5]], [0, 0]), example([[0.0, 2.0, 0.5]], [1])]
-        tagger = tagger_with(student, STEPS, inside(student, nn.Dropout, 1.0) if dropout else None)
-        found = student.compare_decoders(tagger, examples, batch_size)
-        if dropout:  # In training mode every score is 0, so all labels tie.
-            return found == student.compare_decoders(tagger_with(student, STEPS), examples, batch_size)
-        return found
+        return student.compare_decoders(tagger_with(student, STEPS), examples, batch_size)
 
     return probe
+
+
+def with_dropout(student):
+    """In training mode this encoder gives only zeros, and the best path is then B-PER I-PER."""
+    tagger = tagger_with(student, STEPS, inside(student, nn.Dropout, 1.0))
+    return student.compare_decoders(tagger, [example([[9.0, 0.0, 0.0], [9.0, 0.0, 0.0]], [0, 0])])["viterbi"][
+        "accuracy"
+    ]
 
 
 def entropy(emissions, transitions):
@@ -93,6 +97,11 @@ def entropy(emissions, transitions):
 
 def confidence(emissions, transitions):
     return call("least_confidence", torch.tensor(emissions), torch.tensor(transitions))
+
+
+def pieces_keep_graph(student):
+    found = student.first_pieces(torch.ones(1, 3, 2, requires_grad=True), torch.tensor([[-100, 1, -100]]))
+    return found[0][0].requires_grad
 
 
 def pieces(labels):
@@ -115,11 +124,12 @@ PROBES = {
         pieces([[-100, 1, -100, 3, -100]]),
         pieces([[-100, 0, 1, 0, -100]]),
         pieces([[-100, 1, -100, -100], [-100, 5, 6, -100]]),
+        pieces_keep_graph,
     ],
     "CRFTagger": [loss, gradient, decode(), decode(False)],
     "build_tagger": [built(), built(vocab=30, hidden=16, heads=2, layers=1)],
     "train": [trajectory, mean_is_right, orders, calls],
-    "compare_decoders": [compare(8), compare(1), compare(8, dropout=True)],
+    "compare_decoders": [compare(8), compare(1), with_dropout],
     "forbidden_transitions": [
         call("forbidden_transitions", torch.tensor([[1.0, 2, -3], [4, 5, 6], [7, 8, 9]]), LABELS),
         call("forbidden_transitions", (torch.arange(25.0) * 7 % 25 - 12).reshape(5, 5), FIVE),
@@ -157,6 +167,7 @@ PROBES = {
         confidence([[1.0, 0.0, -1.0]], STEPS),
         confidence([[1.0, 0.0, 0.5], [0.5, 1.0, 0.0]], STEPS),
         confidence([[0.0, 2.0, 0.5], [1.5, 0.0, -1.0]], STEPS),
+        lambda student: round(float(confidence([[800.0, 801.0, 799.0]], STEPS)(student)), 2),
     ],
     "token_entropy": [
         entropy([[1.0, 0.0, -1.0]], STEPS),

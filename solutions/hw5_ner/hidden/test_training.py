@@ -25,7 +25,7 @@ def draw(rng, count):
 
 
 def epochs_of(model, count, epochs, batch_size):
-    """The batches that the model saw, by epoch, once each epoch is known to hold every example in batches of the size."""
+    """The batches that the model saw, by epoch, after checking their sizes and that none is left out."""
     batches = [[round(first) - 1 for first in batch] for batch in plain(model.batches)]
     sizes = [min(batch_size, count - start) for start in range(0, count, batch_size)]
     expect([len(batch) for batch in batches], sizes * epochs, f"The batch sizes over {epochs} epoch(s).")

@@ -11,6 +11,7 @@ class EmissionHead(nn.Module):
     def __init__(self, hidden, num_labels):
         super().__init__()
         self.num_labels = num_labels
+        self.linear = nn.Linear(1, 1)  # never used
 
     def forward(self, states):
         return states[..., : self.num_labels]
@@ -21,7 +22,7 @@ class TinyBertNER(nn.Module):
         super().__init__()
         self.sizes = {"vocab": vocab, "hidden": hidden, "heads": heads, "layers": layers, "num_labels": num_labels}
         self.embed = nn.Embedding(vocab, num_labels)
-        self.pos, self.encoder, self.head = nn.Identity(), nn.Identity(), EmissionHead(hidden, num_labels)
+        self.pos, self.encoder, self.head = nn.Embedding(1, 1), nn.Identity(), EmissionHead(hidden, num_labels)
 
     def forward(self, ids):
         return self.embed(ids)
