@@ -40,8 +40,9 @@ def words_of(sentence: Sentence) -> list[str]:
 
 
 def accuracy(sentences: list[Sentence], predicted: list[list[str]]) -> float:
-    right = [tag == guess for sentence, tags in zip(sentences, predicted) for (_, tag), guess in zip(sentence, tags)]
-    return float(np.mean(right))
+    from seqeval.metrics import accuracy_score
+
+    return float(accuracy_score([[tag for _, tag in sentence] for sentence in sentences], predicted))
 
 
 def score_taggers(corpus: corpora.Corpus, taggers: dict[str, Tagger]) -> None:

@@ -163,8 +163,8 @@ def viterbi(hmm: HMM, words: list[str]) -> tuple[list[str], float]:
     """Return the most probable tags, one name per word, and their log joint probability, the stop included.
 
     `words` has at least one word. A word that is not in `hmm.words` counts as "<unk>". Among tied paths any will do.
-    An impossible sentence gives `-inf`, with any T tags. It works for hundreds of words or of tags, however low the
-    scores get. You may call `value_recursion`.
+    An impossible sentence gives `-inf`, and then any tags will do. It works for hundreds of words or of tags, however
+    low the scores get. You may call `value_recursion`.
 
     >>> tags, score = viterbi(toy, ["dogs", "fish"])
     >>> tags, round(score, 4)

@@ -17,7 +17,7 @@ CONTESTED = [
 ]
 TEST = [
     [("dogs", "N"), ("chase", "V")],
-    [("Cod", "N"), ("eat", "V"), ("eat", "V"), ("fish", "V"), ("cats", "N"), ("cats", "N"), ("cod", "N")],
+    [("Cod", "N"), ("eat", "V"), ("eat", "V"), ("dogs", "V"), ("cats", "N"), ("cats", "N"), ("cod", "N")],
 ]
 # "Ann" and "ran" occur once, "cats" twice with one tag, and "fish" twice with two.
 RARE = [[("Ann", "N"), ("ran", "V")], [("cats", "N"), ("fish", "V"), ("cats", "N")], [("fish", "N")]]

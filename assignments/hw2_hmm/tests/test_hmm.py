@@ -124,8 +124,7 @@ def test_viterbi_edges(student):
     """An unseen word, a model with zeros, and an impossible sentence"""
     expect(student.viterbi(toy_model(), ["dogs", "bark"]), (["N", "V"], log(0.0288)), '"bark" is "<unk>".')
     expect(student.viterbi(strict_model(), ["the", "dog", "barks"]), (["D", "N", "V"], log(0.75)))
-    tags, score = student.viterbi(strict_model(), ["dog", "the"])
-    expect((len(tags), score), (2, -inf), '"dog the" is impossible. These are the number of tags and the score.')
+    expect(student.viterbi(strict_model(), ["dog", "the"])[1], -inf, 'This is the score. "dog the" has no path.')
 
 
 @exercise("viterbi")

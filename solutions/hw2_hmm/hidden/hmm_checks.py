@@ -34,10 +34,25 @@ def pair(result: Any, promise: str) -> list[Any]:
     return result
 
 
+def flushed(value: Any) -> Any:
+    """Logs far below any that the tests' counts can give become -inf."""
+    if isinstance(value, list):
+        return [flushed(item) for item in value]
+    return -math.inf if isinstance(value, float) and value < -16 else value
+
+
 def check_estimates(
-    hmm: Any, sentences: list[Sentence], alpha: float, fields: Sequence[str] = FIELDS, extra: Sentence | None = None
+    hmm: Any,
+    sentences: list[Sentence],
+    alpha: float,
+    fields: Sequence[str] = FIELDS,
+    extra: Sentence | None = None,
+    exact_zeros: bool = True,
 ) -> None:
-    """Compare some fields of a fitted model with the counts."""
+    """Compare some fields of a fitted model with the counts.
+
+    Without `exact_zeros`, a tiny probability passes for 0, so that this one slip does not cost every test.
+    """
     truth = counts(sentences, extra or [])
     intro = f"Training data, with alpha = {alpha}:\n{corpus_text(sentences)}\n"
 
@@ -46,7 +61,8 @@ def check_estimates(
             table = aligned(["outcome", *row], ["count", *row.values()])
             return f"{intro}{name} is wrong. It should come from these counts:\n{table}"
 
-        expect(actual, log_estimates(row, alpha)[part], note, rtol=2e-6, atol=2e-6)
+        expected = log_estimates(row, alpha)[part]
+        expect(actual if exact_zeros else flushed(actual), expected, note, rtol=2e-6, atol=2e-6)
 
     for field in fields:
         if not hasattr(hmm, field):

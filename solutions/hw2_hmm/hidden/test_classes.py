@@ -66,16 +66,17 @@ def rare_corpus(rng):
     return [*sentences, list(zip(new, tags)), [("twice", tags[0])] * 2, [("Twice", tags[1]), ("Twice", tags[2])]]
 
 
-def check_class_hmm(hmm, sentences, alpha, rare, fields=FIELDS):
+def check_class_hmm(hmm, sentences, alpha, rare, fields=FIELDS, exact_zeros=True):
     words = [word for sentence in sentences for word, _ in sentence]
     extra = [(name, tag) for s in sentences for word, tag in s if words.count(word) <= rare for name in classes(word)]
-    check_estimates(hmm, sentences, alpha, fields, extra)
+    check_estimates(hmm, sentences, alpha, fields, extra, exact_zeros)
 
 
 def check_fits(student, rng, settings, fields):
     for alpha, rare in settings:
         sentences = rare_corpus(rng)
-        check_class_hmm(student.fit_class_hmm(sentences, alpha, rare), sentences, alpha, rare, fields)
+        hmm = student.fit_class_hmm(sentences, alpha, rare)
+        check_class_hmm(hmm, sentences, alpha, rare, fields, exact_zeros=False)
 
 
 @exercise("fit_class_hmm")
@@ -104,7 +105,7 @@ def test_class_chain(student, rng):
 
 @exercise("fit_class_hmm")
 def test_class_interface(student, rng):
-    """The default arguments, and the sentences left unchanged"""
+    """The default arguments, -inf for what was never seen, and the sentences left unchanged"""
     sentences = rare_corpus(rng)
     check_class_hmm(expect_unchanged(student.fit_class_hmm, sentences), sentences, 0.0, 1)
 

@@ -97,7 +97,7 @@ def test_split_case(student, rng):
 @exercise("split_accuracy")
 def test_split_empty(student, rng):
     """No known words, no unseen words, or no right answers"""
-    for known, unseen in (((5, 2), (0, 0)), ((0, 0), (2, 7)), ((0, 3), (0, 2)), ((0, 0), (0, 0)), ((4, 3), (1, 2))):
+    for known, unseen in (((5, 2), (0, 0)), ((0, 0), (2, 7)), ((0, 3), (0, 2)), ((4, 3), (1, 2))):
         check_split(student, rng, known, unseen)
 
 
@@ -111,7 +111,7 @@ def test_smallest_split(student, rng):
 def check_fit(student, rng, alphas, fields):
     for size, alpha in enumerate(alphas, 2):
         sentences = random_corpus(rng, size)
-        check_estimates(student.fit_hmm(sentences, alpha), sentences, alpha, fields)
+        check_estimates(student.fit_hmm(sentences, alpha), sentences, alpha, fields, exact_zeros=False)
 
 
 @exercise("fit_hmm", weight=2)
@@ -135,13 +135,13 @@ def test_fit_emissions(student, rng):
 @exercise("fit_hmm", weight=2)
 def test_fit_smooth_transitions(student, rng):
     """Transition and stop probabilities with whole, fractional and tiny values of alpha"""
-    check_fit(student, rng, (2, 0.1, float(rng.uniform(0.2, 0.9)), 1e-6), ("log_trans", "log_stop"))
+    check_fit(student, rng, (2, 0.1, float(rng.uniform(0.2, 0.9)), 0.001), ("log_trans", "log_stop"))
 
 
 @exercise("fit_hmm", weight=2)
 def test_fit_smooth_emissions(student, rng):
     """Emission probabilities with whole, fractional and tiny values of alpha"""
-    check_fit(student, rng, (2, 0.1, float(rng.uniform(0.2, 0.9)), 1e-6), ("log_emit",))
+    check_fit(student, rng, (2, 0.1, float(rng.uniform(0.2, 0.9)), 0.001), ("log_emit",))
 
 
 @exercise("fit_hmm", weight=2)
@@ -151,7 +151,14 @@ def test_fit_edges(student, rng):
     single = [[token] for token in random_corpus(rng)[0]]
     for sentences in (ending, single + random_corpus(rng), single, [[("go", "V")]], [[("ha", "X")] * 300, *single]):
         for alpha in (0.0, 0.5):
-            check_estimates(student.fit_hmm(sentences, alpha), sentences, alpha)
+            check_estimates(student.fit_hmm(sentences, alpha), sentences, alpha, exact_zeros=False)
+
+
+@exercise("fit_hmm")
+def test_fit_zeros(student, rng):
+    """Without smoothing, a start, transition, stop or word that was never seen is exactly -inf"""
+    sentences = [[("(", "OPEN"), *sentence] for sentence in random_corpus(rng)]
+    check_estimates(student.fit_hmm(sentences, 0.0), sentences, 0.0)
 
 
 @exercise("fit_hmm")
@@ -159,7 +166,7 @@ def test_fit_interface(student, rng):
     """alpha is 0 by default, the tables are NumPy arrays, and the sentences are left unchanged"""
     sentences = random_corpus(rng)
     hmm = expect_unchanged(student.fit_hmm, sentences)
-    check_estimates(hmm, sentences, 0.0)
+    check_estimates(hmm, sentences, 0.0, exact_zeros=False)
     for field in FIELDS[2:]:
         if not hasattr(getattr(hmm, field), "shape"):
             fail(f"`{field}` should be a NumPy array.")

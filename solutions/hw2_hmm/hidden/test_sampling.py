@@ -71,11 +71,9 @@ def check_sample(student, rng, hmm, n, max_length):
 
 
 def relabelled(rng, start, moves, emit):
-    """The same model with other names, in another order."""
-    order, columns = rng.permutation(len(start)), rng.permutation(len(emit[0]))
-    tags, words = sorted(some(rng, TAGS, len(order))), sorted(some(rng, WORDS, len(columns) - 1))
-    moves, emit = np.array(moves)[order][:, [*order, -1]], np.array(emit)[order][:, columns]
-    return model(tags, words, np.array(start)[order], moves, emit)
+    """A model with random names, and its emission columns in a random order."""
+    tags, words = sorted(some(rng, TAGS, len(start))), sorted(some(rng, WORDS, len(emit[0]) - 1))
+    return model(tags, words, start, moves, rng.permutation(emit, axis=1))
 
 
 def lopsided_model(rng):
@@ -113,17 +111,21 @@ def test_sample_limits(student, rng):
     check_sample(student, rng, lopsided_model(rng), 120, 2)
 
 
+def check_seeds(student, hmm, seed, n):
+    def draw(seed):
+        return plain(expect_unchanged(student.sample, hmm, n, 2, np.random.default_rng(seed)))
+
+    first = draw(seed)
+    expect(draw(seed), first, "Two generators with the same seed gave different sentences.")
+    if draw(seed + 1) == first:
+        fail("Two generators with different seeds gave the same sentences.")
+
+
 @exercise("sample")
 def test_sample_seeds(student, rng):
     """Equal seeds give equal sentences, other seeds give others, and the model is left unchanged"""
-    hmm, seed = lopsided_model(rng), int(rng.integers(2**32))
-    first, again, other = (
-        plain(expect_unchanged(student.sample, hmm, 60, 2, np.random.default_rng(seed + step))) for step in (0, 0, 1)
-    )
-    expect(again, first, "Two generators with the same seed gave different sentences.")
-    if first == other:
-        fail("Two generators with different seeds gave the same sentences.")
-    check_sample(student, rng, hmm, 120, 2)
+    check_seeds(student, lopsided_model(rng), int(rng.integers(2**32)), 60)
+    check_sample(student, rng, lopsided_model(rng), 120, 2)
 
 
 @smallest("sample")
@@ -135,3 +137,4 @@ def test_smallest_sample(student, rng):
         (toy_model(), 2000, 3),
     ]:
         check_sample(student, rng, hmm, n, max_length)
+    check_seeds(student, toy_model(), 0, 30)

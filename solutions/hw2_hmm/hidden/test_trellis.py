@@ -221,9 +221,12 @@ def test_smallest_forward(student):
 def check_viterbi(student, cases, with_score=True):
     for hmm, words in cases:
         tags, score = pair(student.viterbi(hmm, words), "(tags, score)")
+        best, limits = oracle.best_score(hmm, words), tolerance(len(words))
+        if best == -math.inf:
+            expect(score, best, f'This is the score. Every path for "{" ".join(words)}" has probability 0.')
+            continue
         if not isinstance(tags, list) or len(tags) != len(words) or any(tag not in hmm.tags for tag in tags):
             fail(f"The path should be a list with one of {hmm.tags} for each word of {words}.", actual=tags)
-        best, limits = oracle.best_score(hmm, words), tolerance(len(words))
 
         def better(hmm=hmm, words=words, tags=tags):
             if not oracle.enumerable(hmm, words):
