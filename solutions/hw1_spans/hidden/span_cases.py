@@ -39,9 +39,9 @@ def ordinary(rng: Generator) -> list[str]:
 
 
 def every_triple(rng: Generator) -> list[str]:
-    """375 labels in which any three labels of two types occur in a row."""
+    """A long sentence, with O at each end, in which any three labels of two types occur in a row."""
     triples = list(product(fill("O Bx Ix By Iy", kinds(rng)), repeat=3))
-    return [label for index in rng.permutation(len(triples)) for label in triples[index]]
+    return ["O", *(label for index in rng.permutation(len(triples)) for label in triples[index]), "O"]
 
 
 def odd_sentence(pattern: str) -> list[str]:
@@ -63,14 +63,17 @@ def paired(pieces: Sequence[str], types: Sequence[str]) -> tuple[list[list[str]]
 
 def tagged(rng: Generator, cuts: Sequence[int] = (1, 4)) -> tuple[list[list[str]], list[list[str]]]:
     """Valid gold and predicted sentences with every ordinary kind of error, and with precision unlike recall."""
-    pieces = ["Bx Ix / Bx Ix", "By / By", "By Iy Iy / By Iy Iy", "Bx Ix / Bx O", "O By / By Iy", "Bx / By", "O / Bx"]
-    pieces += ["Bx Ix / O O"] * rng.integers(2, 5) + ["Bx / Bx"] * rng.integers(1, 4)
+    pieces = ["Bx Ix / Bx Ix", "By Iy Iy / By Iy Iy", "Bx / By", "O / Bx"]
+    pieces += ["Bx Ix / Bx O", "Bx O / Bx Ix", "O By / By Iy", "By Iy / O By"]
+    pieces += ["Bx Ix / O O"] * rng.integers(2, 5) + ["By / By"] * rng.integers(1, 4)
     order = [pieces[index] for index in rng.permutation(len(pieces))]
-    bounds = [0, *cuts, len(order)]
-    gold, pred = (
-        [[label for piece in side[start:end] for label in ["O", *piece]] + ["O"] for start, end in pairwise(bounds)]
-        for side in paired(order, kinds(rng))
-    )
+    gold: list[list[str]] = []
+    pred: list[list[str]] = []
+    for side, spelt in zip((gold, pred), paired(order, kinds(rng))):
+        for start, end in pairwise([0, *cuts, len(order)]):
+            # Entities start beyond the length of the sentence before, so that offsets never coincide by chance.
+            indent = ["O"] * (len(side[-1]) if side else 1)
+            side.append(indent + [label for piece in spelt[start:end] for label in [*piece, "O"]])
     return (gold, pred) if rng.integers(2) else (pred, gold)
 
 

@@ -5,7 +5,7 @@ from itertools import product
 from span_cases import FIVE, ODD, aligned, every_triple, kinds, odd_sentence, paired, short_sentences, tagged
 from span_oracles import entity_scores, strict_spans, token_scores, type_scores
 
-from seqcheck import exercise, expect, expect_error, expect_unchanged, smallest
+from seqcheck import exercise, expect, expect_error, expect_unchanged, fail, plain, smallest
 
 
 def accuracy(gold, pred):
@@ -155,12 +155,17 @@ def test_tokens_smallest(student):
     search(student, "token_f1")
 
 
-@exercise("span_f1", weight=2)
+@exercise("span_f1", weight=3)
 def test_spans_sentence(student, rng):
-    """One sentence at a time: type, start and end must all match"""
-    check(student, "span_f1", *tagged(rng, cuts=[]))
-    for piece, wanted in [("Bx Ix O O By", 1.0), ("Bx Bx O O By", 0.4), ("Bx Ix Ix O By", 0.5)]:
-        expect(student.span_f1(*paired([f"Bx Ix O O By / {piece}"], kinds(rng)))[2], wanted)
+    """F1 on one sentence at a time: type, start and end must all match"""
+    pieces = ["Bx Ix O O By", "Bx Bx O O By", "Bx Ix Ix O By"]
+    for gold, pred in [tagged(rng, cuts=[]), *(paired([f"Bx Ix O O By / {piece}"], kinds(rng)) for piece in pieces)]:
+        wanted = entity_scores(gold, pred)[2]
+        match plain(student.span_f1(gold, pred)):
+            case [_, _, f1]:
+                expect(f1, wanted)
+            case _:
+                fail("The result is not (precision, recall, f1).")
 
 
 @exercise("span_f1", weight=3)

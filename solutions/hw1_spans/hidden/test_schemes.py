@@ -37,7 +37,7 @@ def test_lenient_change(student, rng):
 @exercise("lenient_decode", weight=2)
 def test_lenient_ends(student, rng):
     """Spans on the first and the last token"""
-    check_lenient(student, with_stray(rng), *patterns(rng, "Ix", "Ix Ix", "Ix O Bx", "Bx O Iy", "Bx Ix Iy"))
+    check_lenient(student, with_stray(rng), *patterns(rng, "Ix", "Ix Ix", "Ix O Bx", "Bx O Iy", "O Bx Ix"))
 
 
 @exercise("lenient_decode")
