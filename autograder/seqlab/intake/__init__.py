@@ -81,26 +81,27 @@ def safe_id(name: str) -> str:
     """A name that can be a folder beside the class's reports."""
     name = re.sub(rf"{_FORBIDDEN}|^\.|^\s*$", "_", printable(name, len(name)))
     name = name.encode()[:_ID_BYTES].decode(errors="ignore")
-    return f"{name}_" if _folded(name) in _RESERVED else name
+    return f"{name}_" if folded(name) in _RESERVED else name
 
 
-def _folded(name: str) -> str:
+def folded(name: str) -> str:
+    """A name as a case-blind disk sees it."""
     return unicodedata.normalize("NFKC", name).casefold()
 
 
 def _identify(found: list[HandIn]) -> dict[str, HandIn]:
-    """Give each hand-in an id. Where several want the same, a folder keeps it, and the others' come from their names."""
+    """Give each hand-in an id. Where several want one, a folder keeps it, and the rest get a suffix."""
     claims = defaultdict(list)
     for hand_in in sorted(found, key=lambda h: (h.origin != h.student, h.origin)):
-        claims[_folded(safe_id(hand_in.student))].append(hand_in)
+        claims[folded(safe_id(hand_in.student))].append(hand_in)
     taken = set(claims)
     ids = {}
     for rivals in claims.values():
         for hand_in in rivals:
             student = safe_id(hand_in.student)
-            while hand_in is not rivals[0] and _folded(student) in taken:
+            while hand_in is not rivals[0] and folded(student) in taken:
                 student += "~" + hashlib.sha256(ascii(hand_in.origin).encode()).hexdigest()[:6]
-            taken.add(_folded(student))
+            taken.add(folded(student))
             ids[student] = hand_in
             if len(rivals) > 1:
                 names = ", ".join(printable(rival.origin) for rival in rivals[:5])

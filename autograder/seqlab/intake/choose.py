@@ -4,7 +4,7 @@ import re
 import sys
 from collections import defaultdict
 from dataclasses import dataclass
-from os.path import commonprefix
+from os.path import commonpath
 
 from seqcheck.program import Source
 from seqlab.course import Assignment
@@ -114,7 +114,7 @@ class Reader:
         waiting = [user]
         while waiting:
             for name in sorted((waiting.pop().imports & available) - found.keys()):
-                found[name] = max(by_name[name], key=lambda c: len(commonprefix([f"{c.place}/", user.path])))
+                found[name] = max(by_name[name], key=lambda c: (len(commonpath([c.place, user.path])), -len(c.path)))
                 waiting.append(found[name])
         return found
 
