@@ -3,6 +3,7 @@
 import ast
 import json
 import re
+import warnings
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -57,15 +58,17 @@ def notebook_source(filename: str, text: str) -> Source:
 def python_of(cell: str) -> str:
     """A cell with `%magic` and `!shell` lines made harmless. Lines keep their numbers."""
     cell = re.sub(r"\r\n?", "\n", cell)
+    cell = re.sub(r"""(?m)^check\(["']\w+["']\)$""", "", cell)  # The notebook's own check cells.
     if magic := re.match(r"\s*%%(\w+).*", cell):
         cell = "\n" * magic[0].count("\n") + cell[magic.end() :] if magic[1] in _PYTHON_CELL_MAGICS else ""
-    if not re.search(r"(?m)^\s*[%!?]|\?$", cell):
+    if not re.search(r"(?m)^[ \t]*[%!?]|\?$", cell):
         return cell
     # A line may also start with `%` or `!=` in the middle of an expression, so change only those that Python rejects.
     lines = cell.split("\n")
     for _ in range(min(len(lines), 100)):
         try:
-            ast.parse("\n".join(lines))
+            with warnings.catch_warnings(action="ignore"):
+                ast.parse("\n".join(lines))
             break
         except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
             index = min(getattr(error, "lineno", None) or 1, len(lines)) - 1

@@ -1,0 +1,1 @@
+"""The judge: it runs the suites with pytest, and reaches student code only through a worker."""

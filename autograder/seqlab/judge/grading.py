@@ -1,0 +1,161 @@
+"""Grading one submission: each exercise, a second chance where a prerequisite failed, and the search for a cause."""
+
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import replace
+from typing import Any, Literal
+
+from pydantic import BaseModel
+
+from seqcheck.display import shorten
+from seqcheck.local import read_sources
+from seqcheck.manifest import Exercise
+from seqcheck.probes import outcomes, read_probes
+from seqcheck.program import Program, Source
+from seqcheck.suite import Test
+from seqlab.course import Assignment
+from seqlab.judge.attempt import Attempt, RunTest
+from seqlab.judge.loading import Loaded, install
+from seqlab.judge.remote import Connection, Student, Zygote
+from seqlab.judge.watchdog import Stopped
+from seqlab.result import Check, ExerciseResult
+from seqlab.stubs import standalone
+
+SEARCH_SECONDS = 2.0
+
+
+class Job(BaseModel):
+    """What the grader asks of a judge: to grade `modules`, to record probes on `variants`, or to try the canary."""
+
+    seed: str = ""
+    modules: dict[str, Source] = {}
+    exercises: list[str] = []
+    probe: Literal["never", "failed", "always"] = "failed"
+    variants: list[dict[str, Source]] = []
+    canary: list[str] = []
+
+
+class Report(BaseModel):
+    """One message from a judge."""
+
+    exercise: ExerciseResult | None = None
+    outcomes: list[Any] | None = None
+    seconds: float = 0.0
+    notices: list[str] = []
+    fault: str | None = None
+    done: bool = False
+
+
+class Judge:
+    """Made once, before any fork."""
+
+    def __init__(self, assignment: Assignment, zygote: Zygote, tests: list[Test], run_test: RunTest) -> None:
+        self.assignment, self.manifest, self.zygote, self.run_test = assignment, assignment.manifest, zygote, run_test
+        self.homes = {exercise.name: exercise.module for exercise in self.manifest.exercises}
+        self.tests = {name: [t for t in tests if t.exercise == name and not t.search] for name in self.homes}
+        self.searches = {name: [t for t in tests if t.exercise == name and t.search] for name in self.homes}
+        self.probes = read_probes(assignment.public)
+        stand_ins = read_sources(assignment.public / "tests" / "stand_ins")
+        self.stand_ins = {name: Source(f"stand_ins/{name}.py", s.text) for name, s in stand_ins.items()}
+        self._loaded: dict[Any, Loaded] = {}
+
+    def work(self, job: Job) -> Iterator[Report]:
+        if job.canary:
+            with closing(Connection(self.zygote)) as worker:
+                yield Report(notices=worker.request("reachable", job.canary))
+        elif job.variants:
+            yield from self._record(job)
+        else:
+            yield from self._grade(job)
+
+    def _record(self, job: Job) -> Iterator[Report]:
+        """The course's own wrong solutions can share a worker."""
+        with closing(Connection(self.zygote)) as worker:
+            for modules in job.variants:
+                install(worker, Program(modules, self.stand_ins), {})
+                worker.begin_test()
+                yield Report(outcomes=outcomes(Student(worker), self.probes.get(job.exercises[0], [])))
+
+    def _grade(self, job: Job) -> Iterator[Report]:
+        program = Program(job.modules)
+        yield Report(notices=list(self._load(program, job.exercises, hidden=True).notices()))
+        results: dict[str, ExerciseResult] = {}
+        for exercise in map(self.manifest.exercise, job.exercises):
+            result, seconds = self._attempt(exercise, program, job.exercises)
+            report = Report(seconds=seconds)
+            if result.status not in ("passed", "missing"):
+                result = self._second_chance(exercise, program, result, results)
+            if not exercise.quiz and not result.replaced:
+                if job.probe == "always" or (job.probe == "failed" and result.status == "failed"):
+                    report.outcomes = self._investigate(exercise, program, job.exercises, result)
+            report.exercise = results[exercise.name] = result
+            yield report
+
+    def _load(self, program: Program, names: list[str], hidden: bool) -> Loaded:
+        if self.stand_ins and not hidden:
+            program = replace(program, given=self.stand_ins)
+        key = (*program.given.values(), *program.replacements, *names)  # A judge sees only one submission.
+        if key not in self._loaded:
+            self._loaded[key] = Loaded(self.zygote, program, names)
+        return self._loaded[key]
+
+    def _attempt(self, exercise: Exercise, program: Program, names: list[str]) -> tuple[ExerciseResult, float]:
+        tests, loaded = self.tests[exercise.name], self._load(program, names, hidden=True)
+        if unusable := loaded.survey.unusable.get(exercise.name):
+            checks = [
+                Check(title=t.title, hidden=t.hidden, points=t.points, passed=False, reason="was not run")
+                for t in tests
+            ]
+            status, summary = unusable[0], shorten(unusable[1])
+            result = ExerciseResult(
+                name=exercise.name, score=0, max_score=exercise.points, status=status, summary=summary, checks=checks
+            )
+            return result, 0.0
+        with closing(Attempt(exercise, self.run_test, self.homes, exercise.seconds)) as attempt:
+            checks = [attempt.check(test, self._load(program, names, test.hidden)) for test in tests]
+        return attempt.result(checks), attempt.spent
+
+    def _second_chance(
+        self, exercise: Exercise, program: Program, first: ExerciseResult, results: dict[str, ExerciseResult]
+    ) -> ExerciseResult:
+        """Grade again with the reference in place of failed prerequisites. Only verdicts leave that run."""
+        reference, earlier = self.assignment.reference, list(self.manifest.earlier)
+        needs = self.manifest.prerequisites(exercise.name)
+        failed = [name for name in needs if name in results and results[name].status not in ("passed", "missing")]
+        if not failed and not earlier:
+            return first
+        given = {name: Source(f"reference/{name}.py", reference[name]) for name in earlier}
+        replacements = {name: standalone(reference[self.homes[name]], name, list(self.homes)) for name in failed}
+        names = [exercise.name] if failed else list(self.homes)  # Without replacements, one survey serves them all.
+        second, _ = self._attempt(exercise, Program(program.modules, given, replacements), names)
+        if second.score <= first.score:
+            return first
+        return ExerciseResult(
+            name=exercise.name,
+            score=second.score,
+            max_score=exercise.points,
+            status="passed" if second.status == "passed" else "failed",
+            replaced=failed + [f"{name}.py" for name in [name for name in earlier if name in needs] or earlier],
+            checks=[Check(title=c.title, hidden=c.hidden, points=c.points, passed=c.passed) for c in second.checks],
+            output=first.output,
+        )
+
+    def _investigate(
+        self, exercise: Exercise, program: Program, names: list[str], result: ExerciseResult
+    ) -> list[Any] | None:
+        """Run the probes and look for a counterexample, in a worker that has seen no hidden input."""
+        found = None
+        with closing(Attempt(exercise, self.run_test, self.homes, 2 * SEARCH_SECONDS)) as attempt:
+            if probes := self.probes.get(exercise.name):
+                worker = attempt.worker(self._load(program, names, hidden=False))
+                worker.begin_test()
+                try:
+                    found = outcomes(Student(worker), probes)
+                except Stopped:
+                    return None
+            for search in self.searches[exercise.name] if result.status == "failed" else []:
+                check = attempt.check(search, self._load(program, names, hidden=True))
+                if check.failure and not attempt.stops:
+                    result.counterexample = check.failure
+                    break
+        return found

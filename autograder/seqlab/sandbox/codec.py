@@ -1,0 +1,221 @@
+"""Values as bytes: JSON for structure, raw bytes for arrays. Decoding never runs anything that the sender chose.
+
+Scalars and lists are themselves. Anything else is an object with one key, its tag.
+"""
+
+import dataclasses
+import json
+import math
+import numbers
+import struct
+import sys
+from collections import deque
+from collections.abc import Collection, Mapping, MappingView, Set
+from decimal import Decimal
+from typing import Any
+
+MAX_BYTES = 16 * 2**20
+MAX_JSON_BYTES = 4 * 2**20
+MAX_ELEMENTS = 2_000_000  # In all of a message's arrays.
+MAX_DEPTH = 32
+MAX_COLLISIONS = 200
+_SCALARS = frozenset([str, int, float, bool, type(None)])
+_DTYPES = frozenset(["?", "b", "B", "h", "H", "i", "I", "l", "L", "q", "Q", "e", "f", "d"])
+_LENGTH = struct.Struct("<I")
+
+
+class BadMessage(ValueError):
+    """A message is malformed or past a limit."""
+
+
+class Objects:
+    """What one side of a channel does about things that are more than data. This one has none."""
+
+    def export(self, value: Any) -> Any:
+        """Plain data that stands for an object."""
+        raise TypeError(f"a {type(value).__name__} cannot be sent to another process")
+
+    def resolve(self, data: Any) -> Any:
+        raise BadMessage("it refers to an object")
+
+    def record(self, module: str, name: str, fields: dict[str, Any]) -> Any:
+        raise BadMessage("it holds a record")
+
+    def sent_with_gradient(self, tensor: Any) -> None:
+        """Called for each outgoing tensor that is part of a graph."""
+
+    def received_with_gradient(self, tensor: Any) -> Any:
+        return tensor.requires_grad_()
+
+
+def encode(value: Any, objects: Objects) -> bytes:
+    blobs: list[bytes] = []
+    text = json.dumps(_Encoder(objects, blobs).encode(value, 0), separators=(",", ":"), check_circular=False).encode()
+    if len(text) > MAX_JSON_BYTES or _LENGTH.size + len(text) + sum(map(len, blobs)) > MAX_BYTES:
+        raise BadMessage("the value is too large to send")
+    return b"".join([_LENGTH.pack(len(text)), text, *blobs])
+
+
+def decode(message: bytes, objects: Objects) -> Any:
+    """Raises BadMessage, and nothing else, whatever the bytes."""
+    try:
+        (length,) = _LENGTH.unpack_from(message)
+        if length > MAX_JSON_BYTES or len(message) > MAX_BYTES:
+            raise BadMessage("it is too large")
+        end = _LENGTH.size + length
+        return _Decoder(objects, memoryview(message)[end:]).decode(json.loads(message[_LENGTH.size : end].decode()), 0)
+    except BadMessage:
+        raise
+    except Exception as error:
+        raise BadMessage(f"it is malformed ({type(error).__name__})") from error
+
+
+class _Encoder:
+    def __init__(self, objects: Objects, blobs: list[bytes]) -> None:
+        self.objects, self.blobs, self.elements = objects, blobs, 0
+
+    def encode(self, value: Any, depth: int) -> Any:
+        kind = type(value)
+        if kind in _SCALARS:
+            return value
+        if depth >= MAX_DEPTH:
+            raise BadMessage("the value is nested too deeply to send")
+        if isinstance(value, list):
+            return self.items(list(value), depth)
+        if isinstance(value, tuple):
+            return {"tuple": self.items(list(value), depth)}
+        numpy, torch = sys.modules.get("numpy"), sys.modules.get("torch")
+        if torch and isinstance(value, torch.Tensor):
+            return self.tensor(value, torch, depth)
+        if numpy and isinstance(value, numpy.ndarray | numpy.generic):
+            if value.dtype.kind == "f" and value.dtype.char not in _DTYPES:
+                value = value.astype(float)
+            if isinstance(value, numpy.generic) or value.dtype.char not in _DTYPES:
+                return self.encode(value.tolist(), depth + 1)
+            return {"array": self.array(numpy.asarray(value))}
+        if isinstance(value, Mapping):
+            return {"dict": [self.items(list(value.keys()), depth), self.items(list(value.values()), depth)]}
+        if isinstance(value, range | deque | MappingView):
+            return self.items(list(value), depth)  # type: ignore[arg-type]
+        if isinstance(value, Set):
+            return {"frozenset" if kind is frozenset else "set": self.items(list(value), depth)}
+        if isinstance(value, str):
+            return str.__str__(value)
+        if isinstance(value, numbers.Real | Decimal):
+            return int(value) if isinstance(value, numbers.Integral) else float(value)
+        if kind is bytes:
+            self.blobs.append(value)
+            return {"bytes": len(value)}
+        if dataclasses.is_dataclass(kind):
+            fields = {field.name: getattr(value, field.name) for field in dataclasses.fields(kind)}
+            return {"record": self.items([kind.__module__, kind.__name__, fields], depth)}
+        return {"object": self.encode(self.objects.export(value), depth + 1)}
+
+    def items(self, values: list[Any], depth: int) -> list[Any]:
+        if _SCALARS.issuperset(map(type, values)):
+            return values
+        return [self.encode(value, depth + 1) for value in values]
+
+    def array(self, array: Any) -> list[Any]:
+        self.elements += _extent(array.shape)
+        if self.elements > MAX_ELEMENTS:
+            raise BadMessage("the value is too large to send")
+        self.blobs.append(array.astype(array.dtype.char, copy=False).tobytes())
+        return [array.dtype.char, array.shape]
+
+    def tensor(self, tensor: Any, torch: Any, depth: int) -> Any:
+        data = tensor.detach().to_dense()
+        array = self.array((data.float() if data.dtype == torch.bfloat16 else data).numpy(force=True))
+        if isinstance(tensor, torch.nn.Parameter):
+            return {"parameter": [array, tensor.requires_grad, self.encode(tensor.grad, depth + 1)]}
+        if tensor.requires_grad:
+            self.objects.sent_with_gradient(tensor)
+        return {"tensor": [array, tensor.requires_grad]}
+
+
+class _Decoder:
+    def __init__(self, objects: Objects, blobs: memoryview) -> None:
+        self.objects, self.blobs, self.elements = objects, blobs, 0
+
+    def decode(self, node: Any, depth: int) -> Any:
+        if type(node) in _SCALARS:
+            return node
+        if depth >= MAX_DEPTH:
+            raise BadMessage("it is nested too deeply")
+        if type(node) is list:
+            return self.items(node, depth)
+        ((tag, data),) = node.items()
+        match tag:
+            case "tuple":
+                return tuple(self.items(data, depth))
+            case "array":
+                return self.array(*data)
+            case "tensor":
+                if "torch" not in sys.modules:  # A suite that does not use torch reads a tensor as an array.
+                    return self.array(*data[0])
+                tensor = sys.modules["torch"].from_numpy(self.array(*data[0]))
+                return self.objects.received_with_gradient(tensor) if data[1] else tensor
+            case "parameter":
+                torch = sys.modules["torch"]
+                parameter = torch.nn.Parameter(torch.from_numpy(self.array(*data[0])), bool(data[1]))
+                parameter.grad = self.decode(data[2], depth + 1)
+                return parameter
+            case "dict":
+                return dict(zip(self.items(data[0], depth), self.items(data[1], depth), strict=True))
+            case "set":
+                return set(self.items(data, depth))
+            case "frozenset":
+                return frozenset(self.items(data, depth))
+            case "bytes":
+                return bytes(self.take(data))
+            case "record":
+                return self.objects.record(*self.items(data, depth))
+            case "object":
+                return self.objects.resolve(self.decode(data, depth + 1))
+        raise BadMessage("it has an unknown tag")
+
+    def items(self, nodes: Any, depth: int) -> list[Any]:
+        if type(nodes) is not list:
+            raise BadMessage("it is malformed")
+        if not _SCALARS.issuperset(map(type, nodes)):
+            nodes = [self.decode(node, depth + 1) for node in nodes]
+        if len(nodes) > MAX_COLLISIONS:
+            _refuse_collisions(nodes)
+        return nodes
+
+    def take(self, size: int) -> memoryview:
+        if not 0 <= size <= len(self.blobs):
+            raise BadMessage("it is cut short")
+        taken, self.blobs = self.blobs[:size], self.blobs[size:]
+        return taken
+
+    def array(self, dtype: str, shape: list[int]) -> Any:
+        import numpy
+
+        if dtype not in _DTYPES or len(shape) > 8 or not all(type(size) is int and size >= 0 for size in shape):
+            raise BadMessage("it holds a malformed array")
+        self.elements += _extent(shape)
+        if self.elements > MAX_ELEMENTS:
+            raise BadMessage("it is too large")
+        data = self.take(math.prod(shape) * numpy.dtype(dtype).itemsize)
+        return numpy.frombuffer(data, dtype).reshape(shape).copy()
+
+
+def _extent(shape: Collection[int]) -> int:
+    """The work of walking an array. One of shape (10**9, 0) has no elements, but many rows."""
+    return math.prod(max(size, 1) for size in shape)
+
+
+def _refuse_collisions(values: list[Any]) -> None:
+    """Distinct values with one hash make a set take quadratic time, here or later in a test."""
+    first: dict[int, Any] = {}
+    others: list[Any] = []
+    for value in values:
+        try:
+            known = first.setdefault(hash(value), value)
+        except TypeError:
+            continue
+        if known is not value and known != value and value not in others:
+            others.append(value)
+            if len(others) > MAX_COLLISIONS:
+                raise BadMessage("it holds too many values with one hash")

@@ -1,0 +1,53 @@
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from seqlab.course import Course
+from seqlab.files import write_tree
+
+ROOT = Path(__file__).resolve().parent.parent
+
+
+def write_calendar(folder):
+    """The tiny course of the authoring guide, taken from the guide itself."""
+    guide = (ROOT / "docs" / "authoring.md").read_text("utf-8")
+    files = re.findall(r"`((?:assignments|solutions)/calendar/[^`]+)`\n```\w+\n(.*?)```", guide, re.DOTALL)
+    write_tree(folder, {"seqlab.toml": b"format = 1\n"} | {name: text.encode() for name, text in files})
+    course = Course(folder)
+    write_tree(
+        folder / "assignments" / "calendar", {n: t.encode() for n, t in course.assignment("calendar").generated.items()}
+    )
+    return course
+
+
+@pytest.fixture(scope="session")
+def course():
+    return Course(ROOT)
+
+
+@pytest.fixture
+def calendar(tmp_path):
+    return write_calendar(tmp_path / "course")
+
+
+@pytest.fixture(scope="session")
+def seqlab():
+    def run(*args, cwd=None, env=None):
+        command = [sys.executable, "-P", "-m", "seqlab", *map(str, args)]
+        environment = {**os.environ, "COLUMNS": "200", **(env or {})}
+        return subprocess.run(command, cwd=cwd, env=environment, capture_output=True, text=True, timeout=900)
+
+    return run
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _checkout_stays_open():
+    """Uid isolation closes the checkout to other users, and two overlapping graders leave it closed."""
+    mode = ROOT.stat().st_mode
+    yield
+    if ROOT.stat().st_mode != mode:
+        ROOT.chmod(mode)
