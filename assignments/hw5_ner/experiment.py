@@ -1,6 +1,7 @@
 """Train your tagger and see what the CRF adds, or how far a few labels go. Your earlier modules must be beside this."""
 
 import argparse
+import tomllib
 from pathlib import Path
 
 import corpora
@@ -43,6 +44,12 @@ def load(args: argparse.Namespace, seed: int) -> corpora.Corpus:
 
 def main() -> None:
     args = read_arguments()
+    # Look for the files themselves: an import could find a stand-in, or a library with the same name.
+    here = Path(__file__).parent
+    earlier = tomllib.loads((here / "assignment.toml").read_text("utf-8"))["earlier"]
+    if absent := [f"{name}.py from {hw}" for name, hw in earlier.items() if not (here / f"{name}.py").exists()]:
+        raise SystemExit(f"The experiment needs your earlier work in this folder: copy {', '.join(absent)}.")
+
     synthetic = args.data == "synthetic"  # Then each seed draws its own data too.
     data = [load(args, seed) for seed in range(args.seeds)] if synthetic else [load(args, 0)] * args.seeds
     sentences = [s for corpus in (data if synthetic else data[:1]) for s in corpus.train + corpus.dev + corpus.test]

@@ -12,11 +12,13 @@ from analysis import compare_decoders
 from synthetic import Sentence
 from tagger import CRFTagger, build_tagger
 from tagging import masked_loss
-from torch import Tensor
+from torch import Tensor, nn
+from torch.nn.utils import parametrize
 from tqdm import tqdm
 from training import train
 
 BATCH_SIZE = 32
+TRANSITION_LR = 0.05
 Reader = Callable[[list[str]], Tensor]  # from the words of a sentence to a tagger's inputs
 
 
@@ -54,6 +56,17 @@ class WithoutCRF(CRFTagger):
         return masked_loss(self.encoder(inputs), tags.masked_fill(~mask, -100))
 
 
+class Scaled(nn.Module):
+    """Makes a parameter move `factor` times as far in each of Adam's steps."""
+
+    def __init__(self, factor: float) -> None:
+        super().__init__()
+        self.factor = factor
+
+    def forward(self, values: Tensor) -> Tensor:
+        return self.factor * values
+
+
 @dataclass
 class Fitted:
     tagger: CRFTagger
@@ -79,6 +92,8 @@ class Trainer:
         """Train a new tagger. With `dev`, keep the weights of the epoch that did best on it."""
         torch.manual_seed(self.seed)
         tagger, read = self.encoder.start(self.labels, sentences)
+        # An emission sums many weights and a transition is just one, so at the same rate transitions would lag behind.
+        parametrize.register_parametrization(tagger.crf, "transitions", Scaled(TRANSITION_LR / self.encoder.lr))
         fitted = Fitted(tagger if crf else WithoutCRF(tagger.encoder, self.labels), read, [])
         best: dict[str, Tensor] = {}
 

@@ -33,7 +33,7 @@ def study(runs: list[tuple[Trainer, Corpus]], out: Path) -> None:
         if len(corpus.train) < 2 * KNOWN:
             raise SystemExit(f"This study needs {2 * KNOWN} training sentences, and there are {len(corpus.train)}.")
         pool = random.Random(trainer.seed).sample(corpus.train, min(POOL, len(corpus.train)))
-        quality, taught = weak_supervision(trainer, pool, corpus.test)
+        quality, taught = weak_supervision(trainer, pool, corpus)
         curves = {name: active_learning(trainer, pool, corpus.test, name) for name in ("random", *UNCERTAINTIES)}
         for part, rows in (("quality", quality), ("taught", taught), ("curves", curves)):
             for name, row in rows.items():
@@ -63,12 +63,12 @@ def names_in(sentences: list[Sentence]) -> dict[str, str]:
 
 
 def weak_supervision(
-    trainer: Trainer, pool: list[Sentence], test: list[Sentence]
+    trainer: Trainer, pool: list[Sentence], corpus: Corpus
 ) -> tuple[dict[str, list[float]], dict[str, list[float]]]:
-    """Label the pool with two dictionaries, each of the names in half of the known sentences, and the cues."""
+    """Label the pool with the cues and two dictionaries. The dev names stand for lists found elsewhere."""
     known, rest = pool[:KNOWN], pool[KNOWN:]
     texts, gold = ([[token[side] for token in sentence] for sentence in rest] for side in (0, 1))
-    first, second = names_in(known[::2]), names_in(known[1::2])
+    first, second = names_in(corpus.dev[::2]), names_in(corpus.dev[1::2])
     cues = {word: kind for word, kind in CUES.items() if f"B-{kind}" in trainer.labels}
     spans = {
         "dictionary 1": [dictionary_spans(words, first) for words in texts],
@@ -82,7 +82,7 @@ def weak_supervision(
     weak = [list(zip(words, tags)) for words, tags in zip(texts, labels["vote, at least 1"])]
     data = {f"{KNOWN} gold": known, f"{KNOWN} gold and {len(weak)} weak": known + weak, f"{len(pool)} gold": pool}
     quality = {name: list(span_f1(gold, pred)) for name, pred in labels.items()}
-    return quality, {name: [f1_of(trainer.fit(sentences), test)] for name, sentences in data.items()}
+    return quality, {name: [f1_of(trainer.fit(sentences), corpus.test)] for name, sentences in data.items()}
 
 
 UNCERTAINTIES = {"least confidence": least_confidence, "token entropy": token_entropy}
