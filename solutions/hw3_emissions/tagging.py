@@ -1,6 +1,5 @@
 """From a batch of emission scores to a loss, and to labels."""
 
-import torch
 from torch import Tensor, nn
 
 IGNORE = -100  # the label of a position that the loss leaves out

@@ -28,7 +28,7 @@ def spelling_features(word: str) -> set[str]:
     """Return the names of the spelling features that a non-empty word has.
 
     "capital"   Its first character is an upper-case letter, in any alphabet.
-    "digit"     It has one of the digits 0 to 9, anywhere.
+    "digit"     It has a digit, anywhere.
     "prefix=p"  For each p that is the first 1, 2 or 3 characters of the word in lower case.
     "suffix=s"  For each s that is the last 1, 2 or 3 characters of the word in lower case.
 
@@ -41,7 +41,7 @@ def spelling_features(word: str) -> set[str]:
     features = set()
     if word[0].isupper():
         features.add("capital")
-    if any(character in "0123456789" for character in word):
+    if any(character.isdigit() for character in word):
         features.add("digit")
     lower = word.lower()
     for length in (1, 2, 3):

@@ -1,0 +1,160 @@
+"""Cases are built word by word, so the right answers are known without searching for first pieces."""
+
+import itertools
+
+from seqcheck import exercise, expect, expect_unchanged, plain, smallest
+
+
+def layout(runs):
+    """Turn runs of (word or None, number of pieces) into word ids, and the position of each word's first piece."""
+    word_ids, starts = [], {}
+    for word, pieces in runs:
+        if word is not None and pieces:
+            starts[word] = len(word_ids)
+        word_ids += [word] * pieces
+    return word_ids, starts
+
+
+def sentence(counts, before=1, after=1):
+    return [(None, before), *enumerate(counts), (None, after)]
+
+
+def split_words(rng):
+    return [sentence(rng.permutation([1, 1, 2, 3, 5]).tolist()) for _ in range(3)] + [sentence([3, 1, 2])]
+
+
+def special_tokens(rng):
+    counts = rng.permutation([1, 2, 3]).tolist()
+    between = [run for word, count in enumerate(counts) for run in [(word, count), (None, word + 1)]]
+    return [sentence(counts, 0, 0), sentence([2, 1], 0, 4), sentence(counts, 3, 0), between, [(None, 2)], []]
+
+
+def missing_words(rng):
+    pieces = int(rng.integers(2, 4))
+    return [sentence(counts) for counts in ([pieces, 1, 0, 0], [1, 0, pieces, 0, 0, 1], [0, 0, pieces, 1])]
+
+
+def small_cases():
+    for choices, (before, after) in itertools.product([(1, 2), (0, 1, 3)], [(0, 0), (1, 1), (2, 2)]):
+        for words in (1, 2, 3):
+            yield from (sentence(counts, before, after) for counts in itertools.product(choices, repeat=words))
+    yield [(0, 1), (None, 1), (1, 1)]
+
+
+def columns(**rows):
+    return "\n".join(f"{name:<9}" + "".join(f"{cell!s:>6}" for cell in plain(row)) for name, row in rows.items())
+
+
+def check_align(student, runs, word_labels):
+    word_ids, starts = layout(runs)
+    expected = [-100] * len(word_ids)
+    for word, start in starts.items():
+        expected[start] = word_labels[word]
+    actual = student.align_labels(list(word_ids), list(word_labels))
+    expect(actual, expected, lambda: columns(word_ids=word_ids, expected=expected, yours=actual))
+
+
+def check_words(student, runs, piece_labels):
+    word_ids, starts = layout(runs)
+    piece_labels = piece_labels[: len(word_ids)]
+    first = ["^" if place in starts.values() else "" for place in range(len(word_ids))]
+    actual = student.labels_to_words(list(word_ids), list(piece_labels))
+    note = columns(word_ids=word_ids, labels=piece_labels, first=first)
+    expect(actual, [piece_labels[start] for start in starts.values()], note)
+
+
+def align_all(student, rng, cases):
+    for runs in cases:
+        check_align(student, runs, rng.permutation(sum(word is not None for word, _ in runs)).tolist())
+
+
+def words_all(student, rng, cases):
+    for runs in cases:
+        check_words(student, runs, rng.permutation(sum(pieces for _, pieces in runs)).tolist())
+
+
+@exercise("align_labels", weight=3)
+def test_align_split(student, rng):
+    """Words of one to five pieces"""
+    align_all(student, rng, split_words(rng))
+
+
+@exercise("align_labels", weight=2)
+def test_align_repeats(student, rng):
+    """Neighbouring words with the same label, in short and long sentences"""
+    check_align(student, sentence([2, 1, 1, 3, 2]), [0, 0, 1, 1, 1])
+    word_ids = [
+        None,
+        *(word for word in range(300) for _ in range(2)),
+        None,
+    ]  # Past 256, equal ints are not one object.
+    labels = rng.integers(0, 3, 300).tolist()
+    actual = student.align_labels([word and int(str(word)) for word in word_ids], list(labels))
+    expect(actual, [-100, *(piece for label in labels for piece in (label, -100)), -100])
+
+
+@exercise("align_labels")
+def test_align_special(student, rng):
+    """No special tokens, many of them, nothing else, and no pieces at all"""
+    align_all(student, rng, special_tokens(rng))
+
+
+@exercise("align_labels")
+def test_align_missing(student, rng):
+    """Words that were cut off or dropped"""
+    align_all(student, rng, missing_words(rng))
+
+
+@exercise("align_labels")
+def test_align_unchanged(student, rng):
+    """The labels are right and the arguments are left unchanged"""
+    first, second = rng.permutation(7)[:2].tolist()
+    actual = expect_unchanged(student.align_labels, [None, 0, 0, 1, None], [first, second])
+    expect(actual, [-100, first, -100, second, -100])
+
+
+@smallest("align_labels")
+def test_align_smallest(student):
+    for runs, labels in itertools.product(small_cases(), [[1, 0, 5], [1, 1, 1]]):
+        check_align(student, runs, labels[: sum(word is not None for word, _ in runs)])
+    expect_unchanged(student.align_labels, [None, 0, 0], [1])
+
+
+@exercise("labels_to_words", weight=3)
+def test_words_split(student, rng):
+    """Predictions for words of one to five pieces"""
+    words_all(student, rng, split_words(rng))
+
+
+@exercise("labels_to_words", weight=2)
+def test_words_repeats(student, rng):
+    """Neighbouring words with the same label, and labels of -100"""
+    label = int(rng.integers(1, 7))
+    check_words(student, sentence([2, 1, 1, 2]), [0, label, label, label, 0, 0, label, 0])
+    check_words(student, sentence([3, 1, 2]), [-100, label, -100, -100, 0, label, -100, -100])
+
+
+@exercise("labels_to_words")
+def test_words_special(student, rng):
+    """No special tokens, many of them, nothing else, and no pieces at all"""
+    words_all(student, rng, special_tokens(rng))
+
+
+@exercise("labels_to_words")
+def test_words_missing(student, rng):
+    """Words that were cut off or dropped"""
+    words_all(student, rng, missing_words(rng))
+
+
+@exercise("labels_to_words")
+def test_words_unchanged(student, rng):
+    """The labels are right and the arguments are left unchanged"""
+    labels = rng.permutation(7)[:5].tolist()
+    expect(expect_unchanged(student.labels_to_words, [None, 0, 0, 1, None], list(labels)), labels[1::2])
+
+
+@smallest("labels_to_words")
+def test_words_smallest(student):
+    for runs, labels in itertools.product(small_cases(), [list(range(13)), [1] * 13]):
+        check_words(student, runs, labels)
+    expect_unchanged(student.labels_to_words, [None, 0, 0], [0, 1, 2])
