@@ -15,17 +15,6 @@ from seqcheck.summary import points_lines
 
 
 class Points(Recorder):
-    @pytest.hookimpl(wrapper=True, tryfirst=True)
-    def pytest_runtest_call(self, item: pytest.Item) -> Generator[None, None, None]:
-        __tracebackhide__ = True
-        options, printed = item.config.option, None
-        watching = options.capture == "no" or getattr(options, "trace", False) or item.nodeid not in self.checks
-        try:
-            with no_hard_exit(), nullcontext() if watching else capped_output() as printed:
-                return (yield)
-        finally:
-            sys.stdout.write(printed.text() if printed else "")
-
     @pytest.hookimpl(wrapper=True, tryfirst=True)  # So as to come after pytest's own summary.
     def pytest_terminal_summary(self, terminalreporter: Any) -> Generator[None, None, None]:
         yield
@@ -39,3 +28,16 @@ class Points(Recorder):
 @pytest.hookimpl(trylast=True)
 def pytest_configure(config: pytest.Config) -> None:
     config.pluginmanager.register(Points(Report(config.stash[RUN].manifest)))
+
+
+@pytest.hookimpl(wrapper=True)  # Not a method of Points: registered this early, it runs inside pytest's capture.
+def pytest_runtest_call(item: pytest.Item) -> Generator[None, None, None]:
+    __tracebackhide__ = True
+    options, printed = item.config.option, None
+    watching = options.capture == "no" or getattr(options, "trace", False)
+    capped = item.nodeid in item.config.stash[RUN].tests and not watching
+    try:
+        with no_hard_exit(), capped_output() if capped else nullcontext() as printed:
+            return (yield)
+    finally:
+        sys.stdout.write(printed.text() if printed else "")

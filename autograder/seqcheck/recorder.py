@@ -143,6 +143,9 @@ class Checker(Recorder):
         return outcome
 
     def pytest_runtestloop(self, session: pytest.Session) -> bool:
+        for name, progress in self.report.exercises.items():
+            if not progress.checks and self.run.manifest.exercise(name).visible_share and not self.report.broken:
+                self.report.broken = f"There is no visible test for {name}. {_AGAIN}"
         if self.report.broken:
             return True
         for item in session.items:
@@ -206,7 +209,9 @@ class Checker(Recorder):
 
 def read_signatures(folder: Path) -> list[Signature]:
     path = folder / "tests" / "hints.json"
-    data = json.loads(path.read_text("utf-8")) if path.exists() else {"format": 1, "signatures": []}
+    if not path.exists():
+        return []
+    data = json.loads(path.read_text("utf-8"))
     if data["format"] != 1:
         raise ValueError(f"this kit does not know format {data['format']!r} of hints.json")
     return [Signature(**entry) for entry in data["signatures"]]

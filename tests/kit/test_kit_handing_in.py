@@ -1,0 +1,129 @@
+"""Notebooks, `--export` and `--pack`."""
+
+import json
+import zipfile
+
+import pytest
+from tiny_handout import DOUBLE, IMPORT, MANIFEST, NEGATE, QUADRUPLE, SOLVED, SQUARE, Handout, rows, stub
+
+CHECK = "from seqcheck.notebook import check, export\n"
+
+
+@pytest.fixture
+def handout(tmp_path):
+    return Handout(tmp_path)
+
+
+def in_kernel(handout, *cells, **variables):
+    """Run cells in one namespace, with IPython's record of them."""
+    script = f"import sys; space = {{'_ih': ['']}}\nfor cell in {cells!r}: space['_ih'].append(cell); exec(cell, space)"
+    done = handout.python("-c", script, **variables)
+    assert (done.returncode, done.stderr) == (0, "")
+    return done.stdout
+
+
+def packed(handout):
+    with zipfile.ZipFile(handout.folder / "hand-in.zip") as archive:
+        return sorted(archive.namelist())
+
+
+def test_a_notebook_file_is_checked_in_place_of_the_modules(handout):
+    handout.clear()
+    handout.notebook("%time x = 1\n" + IMPORT, QUADRUPLE, DOUBLE, CHECK + "check('double')", "def negate(x):\n  1 / 0")
+    output = handout.check("--notebook", "work.ipynb").stdout
+    assert rows(output) == SOLVED | {"negate": (0, "failed")}
+    assert "work.ipynb, cell 5, line 2: 1 / 0" in output
+    assert "Left out" not in output
+
+
+def test_check_cells_follow_the_live_definitions(handout):
+    again = "check('double'); print('=====')"
+    noisy = "import warnings, sys\ndef double(x):\n    warnings.warn('x'); print(x, file=sys.stderr); return 2 * x"
+    endless = "def double(x):\n    while True:\n        try: x += 1\n        except: pass"
+    leaving = "def double(x):\n    import os; os._exit(0)"
+    versions = ["", stub("double"), SQUARE, endless, leaving, noisy]
+    output = in_kernel(handout, CHECK, *(cell for version in versions for cell in (version, again)))
+    verdicts = [rows(part)["double"][1] for part in output.split("=====")[:-1]]
+    assert verdicts == ["not written", "not written", "passed, but see the hint", "too slow", "failed", "passed"]
+
+
+def test_a_check_cell_leaves_the_kernel_as_it_was(handout):
+    state = "(random.getstate(), list(sys.path), list(sys.meta_path), dict(os.environ), os.getcwd(), os._exit)"
+    cells = [CHECK + "import os, random, sys", IMPORT + DOUBLE, f"before = {state}", "print(check('double'))"]
+    output = in_kernel(handout, *cells, f"print(before == {state})", "check('dobule')", "check('negate', {})")
+    assert "\nNone\nTrue\nThe check could not be made. There is no exercise 'dobule'" in output
+    assert "negate is not defined" in output
+
+
+def test_a_failed_check_scores_0_under_nbgrader(handout):
+    cells = [CHECK, NEGATE, "print([check('negate'), check('double')])"]
+    assert in_kernel(handout, *cells, NBGRADER_EXECUTION="validate").endswith("[None, 0]\n")
+
+
+def test_check_cells_use_stand_ins_for_earlier_modules(handout):
+    handout.write("assignment.toml", MANIFEST + 'earlier = { signs = "hw0" }\n')
+    handout.write("tests/stand_ins/signs.py", "def flip(x):\n    return -x\n")
+    handout.write("signs.py", "def flip(x):\n    return 'wrong'\n")
+    cells = ["import signs\nfrom signs import flip as f", "def negate(x):\n    return f(f(signs.flip(x)))"]
+    output = in_kernel(handout, CHECK, *cells, "check('negate')", "from signs import flip\nprint(f(1), flip(1))")
+    assert rows(output) == {"negate": (1, "passed")}
+    assert output.endswith("wrong wrong\n")
+
+
+def test_export_takes_what_the_exercises_use_and_keeps_the_old_files(handout):
+    handout.solve(double=SQUARE)
+    old = handout.read("basics.py")
+    helper = "def sign(x):\n    return SIGNS['minus']  # A comment stays.\ndef negate(x):\n    return sign(x) * x"
+    scratch = "import absent\nx = absent.train()\nprint(negate(x))\nif __name__ == '__main__':\n    TWO = 5"
+    table = "SIGNS = {}\nSIGNS['minus'] = 1\nSIGNS.update(minus=-1)"
+    handout.notebook("!ls\n" + IMPORT, table, SQUARE, DOUBLE, helper, scratch, "def (", QUADRUPLE, stub("quadruple"))
+    assert "Cell 7 was left out" in handout.check("--export", "work.ipynb").stdout
+    assert handout.read("basics.py.1.bak") == old
+    assert "# A comment stays." in handout.read("basics.py")
+    assert handout.python("-c", "import more, basics; print(more.quadruple(3), basics.negate(2))").stdout == "12 -2\n"
+    assert handout.check("--export", "work.ipynb").stdout.count("up to date") == 2
+
+
+def test_export_never_puts_a_stub_over_an_answer(handout):
+    old = handout.read("basics.py")
+    handout.notebook(IMPORT, DOUBLE, stub("negate"), QUADRUPLE)
+    assert "basics.py: left as it is" in handout.check("--export", "work.ipynb").stdout
+    handout.notebook("print('another notebook')")
+    assert handout.check("--export", "work.ipynb").returncode == 2
+    assert handout.read("basics.py") == old
+
+
+def test_export_from_a_kernel_needs_no_file(handout):
+    (handout.folder / "basics.py").unlink()
+    (handout.folder / "more.py").unlink()
+    in_kernel(handout, CHECK, IMPORT, SQUARE, DOUBLE, NEGATE, QUADRUPLE, "export()")
+    assert rows(handout.check().stdout) == SOLVED
+
+
+def test_pack_takes_the_work_and_its_helpers_only(handout):
+    handout.solve(negate="def negate(x):\n    from helper import flip\n    return flip(x)\n")
+    for name, text in [("helper.py", "import deeper"), ("deeper.py", ""), ("scratch.py", ""), ("conftest.py", "")]:
+        handout.write(name, text)
+    handout.write("answers.md", handout.read("answers.md") + "\nBecause.\n")
+    done = handout.check("--pack")
+    assert packed(handout) == ["answers.md", "basics.py", "deeper.py", "helper.py", "more.py"]
+    assert done.returncode == 0
+    assert all(name in done.stdout for name in [*packed(handout), "Nothing is missing"])
+
+
+def test_pack_says_what_is_not_finished(handout):
+    handout.solve(double=stub("double"), negate="def negate(x:\n")
+    (handout.folder / "more.py").unlink()
+    output = handout.check("--pack").stdout
+    for text in ("more.py is missing", "double is still a stub", "negate has a syntax error", "no answer to why"):
+        assert text in output
+
+
+def test_pack_takes_a_notebook_in_place_of_the_modules(handout):
+    handout.notebook(IMPORT, DOUBLE, NEGATE)
+    assert "work.ipynb is not in it" in handout.check("--pack").stdout
+    assert "quadruple is not defined" in handout.check("--pack", "--notebook", "work.ipynb").stdout
+    assert packed(handout) == ["work.ipynb"]
+    handout.write("work.ipynb", json.dumps([]))
+    assert handout.check("--pack", "--notebook", "work.ipynb").returncode == 2
+    assert packed(handout) == ["work.ipynb"]
