@@ -35,7 +35,7 @@ def read_rulings(path: Path, assignment: Assignment) -> list[Ruling]:
     if columns[0] is None:
         raise UserError(f"{path} needs a header row with {wanted}.")
     manifest = assignment.manifest
-    points = {part.name: part.points for parts in (manifest.written, manifest.exercises) for part in parts}  # type: ignore[attr-defined]
+    points = {q.name: q.points for q in manifest.written} | {e.name: e.points for e in manifest.exercises}
     items = {squash(item): item for item in [*points, *_WORDS]} | {item: item for item in points}
     names = assignment.course.names
     rulings, errors = [], []

@@ -28,7 +28,7 @@ def fill(results: Path, gradebook: Path, out: Path, column: str | None = None) -
     if out.is_dir() or (out.exists() and gradebook.exists() and out.samefile(gradebook)):
         raise UserError(f"--out must name a new file, so that {gradebook} stays as it was.")
     statuses = listed_students(results)
-    roster = Roster(gradebook)
+    roster = Roster(gradebook, for_upload=True)
     grades: dict[Person, list[_Grade]] = defaultdict(list)
     notes: dict[str, list[str]] = defaultdict(list)
     sample, any_marks = None, False

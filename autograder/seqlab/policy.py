@@ -40,7 +40,8 @@ class Policy:
             for ruling in theirs:
                 if ruling.item == "group" and ruling.value:
                     self._members[self._who(str(ruling.value), ruling.where)].append((who, ruling))
-        self._times = {person: self._worksheet_time(person) for person in roster.people} if roster else {}
+        listed = [person for person in roster.people if person.submitted] if roster and self.due else []
+        self._times = {person.ids["moodle"]: self._worksheet_time(person) for person in listed}
         self._students: dict[Who, set[str]] = defaultdict(set)  # The results that each has matched.
         self._shared: dict[Who, Result] = {}  # The group's hand-in, by member.
         self._untimed: set[str] = set()
@@ -60,9 +61,8 @@ class Policy:
             raise UserError(f"{where}: '{text}' could be {people[0]} or {people[1]}. Use an id that only one has.")
         return people[0] if people else id_key(text)
 
-    def _worksheet_time(self, person: Person) -> datetime | None:
-        if not (self.roster and self.due and person.submitted):
-            return None
+    def _worksheet_time(self, person: Person) -> datetime:
+        assert self.roster
         try:
             return read_time(person.submitted, self.settings.timezone, whole_day=False)
         except ValueError as error:
@@ -71,8 +71,8 @@ class Policy:
     def _identities(self, result: Result) -> list[Who]:
         """Everything that staff may have called this student. It records that they have been seen."""
         person = self.roster.match(result) if self.roster else None
-        ids = [result.student, *result.ids.values(), *([result.name] if result.name else [])]
-        found: list[Who] = [*([person] if person else []), *dict.fromkeys(map(id_key, ids))]
+        ids = [result.student, *result.ids.values(), *([result.name] if " " in (result.name or "") else [])]
+        found: list[Who] = [*([person] if person else []), *dict.fromkeys(id_key(str(text)) for text in ids)]
         for who in found:
             self._students[who].add(result.student)
         return found
@@ -94,7 +94,8 @@ class Policy:
         result = result.model_copy(update={"flags": flags, "adjustments": []})
         person = identities[0] if isinstance(identities[0], Person) else None
         if person:
-            result.name, result.ids = person.name or result.name, person.ids | result.ids
+            lasting = {kind: value for kind, value in person.ids.items() if kind != "moodle"}
+            result.name, result.ids = person.name or result.name, lasting | result.ids
         own = [ruling for who in identities for ruling in self._rulings.get(who, [])]
         values: dict[str, Ruling] = {}
         for ruling in own:
@@ -104,11 +105,11 @@ class Policy:
         result.max_total = result.max_score + sum(question.points for question in self.assignment.manifest.written)
         if result.status != "absent":
             self._add_marks(result, values)
-            self._add_lateness(result, values, self._times.get(person) if person else None)
-        if (ruling := values.get("total")) and isinstance(ruling.value, float):
-            _add(result, "override", f"Total set to {ruling.value:g} by staff", ruling.value - _sum(result), ruling)
-            if ruling.value > result.max_total:
-                flags.append(f"{_FLAG}{ruling.where} sets a total above the maximum.")
+            self._add_lateness(result, values, self._times.get(result.ids.get("moodle", "")))
+        if (final := values.get("total")) and isinstance(final.value, float):
+            _add(result, "override", f"Total set to {final.value:g} by staff", final.value - _sum(result), final)
+            if final.value > result.max_total:
+                flags.append(f"{_FLAG}{final.where} sets a total above the maximum.")
         for ruling in [*(inherited or []), *own]:
             if ruling.comment and (ruling.value is None or ruling.item == "group"):
                 _add(result, "comment", "Comment" if ruling.item in ("comment", "group") else ruling.item, None, ruling)
@@ -181,8 +182,9 @@ class Policy:
             blank = Result(assignment=name, title=title, student=student, score=0, max_score=most, status="absent")
             return self._adjusted(blank, [who])
         notices = [f"This is your group's hand-in, {shared.student}.", *shared.notices]
-        copy = shared.model_copy(update={"student": student, "name": None, "ids": {}, "key": "", "notices": notices})
-        # What staff ruled for a named member of the group is theirs alone, unless it is about the work itself.
+        copy = shared.model_copy(update={"student": student, "name": None, "ids": {}, "notices": notices})
+        copy.key = f"shared {shared.key}"  # It changes with the group's, and is never taken for a hand-in of their own.
+        # Marks and times are about the work, so the group shares them. A total or a comment is about one person.
         rulings = [ruling for identity in self._identities(shared) for ruling in self._rulings.get(identity, [])]
         return self._adjusted(copy, [who], [r for r in rulings if r.item not in ("total", "comment", "group")])
 

@@ -55,7 +55,8 @@ def _own_name(result: Result) -> str:
 
 
 class Roster:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, for_upload: bool = False) -> None:
+        self.for_upload = for_upload  # Then a Moodle worksheet must be the one for this assignment.
         wanted = "a column such as student, id, username or email"
         self.sheet = read_sheet(path, lambda cells: any(squash(name) in cells for name in ANY_ID_HEADING), wanted)
         self.people: list[Person] = []
@@ -100,7 +101,9 @@ class Roster:
             return self._with_id(ids["canvas"], "canvas")
         if "moodle" in ids.keys() & self.kinds:  # Moodle numbers people afresh for each assignment.
             found = self._with_id(ids["moodle"], "moodle")
-            return [p for p in found if name == "participant" or not p.name or self._agrees(p, name)]
+            found = [p for p in found if name == "participant" or not p.name or self._agrees(p, name)]
+            if found or self.for_upload:
+                return found
         for value in [result.student, *(value for kind, value in ids.items() if not kind.startswith(_LMS))]:
             if found := self._with_id(value) or self._with_id(value, "mailbox"):
                 return found
@@ -108,7 +111,8 @@ class Roster:
             return found
         if found := [p for p in self._with_id(ids.get("canvas", "")) if not p.name or self._agrees(p, name)]:
             return found
-        return [person for person in self._by_name.get(name, []) if not person.ids.keys() & ids.keys() - {"student"}]
+        compared = ids.keys() - {"student", "moodle"}
+        return [person for person in self._by_name.get(name, []) if not compared & person.ids.keys()]
 
     def _agrees(self, person: Person, name: str) -> bool:
         return any(spelling in name or name in spelling for spelling in _spellings(person.name))

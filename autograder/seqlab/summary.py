@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote
 
+from seqcheck.display import shorten
 from seqlab.course import Assignment
 from seqlab.errors import UserError
 from seqlab.feedback import templates
@@ -50,7 +51,7 @@ class _Tally:
     def add(self, result: Result) -> _Line:
         reasons = list(result.flags)
         if result.status == "unreadable":
-            reasons += result.notices if not reasons else []
+            reasons += result.notices[:1]
         elif result.status == "graded" and result.score == 0:
             reasons.append("No points were earned.")
         for status, words in (("error", "Would not load, or crashed"), ("timeout", "Ran out of time")):
@@ -69,7 +70,13 @@ class _Tally:
             self.cautions.add("Students' code ran without isolation.")
         score = None if result.status == "absent" else result.score
         line = _Line(
-            result.student, result.name or "", result.status, score, result.total, tuple(reasons), len(unmarked(result))
+            result.student,
+            result.name or "",
+            result.status,
+            score,
+            result.total,
+            tuple(shorten(reason, 500) for reason in reasons),
+            len(unmarked(result)),
         )
         self.lines.append(line)
         return line
@@ -100,7 +107,7 @@ def write_summary(out: Path, assignment: Assignment, students: list[str], faults
             scores = {exercise.name: exercise.score for exercise in result.exercises}
             numbers = map(show_number, (line.score, result.max_score, result.total, result.max_total))
             time = result.submitted_at.isoformat(timespec="seconds") if result.submitted_at else ""
-            words = [result.status, defuse(line.name), time, defuse(" ".join(result.flags))]
+            words = [result.status, defuse(line.name), time, defuse(shorten(" ".join(result.flags), 2000))]
             table.writerow([defuse(student), *numbers, *words, *(show_number(scores.get(name)) for name in names)])
         text.detach()
     _write_report(out, assignment, tally)

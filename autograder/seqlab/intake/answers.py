@@ -4,13 +4,13 @@ import re
 
 from seqcheck.manifest import Written
 from seqlab.intake import limits
-from seqlab.intake.documents import Document
+from seqlab.intake.documents import Document, stem
 from seqlab.submission import Submission
 
 _PLACEHOLDER = "YOUR ANSWER HERE"
 
 
-def add_answers(submission: Submission, documents: list[Document], questions: list[Written]) -> None:
+def add_answers(submission: Submission, documents: list[Document], questions: list[Written], papers: list[str]) -> None:
     """Take each answer from the file that answers most questions, or else from the first of `documents`."""
     found = [(document.path, _answers(document, questions)) for document in documents if document.prose]
     found.sort(key=lambda item: -len(item[1]))
@@ -24,6 +24,12 @@ def add_answers(submission: Submission, documents: list[Document], questions: li
         if len(text) > limits.ANSWER_CHARACTERS:
             submission.flags.append(f"The answer to '{name}' in {path} is too long to show whole.")
         submission.answers[name] = text[: limits.ANSWER_CHARACTERS].encode(errors="replace").decode()
+    if missing := [question.name for question in questions if question.name not in submission.answers]:
+        # A sheet that has lost its headings is as likely a place as a PDF.
+        sheets = [d for d in documents if not d.source and "answer" in stem(d.path).lower()]
+        names = {_plain(name): name for name in missing}
+        for path in [*papers, *(sheet.path for sheet in sheets if not _under_headings(sheet, names))][:1]:
+            submission.flags.append(f"No answer to {', '.join(missing)} was found. Look for one in {path}.")
 
 
 def _answers(document: Document, questions: list[Written]) -> dict[str, str]:

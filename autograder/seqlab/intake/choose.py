@@ -12,13 +12,14 @@ from seqlab.intake.answers import add_answers
 from seqlab.intake.documents import Document, read_documents, stem
 from seqlab.intake.nodes import Node
 from seqlab.intake.outline import Block, outline
-from seqlab.intake.walk import CODE, Walk
+from seqlab.intake.walk import Walk
 from seqlab.stubs import make_stub
 from seqlab.submission import Submission
 
 _MESSAGES = 10
 _TEST = re.compile(r"conftest|test_.*|.*_test")
-_COPY = re.compile(r"(?:copy of )?(\w+?)(?: ?\((\d{1,9})\)|[- ](\d{1,9})|-[0-9a-f-]{36}|[- ]*+copy ?(\d{0,9}))*")
+_COPY = re.compile(r"(?:copy of )?(\w+?)(?: ?\((\d{1,9})\)|[- ](\d{1,9})|-[0-9a-f-]{36}|[-_ ]*+copy(\d{0,9}+))*")
+_EXPORTED = '"""Exported from a notebook."""'
 
 
 @dataclass
@@ -70,7 +71,7 @@ class Reader:
         walk = Walk(roots)
         lone = len(roots) == 1 and roots[0].kind == "file" and not walk.unzipped
         files = [file for file in walk.files if lone or not self._is_test(file[0])]
-        files.sort(key=lambda file: bool(CODE.search(file[0])) and not self._is_likely(file[0]))
+        files.sort(key=lambda file: not self._is_likely(file[0]))
         documents = read_documents(files, walk.refused)
         candidates = []
         for document in documents:
@@ -80,7 +81,7 @@ class Reader:
                 submission.notices.append(f"{document.path} is given code, so the course's own copy was used.")
         submission.notices += [f"Your files were read from {path}." for path in walk.unzipped[:1]]
         self._choose(submission, candidates)
-        add_answers(submission, documents, self.manifest.written)
+        add_answers(submission, documents, self.manifest.written, walk.papers)
         refused = walk.refused[:_MESSAGES]
         if len(walk.refused) > _MESSAGES:
             refused.append(f"{len(walk.refused) - _MESSAGES:,} more files could not be read.")
@@ -96,7 +97,7 @@ class Reader:
         return path.endswith(".py") and bool(_TEST.fullmatch(stem(path))) and not self.module_named(path)
 
     def _is_likely(self, path: str) -> bool:
-        return bool(self.module_named(path)) or path.lower().endswith(".ipynb")
+        return bool(self.module_named(path)) or path.lower().endswith(".ipynb") or "answer" in stem(path).lower()
 
     def _candidate(self, document: Document, source: Source) -> Candidate:
         found = outline(source.text, set(self.stubs))
@@ -121,7 +122,7 @@ class Reader:
     def _choose(self, submission: Submission, candidates: list[Candidate]) -> None:
         own = {exercise.name for exercise in self.manifest.exercises}
         helpers = {c.path: self._helpers(c, candidates) for c in candidates if c.defines or self.module_named(c.path)}
-        work_at = defaultdict(set)
+        work_at: dict[str, set[str]] = defaultdict(set)
         for candidate in candidates:
             work_at[candidate.place] |= candidate.attempts.keys() & own
         standing_for = defaultdict(list)
@@ -142,6 +143,9 @@ class Reader:
                 message = f"More than one file could be {module}.py. {best.path} was graded, and not {listed}."
                 submission.notices.append(message)
                 submission.flags.append(message)
+            elif best.path.rpartition("/")[2] == f"{module}.py":
+                passed_over = [c.path for c in rivals if self.module_named(c.path) == module and c is not best]
+                submission.notices += [f"{best.path} was graded, and not {path}." for path in passed_over[:1]]
         submission.notices += [f"{path} was read as {', '.join(names)}." for path, names in standing_for.items()]
 
     def _rank(self, file: Candidate, module: str, helpers: dict[str, Candidate], nearby: int) -> tuple[int, ...]:
@@ -153,8 +157,9 @@ class Reader:
         return (
             len(attempts & self.exercises[module]),
             nearby,
-            named,
-            file.document.notebook == (not named),
+            named and not file.source.text.startswith(_EXPORTED),
+            file.document.notebook != named,
+            file.document.notebook,
             -file.path.count("/"),
             file.path.rpartition("/")[2] == f"{module}.py",
             _original(file.path)[1],

@@ -7,7 +7,7 @@ from typing import Any
 
 from seqcheck.program import Source, decode, notebook_source, read_cells
 from seqlab.intake import limits
-from seqlab.intake.limits import Unreadable, within
+from seqlab.intake.limits import Allowance, Unreadable, within
 from seqlab.intake.nodes import Node
 from seqlab.intake.walk import CODE
 
@@ -29,7 +29,8 @@ def stem(path: str) -> str:
 def read_documents(files: list[tuple[str, Node]], refused: list[str]) -> list[Document]:
     """Read files in the order given, while the limits allow. Adds to `refused` the reason for each one left out."""
     documents: dict[str, Document] = {}
-    text_bytes = code_bytes = 0
+    text_bytes, code_bytes = Allowance("text", limits.TEXT_BYTES), Allowance("code", limits.ALL_CODE_BYTES)
+    magic_bytes = Allowance("cells with % and ! lines", limits.MAGIC_BYTES)
     for path, node in files[: limits.FILES]:
         while path in documents:  # A zip may hold one name twice.
             path = f"again/{path}"
@@ -37,29 +38,26 @@ def read_documents(files: list[tuple[str, Node]], refused: list[str]) -> list[Do
             notebook = ".ipynb" in path.lower()[-11:]
             limit = limits.NOTEBOOK_BYTES if notebook else limits.CODE_BYTES
             within(node.size, limit)
-            within(text_bytes + node.size, limits.TEXT_BYTES, "takes the hand-in's text")
-            text_bytes += node.size
+            text_bytes.spend(node.size)
             text = decode(node.read(limit))
             if text.count("\0") * 4 > len(text):
                 raise Unreadable("is not UTF-8 text")
             if notebook or re.match(r'\s*\{\s*"(cells|metadata|nbformat)"', text):
-                document = _notebook(path, text, code_bytes)
-            elif CODE.search(path):
-                document = Document(path, Source(path, text), [])
+                documents[path] = _notebook(path, text, code_bytes, magic_bytes)
             else:
-                document = Document(path, None, [("", text)])
-            size = len(document.source.text) if document.source else 0
-            within(code_bytes + size, limits.ALL_CODE_BYTES, "takes the hand-in's code")
-            code_bytes += size
-            documents[path] = document
+                code_bytes.spend(node.size)
+                module = CODE.search(path)
+                documents[path] = (
+                    Document(path, Source(path, text), []) if module else Document(path, None, [("", text)])
+                )
         except Unreadable as reason:
             refused.append(f"{path} {reason}.")
     if len(files) > limits.FILES:
-        refused.append(f"Only {limits.FILES} of the {len(files):,} modules and notebooks were read.")
+        refused.append(f"Only {limits.FILES} of the {len(files):,} files of code and text were read.")
     return list(documents.values())
 
 
-def _notebook(path: str, text: str, code_so_far: int) -> Document:
+def _notebook(path: str, text: str, code_bytes: Allowance, magic_bytes: Allowance) -> Document:
     with _PARSING:
         try:
             cells = read_cells(text)
@@ -69,9 +67,8 @@ def _notebook(path: str, text: str, code_so_far: int) -> Document:
             raise Unreadable(f"has more than {limits.NOTEBOOK_CELLS:,} cells")
         code = [cell["source"] for cell in cells if cell.get("cell_type") == "code"]
         within(sum(map(len, code)), limits.CODE_BYTES, "has code")
-        within(code_so_far + sum(map(len, code)), limits.ALL_CODE_BYTES, "takes the hand-in's code")
-        if sum(len(cell) * _magic_lines(cell) for cell in code) > limits.MAGIC_BYTES:
-            raise Unreadable("has too many % and ! lines in very long cells")
+        magic_bytes.spend(sum(len(cell) * _magic_lines(cell) for cell in code))
+        code_bytes.spend(sum(map(len, code)))
         source = notebook_source(path if path.lower().endswith(".ipynb") else f"{path}.ipynb", text)
     prose = [(_grade_id(cell), cell["source"]) for cell in cells if cell.get("cell_type") in ("markdown", "raw")]
     return Document(path, source, prose, notebook=True)

@@ -25,8 +25,8 @@ _CANVAS = [  # A name may end in digits, as in team_7, so long numbers are tried
     re.compile(pattern, re.IGNORECASE | re.DOTALL)
     for pattern in (
         r"(?P<late>late_)?(?P<name>anon)_(?P<id>[a-z0-9]+)_(?:(?P<upload>\d+)_|(?=(?:text|link)\.html$))(?P<file>.+)",
-        r"(?P<name>\w*?)(?P<late>_late)?_(?P<id>\d{3,})_(?P<upload>\d{3,})_(?P<file>.+)",
-        r"(?P<name>\w*?)(?P<late>_late)?_(?P<id>\d+)_(?:(?P<upload>\d+)_|(?=(?:text|link)\.html$))(?P<file>.+)",
+        r"(?P<name>\S*?)(?P<late>_late)?_(?P<id>\d{3,})_(?P<upload>\d{3,})_(?P<file>.+)",
+        r"(?P<name>\S*?)(?P<late>_late)?_(?P<id>\d+)_(?:(?P<upload>\d+)_|(?=(?:text|link)\.html$))(?P<file>.+)",
     )
 ]
 _STAFF_FILE = re.compile(r".*\.(csv|tsv|xlsx?|ods)|readme(\.\w+)?", re.IGNORECASE)
@@ -83,9 +83,13 @@ def hand_ins(top: Node, assignment: Assignment, zipped: bool) -> list[HandIn]:
 
 
 def _is_wrapper(folder: Node, zipped: bool, modules: set[str]) -> bool:
-    if re.fullmatch(r"assignment_\d+_export", folder.name):
+    """Whether a class's only folder holds the class, and is not the work of its only student."""
+    inside = _inside(folder)
+    if _MOODLE.fullmatch(folder.name) or any(node.name in modules for node in inside):
+        return False
+    if _canvas_names(inside) or any(_MOODLE.fullmatch(n.name) or n.name == gradescope.METADATA for n in inside):
         return True
-    return zipped and not _MOODLE.fullmatch(folder.name) and not any(map(folder.child, modules))
+    return zipped and sum(node.kind == "folder" or bool(_SUFFIX.search(node.name)) for node in inside) > 1
 
 
 def _gathered(record: Node, nodes: list[Node]) -> list[HandIn]:
@@ -169,12 +173,13 @@ def _nbgrader(student: Node, assignment: Assignment) -> HandIn | None:
 
 
 def _canvas_names(nodes: list[Node]) -> dict[str, re.Match[str]]:
-    """The entries that Canvas named, if this is its download. It gives every upload a number of its own."""
+    """The entries that Canvas named, if this is its download. There each user and upload has a number of its own."""
     matches = {node.name: next(filter(None, (p.fullmatch(node.name) for p in _CANVAS)), None) for node in nodes}
     found = {name: match for name, match in matches.items() if match}
     files = [found[node.name] for node in nodes if node.kind == "file" and node.name in found]
     uploads = [(match["id"], match["upload"]) for match in files if match["upload"]]
     most = bool(files) and len(found) * 2 >= len(nodes)
+    most &= len({match["id"] for match in files}) == len({(match["id"], match["name"]) for match in files})
     return found if most and len(set(uploads)) == len(uploads) else {}
 
 

@@ -1,10 +1,12 @@
 """How much of one hand-in is read. docs/hand-ins.md states each of these."""
 
+from dataclasses import dataclass
+
 MB = 2**20
 CODE_BYTES = 1 * MB  # A module, an answer sheet, or the code cells of a notebook.
 NOTEBOOK_BYTES = 20 * MB  # With its outputs.
 NOTEBOOK_CELLS = 5_000
-MAGIC_BYTES = 4 * MB  # A cell is parsed again for each `%magic` line in it.
+MAGIC_BYTES = 4 * MB  # In all notebooks. A cell counts once for each `%magic` line, as it is parsed that often.
 ARCHIVE_BYTES = 256 * MB  # All of a hand-in's zips together.
 ARCHIVE_INDEX_BYTES = 16 * MB  # Their lists of names, together.
 ARCHIVES = 20
@@ -23,4 +25,17 @@ class Unreadable(Exception):
 
 def within(size: int, limit: int, what: str = "is") -> None:
     if size > limit:
-        raise Unreadable(f"{what} over the limit of {limit // MB} MB")
+        raise Unreadable(f"{what} over the limit of {limit / MB:g} MB")
+
+
+@dataclass
+class Allowance:
+    """Bytes that a hand-in's files share. What is refused uses none."""
+
+    what: str
+    limit: int
+    used: int = 0
+
+    def spend(self, size: int) -> None:
+        within(self.used + size, self.limit, f"takes the hand-in's {self.what}")
+        self.used += size

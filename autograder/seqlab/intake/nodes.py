@@ -15,7 +15,7 @@ from itertools import islice
 from pathlib import Path
 from typing import IO, Literal
 
-from seqlab.intake.limits import Unreadable, within
+from seqlab.intake.limits import Allowance, Unreadable, within
 
 Kind = Literal["file", "folder", "link", "special", "escape"]
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, OverflowError, NotImplementedError, OSError)
@@ -39,9 +39,6 @@ class Node:
         within(self.size, limit)
         with self.open() as file:
             return file.read(self.size)
-
-    def child(self, name: str) -> "Node | None":
-        return next((node for node in self.children() if node.name == name), None)
 
     def named(self, name: str) -> "Node":
         return replace(self, name=name)
@@ -111,6 +108,8 @@ class ZipNode(Node):
         # Python inflates the other methods without a bound.
         if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             raise Unreadable("is compressed by a method other than deflate, the usual one")
+        if info.compress_size > 2 * info.file_size + 1024:  # It could take any time to yield very little.
+            raise Unreadable("is damaged")
         try:
             with self.lock, self.archive.open(info) as file:
                 yield file
@@ -142,14 +141,12 @@ def _tidy(path: str) -> str:
 class MeteredZip(io.BytesIO):
     """An archive's bytes. zipfile fetches the list of names in one read, so the list can be refused before parsing."""
 
-    most: int | None = None
-    largest = 0
+    index: Allowance | None = None
 
     def read(self, size: int | None = -1) -> bytes:
         data = super().read(size)
-        self.largest = max(self.largest, len(data))
-        if self.most is not None and len(data) > self.most:
-            raise Unreadable("lists too many files")
+        if self.index and data.startswith(b"PK\1\2"):
+            self.index.spend(len(data))
         return data
 
 

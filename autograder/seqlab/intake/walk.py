@@ -3,18 +3,18 @@
 import re
 import unicodedata
 from collections import deque
-from dataclasses import dataclass, field
 
 from seqlab.intake import limits
-from seqlab.intake.limits import Unreadable
+from seqlab.intake.limits import Allowance, Unreadable
 from seqlab.intake.nodes import DiskNode, MeteredZip, Node, open_zip, visible
 
 CODE = re.compile(r"\.(py|ipynb)(\.txt|\.json)?$", re.IGNORECASE)  # Browsers and mail programs add the second part.
-SHEET = re.compile(r"answer.*\.(md|txt)$", re.IGNORECASE)
+_SHEET = re.compile(r"(?!readme).*\.md|.*answer.*\.txt", re.IGNORECASE)
+_PAPER = re.compile(r"\.(pdf|docx?|odt|rtf|pages)$", re.IGNORECASE)
 _OTHER_ARCHIVE = re.compile(r"\.(tar|tgz|tar\.(gz|bz2|xz)|rar|7z)$", re.IGNORECASE)
 _NOT_THEIRS = ("tests", "seqcheck", "stand_ins", "venv")
 _REFUSED = {
-    "link": "is a link to something outside the hand-in",
+    "link": "is a link, which is followed only to an unzipped file of the same hand-in",
     "special": "is not an ordinary file",
     "escape": "is a path that leads outside the archive",
 }
@@ -26,18 +26,16 @@ def printable(text: str, most: int = 200) -> str:
     return "".join("_" if unicodedata.category(c) in ("Cc", "Cf", "Cs", "Zl", "Zp") else c for c in text)
 
 
-@dataclass
 class Walk:
-    roots: list[Node]
-    files: list[tuple[str, Node]] = field(default_factory=list)  # With their paths, the shallowest first.
-    refused: list[str] = field(default_factory=list)
-    unzipped: list[str] = field(default_factory=list)
-    _names: int = 0
-    _archives: int = 0
-    _archive_bytes: int = 0
-    _index_bytes: int = 0
-
-    def __post_init__(self) -> None:
+    def __init__(self, roots: list[Node]) -> None:
+        self.roots = roots
+        self.files: list[tuple[str, Node]] = []  # With their paths, the shallowest first.
+        self.refused: list[str] = []
+        self.unzipped: list[str] = []
+        self.papers: list[str] = []  # They may hold written answers, but only a person can read them.
+        self._names = self._archives = 0
+        self._archive_bytes = Allowance("zips", limits.ARCHIVE_BYTES)
+        self._index_bytes = Allowance("lists of zipped files", limits.ARCHIVE_INDEX_BYTES)
         # The name of a hand-in's one folder or zip is the student's id, not a part of their paths.
         queue = deque((node, "", 0, 0, len(self.roots) == 1) for node in self.roots)
         while queue:
@@ -56,8 +54,10 @@ class Walk:
                     queue += [(child, inside, depth + 1, zips, False) for child in self._list(node, depth)]
                 elif node.kind != "file":
                     raise Unreadable(_REFUSED[node.kind])
-                elif CODE.search(node.name) or SHEET.search(path.rpartition("/")[2]):
+                elif CODE.search(node.name) or _SHEET.fullmatch(path.rpartition("/")[2]):
                     self.files.append((path, node))
+                elif _PAPER.search(node.name):
+                    self.papers.append(path)
                 elif _OTHER_ARCHIVE.search(node.name):
                     raise Unreadable("is an archive of a kind that is not read (use .zip)")
             except Unreadable as reason:
@@ -78,15 +78,11 @@ class Walk:
             raise Unreadable(f"is a zip inside {limits.ARCHIVE_DEPTH} others")
         if self._archives > limits.ARCHIVES:
             raise Unreadable(f"is one zip more than the {limits.ARCHIVES} that are opened")
-        limits.within(self._archive_bytes + node.size, limits.ARCHIVE_BYTES, "takes the hand-in's zips")
-        self._archive_bytes += node.size
+        self._archive_bytes.spend(node.size)
         data = MeteredZip(node.read(limits.ARCHIVE_BYTES))
-        data.most = limits.ARCHIVE_INDEX_BYTES - self._index_bytes
-        try:
-            folder = open_zip(node.name, data)
-        finally:
-            self._index_bytes += data.largest if data.largest <= data.most else 0
-        data.most = None
+        data.index = self._index_bytes
+        folder = open_zip(node.name, data)
+        data.index = None
         if folder.escapes():
             raise Unreadable("holds a path that leads outside the archive")
         return folder
