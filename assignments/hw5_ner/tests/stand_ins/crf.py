@@ -66,7 +66,7 @@ def _short_rows(batch, mask):
 class CRF(nn.Module):
     def __init__(self, num_labels):
         super().__init__()
-        self.transitions = nn.Parameter(torch.zeros(num_labels, num_labels))
+        self.transitions = nn.Parameter(torch.eye(num_labels))  # the tests load their own
 
     def forward(self, emissions, tags, mask=None):
         rows = zip(_short_rows(emissions, mask), _short_rows(tags, mask))
