@@ -32,7 +32,7 @@ def once_right(example, expected, check):
 
 
 def log_probs_stay_finite(student):
-    return np.isfinite(student.logistic_log_probs(WEIGHTS, BIAS, np.array([[1e3, 0.0], [-1e3, -900.0]]))).all()
+    return np.isfinite(student.logistic_log_probs(WEIGHTS, BIAS, np.array([[1e3, 0.0], [-2e3, -900.0]]))).all()
 
 
 def step(student, weights=WEIGHTS, inputs=INPUTS):
@@ -83,6 +83,16 @@ def same_in_training(made, inputs):
     before = made(inputs)
     made.train()
     return torch.allclose(made(inputs), before, atol=1e-4, equal_nan=True)
+
+
+def masks_only_in_training(student):
+    made = model(student)
+    blind = []
+    for training in (False, True):
+        made.train(training)
+        scores = made(torch.tensor([[3, 0], [3, 0]]))[0, 0], made(torch.tensor([[3]]))[0, 0]
+        blind.append(torch.allclose(*scores, atol=1e-4))
+    return blind == [False, True]
 
 
 def parts_with_gradients(student):
@@ -151,6 +161,7 @@ PROBES = {
         real_scores([[3, 1, 0, 0], [5, 9, 2, 6]]),
         real_scores([[3, 1, 0], [5, 9, 2], [7, 0, 4]]),
         lambda student: same_in_training(model(student), torch.tensor([[3, 1], [5, 9]])),
+        masks_only_in_training,
         parts_with_gradients,
     ],
     "align_labels": [
@@ -174,7 +185,7 @@ PROBES = {
         once_right(loss(RAGGED), 1.2797, loss_has_gradient),
     ],
     "greedy_decode": [
-        call("greedy_decode", SCORES, torch.tensor(mask).bool())
+        call("greedy_decode", SCORES.roll(1, dims=1), torch.tensor(mask).bool())
         for mask in ([[1, 1, 1], [1, 1, 1]], [[1, 1, 0], [1, 0, 0]], [[0, 1, 1], [1, 0, 1]], [[0, 0, 1], [0, 1, 0]])
     ],
 }

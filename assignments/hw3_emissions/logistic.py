@@ -1,0 +1,35 @@
+"""The logistic distribution: from D features to K classes, through a linear map and a softmax."""
+
+import numpy as np
+
+
+def logistic_log_probs(weights: np.ndarray, bias: np.ndarray, inputs: np.ndarray) -> np.ndarray:
+    """Return an array (N, K) whose entry [n, k] is log P(class k | input n), in natural logs.
+
+    weights  A float array (K, D), with one row for each class.
+    bias     A float array (K). With the weights, that makes KD + K parameters.
+    inputs   A float array (N, D), with one row of features for each of N >= 1 inputs.
+
+    The result is finite and accurate even when scores are as large as 1000 or -1000.
+    The arguments are left unchanged.
+
+    Example: weights [[1, 0], [0, 1], [0, 0]], bias [0, 0, 1] and inputs [[2, 0]] give the scores
+    2, 0 and 1, and the result [[-0.4076, -2.4076, -1.4076]].
+    """
+    raise NotImplementedError
+
+
+def gradient_step(
+    weights: np.ndarray, bias: np.ndarray, inputs: np.ndarray, classes: np.ndarray, rate: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return new (weights, bias) after one step of gradient ascent on the mean log-likelihood.
+
+    `weights`, `bias` and `inputs` are as in `logistic_log_probs`, large scores included. `classes` is an
+    integer array (N) with the right class of each input; a class may occur many times or never.
+    Every parameter moves by `rate` times its derivative, and all derivatives are taken at the old parameters.
+    The arguments are left unchanged.
+
+    Example: zero weights (2, 1), zero bias, inputs [[4], [2]], classes [0, 0] and rate 0.1 give the
+    weights [[0.15], [-0.15]] and the bias [0.05, -0.05].
+    """
+    raise NotImplementedError

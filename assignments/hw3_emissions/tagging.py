@@ -1,0 +1,34 @@
+"""From a batch of emission scores to a loss, and to labels."""
+
+from torch import Tensor, nn
+
+IGNORE = -100  # the label of a position that the loss leaves out
+
+
+def masked_loss(scores: Tensor, labels: Tensor) -> Tensor:
+    """Return the mean cross-entropy, in natural logs, over the positions that have a label.
+
+    scores  Finite raw scores, a float tensor (B, T, L). They may be as large as 1000 or -1000.
+    labels  A long tensor (B, T) of label ids, with IGNORE at any positions that do not count.
+
+    The mean is over all counted positions of the batch together, so a long sentence weighs more than a
+    short one. The result is a 0-d tensor through which gradients reach `scores`. If no position counts
+    at all, its value is 0. The arguments are left unchanged.
+
+    Example: scores [[[0, 0], [9, 1]]] with labels [[1, -100]] give log 2 = 0.6931.
+    """
+    raise NotImplementedError
+
+
+def greedy_decode(scores: Tensor, mask: Tensor) -> list[list[int]]:
+    """Return, for each row, the best label at each position that the mask keeps, from left to right.
+
+    scores  A float tensor (B, T, L), which may require gradients.
+    mask    A bool tensor (B, T), True at the positions to keep. They need not be neighbours,
+            and a row that keeps none gives [].
+
+    Each position is decided on its own. Of tied labels, any will do. The arguments are left unchanged.
+
+    Example: scores [[[1, 3], [9, 0], [2, -1]]] with mask [[True, False, True]] give [[1, 0]].
+    """
+    raise NotImplementedError

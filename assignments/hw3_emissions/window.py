@@ -1,0 +1,82 @@
+"""A log-linear tagger that looks at a word, its two neighbours and its spelling."""
+
+import numpy as np
+
+EDGE = "<edge>"  # stands for the missing neighbour before the first word and after the last
+UNKNOWN = "<unk>"  # stands for every word that is not in the vocabulary
+
+
+def window_features(words: list[str], vocabulary: dict[str, int]) -> list[list[int]]:
+    """Return, for each word, where the three ones are in its feature vector of length 3V.
+
+    `vocabulary` numbers V words from 0 to V - 1, in any order. EDGE and UNKNOWN are two of them.
+    The feature vector is three one-hot blocks of length V, end to end: the previous word, the word itself
+    and the next word. Give the three indices in that order. Words are looked up exactly as they are
+    spelt, capitals included. No words give []. The arguments are left unchanged.
+
+    Example: with the vocabulary {"<edge>": 0, "<unk>": 1, "Alice": 2, "left": 3}, the words
+    ["Alice", "Smith", "left"] give [[0, 6, 9], [2, 5, 11], [1, 7, 8]].
+    """
+    raise NotImplementedError
+
+
+def spelling_features(word: str) -> set[str]:
+    """Return the names of the spelling features that a non-empty word has.
+
+    "capital"   Its first character is an upper-case letter, in any alphabet.
+    "digit"     It has a digit, anywhere.
+    "prefix=p"  For each p that is the first 1, 2 or 3 characters of the word in lower case.
+    "suffix=s"  For each s that is the last 1, 2 or 3 characters of the word in lower case.
+
+    The whole of a short word counts as a prefix and as a suffix.
+
+    Example: "B52s" gives {"capital", "digit", "prefix=b", "prefix=b5", "prefix=b52", "suffix=s",
+    "suffix=2s", "suffix=52s"}, and "a" gives {"prefix=a", "suffix=a"}.
+    """
+    raise NotImplementedError
+
+
+class LogLinearTagger:
+    """A logistic distribution over K labels, for D features that are each 0 or 1, and nearly all 0.
+
+    Its parameters are two float NumPy arrays, which start at zero and which a user may replace:
+    `self.weights` (K, D) and `self.bias` (K). On window features D = 3V, so there are 3V * K + K of them.
+
+    Every method takes `active`: for each of N >= 1 tokens, the list of its features that are 1. A list has
+    distinct indices in any order, and may be empty; lists may differ in length and share features.
+    D can be a million and N several thousand, so never spell out a token's whole feature vector.
+    The arguments are left unchanged, and only `update` changes the tagger.
+
+    Example: after `tagger = LogLinearTagger(3, 2)` and `tagger.update([[0, 2]], [1], 1.0)`, the weights are
+    [[-0.5, 0, -0.5], [0.5, 0, 0.5]] and the bias is [-0.5, 0.5]. Then `tagger.scores([[0], []])` is
+    [[-1, 1], [-0.5, 0.5]], and `tagger.predict([[0], []])` is [1, 1].
+    """
+
+    def __init__(self, num_features: int, num_labels: int) -> None:
+        raise NotImplementedError
+
+    def scores(self, active: list[list[int]]) -> np.ndarray:
+        """Return the raw scores (N, K): those that the logistic distribution has before its softmax."""
+        raise NotImplementedError
+
+    def predict(self, active: list[list[int]]) -> list[int]:
+        """Return each token's most probable label. Of tied labels, any will do."""
+        raise NotImplementedError
+
+    def update(self, active: list[list[int]], labels: list[int], rate: float) -> None:
+        """Move the parameters by the one step that `gradient_step` would take on these N tokens together.
+
+        `labels` has the right label of each token. Scores may be as large as 1000 or -1000.
+        """
+        raise NotImplementedError
+
+
+def count_invalid(sequences: list[list[str]]) -> int:
+    """Return how many of the label sequences break the BIO rule at least once.
+
+    Labels are "O", "B-X" and "I-X", where the type X is any non-empty text. The rule is that "I-X" directly
+    follows "B-X" or "I-X" in its own sequence. An empty sequence is valid. The argument is left unchanged.
+
+    Example: [["O", "I-PER", "O"], ["B-PER", "I-PER"], ["I-LOC", "I-ORG"]] gives 2.
+    """
+    raise NotImplementedError
