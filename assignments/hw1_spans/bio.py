@@ -1,0 +1,66 @@
+"""BIO labels: one label per token, and the spans that they stand for.
+
+A label is "O", or "B-" or "I-" followed by a type. A type is any non-empty text, such as "PER" or "creative-work".
+A span is (type, start, end), counted from 0, with the end exclusive. No function changes its arguments.
+"""
+
+
+def label_list(types: list[str]) -> list[str]:
+    """Return the 2K + 1 labels for K distinct entity types. A label's place in the list is its id.
+
+    "O" comes first. Then each type, in the order given, has its "B-" label and its "I-" label. K may be 0.
+
+    >>> label_list(["PER", "ORG"])
+    ['O', 'B-PER', 'I-PER', 'B-ORG', 'I-ORG']
+    """
+    raise NotImplementedError
+
+
+def is_valid_transition(previous: str | None, label: str) -> bool:
+    """Return True if `label` may directly follow `previous`, and False if not.
+
+    `previous` is None when `label` is on the first token of a sentence. "I-X" may follow only "B-X" or "I-X" of the
+    same type X. "O" and every "B-" label may stand anywhere.
+
+    >>> is_valid_transition("B-PER", "I-PER"), is_valid_transition("B-PER", "I-ORG")
+    (True, False)
+    """
+    raise NotImplementedError
+
+
+def bio_encode(spans: list[tuple[str, int, int]], seq_len: int) -> list[str]:
+    """Return the `seq_len` labels of a sentence that has these spans.
+
+    The first token of a span of type X is "B-X" and its other tokens are "I-X". Every other token is "O". Spans come
+    in any order and may touch. There may be no spans, and `seq_len` may be 0.
+
+    Raises ValueError if a span is empty (its end is not after its start), reaches outside the sentence, or shares a
+    token with another span. A span that is listed twice shares its tokens with its copy.
+
+    >>> bio_encode([("PER", 0, 2), ("ORG", 4, 5)], 6)
+    ['B-PER', 'I-PER', 'O', 'O', 'B-ORG', 'O']
+    """
+    raise NotImplementedError
+
+
+def bio_decode(labels: list[str]) -> list[tuple[str, int, int]]:
+    """Return the spans of a sentence from left to right, by the strict rule.
+
+    A span is a "B-X" and every "I-X" that directly follows it. Any other "I-" label is stray: it is in no span, and
+    it is not an error. A type is any non-empty text. A sentence without spans, or without tokens, gives [].
+
+    >>> bio_decode(["B-PER", "I-PER", "O", "I-LOC", "B-ORG", "O"])
+    [('PER', 0, 2), ('ORG', 4, 5)]
+    """
+    raise NotImplementedError
+
+
+def is_valid_sequence(labels: list[str]) -> bool:
+    """Return True if every label may stand where it does, the first included, and False if not.
+
+    The rule is that of `is_valid_transition`. A sentence without tokens is valid.
+
+    >>> is_valid_sequence(["B-PER", "I-PER", "O"]), is_valid_sequence(["O", "I-PER", "O"])
+    (True, False)
+    """
+    raise NotImplementedError
