@@ -1,0 +1,123 @@
+"""Fit a hidden Markov model, sample from it, and score and tag sentences with it.
+
+K is the number of tags, V of words (with "<unk>") and T of tokens. Logs are natural. No function changes its arguments.
+
+The examples use `toy`, the README's model. To try them, run `python` in this folder and enter:
+
+    from hmm import *
+    from tests.hmm_examples import toy_model
+    toy = toy_model()
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+from hmm_model import HMM, UNK, Sentence, log_sum_exp
+
+
+def fit_hmm(sentences: list[Sentence], alpha: float = 0.0) -> HMM:
+    """Estimate an HMM by counting, with `alpha` (0 or more) added to every count.
+
+    `sentences` holds at least one sentence, each a non-empty list of (word, tag), and never the word "<unk>".
+    In the result, `tags` is the sorted tags, and `words` is the sorted words and then "<unk>". Case matters.
+    Each distribution is (count + alpha) divided by the total of those over its outcomes:
+
+        log_start (K)                    the first tag of a sentence: K outcomes
+        log_trans (K, K), log_stop (K)   what follows a tag, as [from, to]: K tags or the stop, so K + 1 outcomes
+        log_emit (K, V)                  the word of a tag: all V words, "<unk>" included
+
+    The tables are NumPy arrays of natural logs. Probability 0 is `-inf`.
+
+    >>> hmm = fit_hmm([[("dogs", "N"), ("fish", "V")], [("fish", "N")]], alpha=1.0)
+    >>> hmm.tags, hmm.words
+    (['N', 'V'], ['dogs', 'fish', '<unk>'])
+    >>> np.exp(hmm.log_trans).round(2).tolist(), np.exp(hmm.log_stop).round(2).tolist()
+    ([[0.2, 0.4], [0.25, 0.25]], [0.4, 0.5])
+    """
+    raise NotImplementedError
+
+
+def log_joint(hmm: HMM, words: list[str], tags: list[str]) -> float:
+    """Return log P(words, tags): the start, every emission, every transition and the stop.
+
+    `words` has at least one word, and `tags` has one of `hmm.tags` for each. A word that is not in `hmm.words` counts
+    as "<unk>". An impossible pair gives `-inf`. The result stays accurate for hundreds of words.
+
+    >>> round(log_joint(toy, ["dogs", "fish"], ["N", "V"]), 4)  # log(0.8 * 0.5 * 0.6 * 0.6 * 0.4)
+    -2.8542
+    """
+    raise NotImplementedError
+
+
+def sample(hmm: HMM, n: int, max_length: int, rng: np.random.Generator) -> list[Sentence]:
+    """Draw `n` (0 or more) independent sentences from the model, each a list of (word, tag).
+
+    Draw a first tag, then its word, then what follows that tag: another tag, or the stop. A sentence that reaches
+    `max_length` (1 or more) tokens ends there and is kept. "<unk>" is drawn like any other word.
+
+    Take all randomness from `rng`, in any way and order that you like, so that equal seeds give equal sentences.
+    The tests compare how often things happen with how often they should. They fail a correct sampler less than once
+    in a billion runs.
+
+    For example, `sample(toy, 2, 5, np.random.default_rng())` might give
+    `[[("dogs", "N"), ("fish", "V")], [("fish", "N")]]`.
+    """
+    raise NotImplementedError
+
+
+def value_recursion(hmm: HMM, words: list[str], combine: Callable[..., np.ndarray]) -> tuple[np.ndarray, float]:
+    """Fill the trellis, merging the paths that meet in a cell with `combine`. Return (trellis, total).
+
+    `trellis` is (T, K). Cell [t, k] combines the log probabilities of all the ways to produce words 0 to t with tag k
+    at t: it includes the emission at t, and no stop. `total` combines all complete paths, with their stop.
+
+    `combine` is `log_sum_exp`, `np.max`, or another function that is called like them, such as `np.min`:
+    `combine(values)` merges a list or an array into one number, and `combine(array, axis=...)` merges along an axis.
+
+    `words` has at least one word. A word that is not in `hmm.words` counts as "<unk>". What is impossible is `-inf`.
+    The result stays accurate for hundreds of words.
+
+    >>> trellis, total = value_recursion(toy, ["dogs", "fish"], np.max)
+    >>> np.exp(trellis).round(4).tolist(), round(float(np.exp(total)), 4)
+    ([[0.4, 0.02], [0.016, 0.144]], 0.0576)
+    """
+    raise NotImplementedError
+
+
+def forward(hmm: HMM, words: list[str]) -> float:
+    """Return log P(words): the log of the sum of P(words, tags) over all K**T tag sequences, the stop included.
+
+    `words` has at least one word. A word that is not in `hmm.words` counts as "<unk>". An impossible sentence gives
+    `-inf`. The result stays accurate, and quick, for hundreds of words. You may call `value_recursion`.
+
+    >>> round(forward(toy, ["dogs", "fish"]), 4)  # log(0.0048 + 0.0576 + 0.0012 + 0.00048)
+    -2.7476
+    """
+    raise NotImplementedError
+
+
+def viterbi(hmm: HMM, words: list[str]) -> tuple[list[str], float]:
+    """Return the most probable tags, one name per word, and their log joint probability, the stop included.
+
+    `words` has at least one word. A word that is not in `hmm.words` counts as "<unk>". Among tied paths any will do.
+    An impossible sentence gives `-inf`, and then any tags will do. It works for hundreds of words or of tags, however
+    low the scores get. You may call `value_recursion`.
+
+    >>> tags, score = viterbi(toy, ["dogs", "fish"])
+    >>> tags, round(score, 4)
+    (['N', 'V'], -2.8542)
+    """
+    raise NotImplementedError
+
+
+def perplexity(hmm: HMM, sentences: list[list[str]]) -> float:
+    """Return the perplexity of the HMM as a language model: exp(-log P(all the sentences) / N).
+
+    `sentences` holds at least one sentence, each a non-empty list of words without tags, scored as in `forward`.
+    N counts what the model predicts: every word, and one stop per sentence. If any sentence is impossible, the result
+    is `inf`. It stays accurate for hundreds of words.
+
+    >>> round(perplexity(toy, [["dogs", "fish"]]), 3)  # 0.06408 ** (-1 / 3)
+    2.499
+    """
+    raise NotImplementedError
