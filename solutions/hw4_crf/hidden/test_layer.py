@@ -154,6 +154,8 @@ def test_no_mask(student, rng):
         crf = layer(student, batch.transitions)
         check_loss(crf, batch, masked=False)
         check_decode(crf, batch, masked=False)
+    only_the_worst = np.where(np.arange(5) == batch.emissions[0, 0].argmin(), 0, -np.inf)
+    check_decode(crf, batch, masked=False, constraints=(only_the_worst, np.zeros((5, 5))))
 
 
 @exercise("CRF", weight=2)

@@ -60,7 +60,7 @@ def test_step_negative(student, rng):
 @exercise("viterbi_step")
 def test_step_forbidden(student, rng):
     """Scores of -inf"""
-    for sentence in cases.forbidding(rng)[:4] + cases.impossible(rng)[:1]:
+    for sentence in cases.forbidding(rng) + cases.impossible(rng)[:1]:
         check_step(student, *sentence)
 
 
