@@ -237,6 +237,7 @@ def test_the_list_reads_as_a_spreadsheet_saves_it(tmp_path):
     ("text", "message"),
     [
         ("s,r", "needs a header row"),
+        ("student,repository,Commit to grade\ns,r,abcd", "head it 'commit'"),
         ("student,repository", "lists no students"),
         ("student,repository\ns,r\nS,q", "line 3: 'S' is on line 2 too"),
         ("student,repository\n,r", "line 2: there is no student"),

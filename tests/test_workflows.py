@@ -112,3 +112,13 @@ def test_the_workflow_that_grades(calendar, tmp_path):
     kept = log + "".join(path.read_text() for path in (tmp_path / "reports").rglob("*") if path.is_file())
     assert "the-seed" not in kept and "the-token" not in kept
     assert re.search(r"(?ms)^::stop-commands::(\w+)$.*^::\1::$", log)
+
+
+def test_the_first_handout_is_checked_without_torch(course, tmp_path):
+    assignment = course.assignment("hw1_spans")
+    solved = {f"{module}.py": text.encode() for module, text in assignment.reference.items()}
+    write_tree(tmp_path / "handout", handout_files(assignment, signatures=[]) | solved)
+    write_tree(tmp_path / "trap", {"torch.py": f"open({str(tmp_path / 'imported')!r}, 'w')".encode()})
+    env = {"PYTHONPATH": str(tmp_path / "trap")}
+    subprocess.run([sys.executable, "-m", "seqcheck"], cwd=tmp_path / "handout", env=env, check=True)
+    assert not (tmp_path / "imported").exists()

@@ -5,6 +5,7 @@ import io
 import os
 import sys
 import time
+import traceback
 from contextlib import suppress
 from pathlib import Path
 
@@ -118,6 +119,9 @@ def main(arguments: list[str] | None = None) -> int:
         return BROKEN
     except KeyboardInterrupt:
         return 130
+    except Exception:  # Python's own exit code, 1, would say that the work failed.
+        print(tame(traceback.format_exc()), file=sys.stderr)
+        return BROKEN
 
 
 if __name__ == "__main__":

@@ -42,6 +42,7 @@ def export(folder: Path, manifest: Manifest, notebook: Source) -> list[str]:
             continue
         # A stub also names what other modules may import from it, such as a function that was given.
         wanted = {*exercises, *(name for statement in old for name in statement.names)}
+        wanted |= set() if old else _beside(pieces, module, homes)
         new = f'"""Exported from a notebook."""\n\n{_module(pieces, wanted, module, manifest)}\n'
         if module in sources and sources[module].text.splitlines() == new.splitlines():
             lines.append(f"{path.name}: up to date.")
@@ -113,6 +114,18 @@ def _targets(statement: ast.stmt) -> tuple[frozenset[str], frozenset[str]]:
         if isinstance(target, ast.Name):
             changes.add(target.id)
     return frozenset(defines), frozenset(changes)
+
+
+def _beside(pieces: list[Piece], module: str, homes: dict[str, str]) -> set[str]:
+    """The other functions, classes and constants that stand just before this module's exercises."""
+    found, following = set(), None
+    for piece in reversed(pieces):
+        for name in piece.defines:
+            if name in homes:
+                following = homes[name]
+            elif following == module and (piece.kind == "definition" or (name.isupper() and not piece.uses)):
+                found.add(name)
+    return found
 
 
 def _module(pieces: list[Piece], wanted: set[str], module: str, manifest: Manifest) -> str:

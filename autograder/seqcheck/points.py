@@ -13,6 +13,8 @@ from seqcheck.recorder import Recorder
 from seqcheck.report import Report
 from seqcheck.summary import points_lines
 
+_PARTIAL = "Points are shown when whole files of tests are run. Hidden tests remain."
+
 
 class Points(Recorder):
     @pytest.hookimpl(wrapper=True, tryfirst=True)  # So as to come after pytest's own summary.
@@ -20,7 +22,10 @@ class Points(Recorder):
         yield
         if shown := [p for p in self.report.shown if any(check.status != "not run" for check in p.checks)]:
             terminalreporter.section("points")
-            for text, style in points_lines(self.report, shown):
+            config = terminalreporter.config
+            # A test's points depend on its exercise's other tests, which these two ways of choosing do not collect.
+            partial = config.getoption("lf", False) or any("::" in argument for argument in config.args)
+            for text, style in [(_PARTIAL, "")] if partial else points_lines(self.report, shown):
                 terminalreporter.write_line(text, **({style: True} if style else {}))
             terminalreporter.write_line("For hints, and what to fix first, run: python -m seqcheck")
 

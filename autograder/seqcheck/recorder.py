@@ -115,7 +115,8 @@ class Checker(Recorder):
         names = listing.read_text("utf-8").split() if listing.exists() else [p.name for p in tests.glob("test_*.py")]
         if absent := [name for name in names if not (tests / name).exists()] if names else ["test_*.py"]:
             raise Broken(f"There is no tests/{absent[0]}. {_AGAIN}")
-        arguments = [f"--config-file={os.devnull}", f"--rootdir={folder}", f"--assignment={folder}", f"--work={work}"]
+        arguments = [f"--rootdir={folder}", f"--assignment={folder}", f"--work={work}"]
+        arguments += [f"--config-file={Path(__file__).with_name('empty.ini')}"]
         arguments += ["--noconftest", "--import-mode=importlib", "--capture=no", "--tb=no", "-qq", "-Wignore"]
         unused = ("cacheprovider", "debugging", "faulthandler", "logging", "unraisableexception", "threadexception")
         arguments += ["-pseqcheck.plugin", *(f"-pno:{name}" for name in unused)]
@@ -148,14 +149,14 @@ class Checker(Recorder):
                 self.report.broken = f"There is no visible test for {name}. {_AGAIN}"
         if self.report.broken:
             return True
+        try:  # Before the student's files are loaded, since one may be named like a helper of the probes.
+            probes, signatures = read_probes(self.run.folder), read_signatures(self.run.folder)
+        except Exception as error:
+            probes, signatures = {}, []
+            self.notice(f"There are no hints, since they do not load: {error}. {_AGAIN}")
         for item in session.items:
             if (check := self.checks.get(item.nodeid)) and check.status == "not run":
                 self.run_test(item, check)
-        try:
-            probes, signatures = read_probes(self.run.folder), read_signatures(self.run.folder)
-        except Exception as error:
-            self.report.notices.append(f"There are no hints, since they do not load: {error}. {_AGAIN}")
-            return True
         for name, progress in self.report.exercises.items():
             known = [signature for signature in signatures if signature.exercise == name]
             ran = progress.status in ("passed", "failed") and not progress.waits_for
@@ -179,6 +180,10 @@ class Checker(Recorder):
             more = ["..."] if lines[_PRINTED_LINES:] else []
             check.text += "\n" + labelled("printed", shorten("\n".join(lines[:_PRINTED_LINES] + more)))
 
+    def notice(self, text: str) -> None:
+        if text not in self.report.notices:
+            self.report.notices.append(text)
+
     def load(self, progress: Progress) -> None:
         """Load an exercise, and note where it is and which statements were left out."""
         loader = self.run.loader
@@ -186,8 +191,7 @@ class Checker(Recorder):
         with suppress(Missing, Unloadable):
             loader.get(progress.name)
         for problem in loader.problems:
-            if (notice := self.relative(f"Left out: {problem}")) not in self.report.notices:
-                self.report.notices.append(notice)
+            self.notice(self.relative(f"Left out: {problem}"))
         if source := loader.sources.get(self.run.manifest.exercise(progress.name).module):
             lines = [s.line for s in loader.statements.get(source.filename, []) if progress.name in s.names]
             progress.place = source.filename, lines[-1] if lines and source.filename.endswith(".py") else 1

@@ -47,6 +47,7 @@ class Job:
     work: Path
     report: Report
     step: Step | None = field(default_factory=Step)  # None when it is finished.
+    spent: bool = False  # The child has stopped between two steps, and asks for a fresh one.
     fatal: dict[tuple[str, int], str] = field(default_factory=dict)  # Top-level statements to leave out, and why.
 
     def blame(self, timed_out: bool, cause: str) -> None:
@@ -101,10 +102,11 @@ class Supervisor:
         while job.step:
             self.prepare()
             try:
+                job.spent = False
                 self.pipe.send(job)
-                while job.step and self.pipe.poll(WALL_FACTOR * job.step.seconds + 5 * _GRACE):
+                while job.step and not job.spent and self.pipe.poll(WALL_FACTOR * job.step.seconds + 5 * _GRACE):
                     job = self.pipe.recv()
-                if job.step:
+                if job.step and not job.spent:
                     job.blame(True, "")
             except (EOFError, OSError):
                 self.child.join(_GRACE)
@@ -130,6 +132,14 @@ class _Supervised(Checker):
     def begin(self, seconds: float, exercise: str, check: Check | None = None) -> None:
         self.run.watch = self.watch
         self.announce(Step(seconds, exercise, check.id if check else None))
+
+    def run_test(self, item: pytest.Item, check: Check) -> None:
+        super().run_test(item, check)
+        ran = self.job.step is not None and self.job.step.test == check.id
+        if ran and (check.status == "timeout" or "MemoryError" in check.text or "allocate memory" in check.text):
+            self.job.spent = True  # Runaway code may have left no memory for the next exercise.
+            self.announce(Step())
+            os._exit(0)
 
     @contextmanager
     def watch(self, source: Source, statement: Statement) -> Iterator[None]:
@@ -163,7 +173,9 @@ def _serve(pipe: Any, inherited: Any, manifest: Manifest) -> None:
     checker = _Supervised(pipe.recv(), pipe)
     try:
         checker.check(checker.job.folder, checker.job.work)
-    except Broken as error:
+    except Exception as error:
+        if checker.job.step != Step():
+            raise  # The student's code has run and has broken pytest, which counts as a crash.
         checker.report.broken = str(error)
     checker.announce(None)
 

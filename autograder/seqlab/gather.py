@@ -65,6 +65,9 @@ def read_listing(path: Path) -> list[Listed]:
 
     sheet = read_sheet(path, is_header, "'student' and 'repository'")
     columns = [sheet.column(*names) for names in (_STUDENT, _REPOSITORY, _COMMIT)]
+    unused = [heading for index, heading in enumerate(sheet.header) if index not in columns]
+    if columns[-1] is None and (doubtful := [heading for heading in unused if "commit" in heading.lower()]):
+        raise UserError(f"{path}: if the column '{doubtful[0]}' holds commits, head it 'commit'. If not, remove it.")
     rows, lines = [], dict[str, int]()
     for row in sheet.rows:
         name, address, commit = ("" if column is None else row.cells[column] for column in columns)

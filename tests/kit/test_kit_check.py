@@ -49,6 +49,7 @@ def test_an_exception_shows_the_students_line(handout):
 def test_tests_share_points_by_weight_even_when_some_are_deselected(handout):
     handout.solve(double="def double(x):\n    return 4\n")
     assert rows(handout.pytest("-k", "test_two").stdout) == {"double": (1.5, "not all run")}
+    assert rows(handout.pytest("tests/test_arithmetic.py::test_two").stdout) == {}
 
 
 def test_a_hint_goes_to_the_prerequisite_although_its_tests_pass(handout):
@@ -84,10 +85,23 @@ def test_an_exercise_that_calls_a_stub_waits_for_it(handout):
         ("sys.exit(0)", "failed"),
         ("import unittest\nraise unittest.SkipTest", "failed"),
         ("return (", "did not run"),
+        ("return negate(x)", "failed"),
+        ("sys.modules['pytest'].TestReport.from_item_and_call = None\nreturn x", "did not run"),
         ("while True: print('x' * 1000); os.write(1, b'y' * 1000)", "too slow"),
         (SWALLOWING_TWICE, "too slow"),
     ],
-    ids=["hard exit", "crash", "interrupt", "exit", "skip", "syntax", "flood", "swallowing loop"],
+    ids=[
+        "hard exit",
+        "crash",
+        "interrupt",
+        "exit",
+        "skip",
+        "syntax",
+        "recursion",
+        "broken pytest",
+        "flood",
+        "swallowing loop",
+    ],
 )
 def test_a_fault_costs_only_its_exercise(handout, body, verdict):
     handout.solve(negate=negate(body))
@@ -98,10 +112,11 @@ def test_a_fault_costs_only_its_exercise(handout, body, verdict):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="memory is limited only on Linux")
 def test_memory_is_limited(handout):
-    handout.solve(negate=negate("bytes(400 * 2**20)\nreturn -x"))
-    assert "MemoryError" in handout.check().stdout
-    handout.solve(negate=negate("bytes(50 * 2**20)\nreturn -x"))
-    assert handout.check().returncode == 0
+    hog = negate("os.kept = []\nfor _ in range(400): os.kept.append(bytes(2**20))\nreturn -x")
+    handout.solve(negate=hog, quadruple="def quadruple(x):\n    bytes(50 * 2**20)\n    return 4 * x\n")
+    output = handout.check().stdout
+    assert "MemoryError" in output
+    assert rows(output) == SOLVED | {"negate": (0, "failed")}
 
 
 @pytest.mark.parametrize(

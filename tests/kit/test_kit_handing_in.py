@@ -96,7 +96,8 @@ def test_export_never_puts_a_stub_over_an_answer(handout):
 def test_export_from_a_kernel_needs_no_file(handout):
     (handout.folder / "basics.py").unlink()
     (handout.folder / "more.py").unlink()
-    in_kernel(handout, CHECK, IMPORT, SQUARE, DOUBLE, NEGATE, QUADRUPLE, "export()")
+    in_kernel(handout, CHECK, IMPORT, "def given(): pass", SQUARE, DOUBLE, NEGATE, QUADRUPLE, "export()")
+    assert "def given" in handout.read("basics.py")
     assert rows(handout.check().stdout) == SOLVED
 
 
