@@ -113,6 +113,6 @@ def count_invalid(sequences: list[list[str]]) -> int:
     count = 0
     for labels in sequences:
         pairs = zip(["O", *labels], labels)
-        count += any(label.startswith("I-") and label[2:] != previous[2:] for previous, label in pairs)
+        count += any(label.startswith("I-") and previous not in ("B" + label[1:], label) for previous, label in pairs)
     return count
     ### END SOLUTION

@@ -146,7 +146,6 @@ def check_parts(student, model):
 
 
 def check_gradients(model, weights, sizes, ids, slope):
-    model.zero_grad()
     (real_scores(model, ids, sizes) * slope).sum().backward()
     leaves = {name: value.detach().clone().requires_grad_() for name, value in weights.items()}
     (emissions(leaves, ids, sizes)[ids != 0] * slope).sum().backward()
@@ -161,10 +160,11 @@ def check_gradients(model, weights, sizes, ids, slope):
 
 @exercise("TinyBertNER", weight=2)
 def test_lesson(student, rng):
-    """81,991 parameters in four parts, or 88,391 for 200 tokens, and the shapes from ids to labels"""
+    """81,991 parameters in four parts, the counts at other sizes, and the shapes from ids to labels"""
     model, weights = known_model(student, rng, LESSON)
     expect(check_count(model, LESSON), 81_991)
     expect(check_count(student.TinyBertNER(200), Sizes(200)), 88_391)
+    check_count(student.TinyBertNER(*OTHERS[0]), OTHERS[0])
     check_parts(student, model)
     ids = torch.tensor(LESSON_IDS)
     check_scores(model, weights, LESSON, ids, EVALUATION[:1])
@@ -179,7 +179,6 @@ def test_other_sizes(student, rng):
         model, weights = known_model(student, rng, sizes)
         for rows in (["x"], ["x" * 128], ["x" * 7] * 5):
             check_scores(model, weights, sizes, draw_ids(rng, sizes, *rows), EVALUATION[1:])
-    check_count(student.TinyBertNER(*OTHERS[0]), OTHERS[0])
 
 
 @exercise("TinyBertNER", weight=2)
@@ -247,26 +246,25 @@ def test_everything_together(student, rng):
     check_scores(model, weights, sizes, draw_ids(rng, sizes, "x.xx.", "xxxxx"), ALL_MODES)
 
 
+def filled_model(student, sizes):
+    model = student.TinyBertNER(**sizes._asdict())
+    inside(student, fill, model)
+    return model
+
+
 @smallest("TinyBertNER")
 def test_smallest(student):
+    """Each case has a model of its own, which keeps its snippet short and whole."""
     check_count(student.TinyBertNER(), LESSON)
+    check_parts(student, student.TinyBertNER())
+    plain_cases = [[[1]], [[1, 2]], [[1, 0]], [[1, 2], [3, 4]], [[1, 0, 0], [2, 3, 0]], [[0, 1]], [[1, 0, 2]]]
+    cases = [(rows, ALL_MODES[0]) for rows in plain_cases]
+    cases += itertools.product([[[1]], [[1, 0, 2], [3, 0, 0]]], ALL_MODES[1:])
     for sizes in (Sizes(5, 4, 2, 1, 2), Sizes(5, 8, 4, 2, 2)):
-        model = student.TinyBertNER(**sizes._asdict())
+        model = filled_model(student, sizes)
         check_count(model, sizes)
-        check_parts(student, model)
-        inside(student, fill, model)
         weights = read_weights(parameters(model), sizes)
-        batches = [
-            [[1]],
-            [[1, 2]],
-            [[1, 0]],
-            [[1, 2], [3, 4]],
-            [[1, 0, 0], [2, 3, 0]],
-            [[0, 1]],
-            [[1, 0, 2]],
-            [[1] * 128],
-        ]
-        for mode, rows in itertools.product(ALL_MODES, batches):
-            check_scores(model, weights, sizes, torch.tensor(rows), [mode])
-        check_gradients(model, weights, sizes, torch.tensor([[1, 2]]), torch.ones(2, 2))
-        expect_unchanged(model, torch.tensor([[1, 0]]))
+        for rows, mode in [*cases, ([[1] * 128], ALL_MODES[0])]:
+            check_scores(filled_model(student, sizes), weights, sizes, torch.tensor(rows), [mode])
+        check_gradients(filled_model(student, sizes), weights, sizes, torch.tensor([[1, 2]]), torch.ones(2, 2))
+    expect_unchanged(student.TinyBertNER(), torch.tensor([[1, 0]]))

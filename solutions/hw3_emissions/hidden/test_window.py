@@ -89,10 +89,9 @@ def letters(rng, length):
 
 @exercise("spelling_features", weight=2)
 def test_spelling_ordinary(student, rng):
-    """Ordinary words, with and without a capital"""
+    """Ordinary words in lower case"""
     for length in (4, 5, 9):
         check_spelling(student, letters(rng, length))
-        check_spelling(student, letters(rng, length).title())
 
 
 @exercise("spelling_features")
@@ -104,9 +103,10 @@ def test_spelling_short(student, rng):
 
 @exercise("spelling_features")
 def test_spelling_capitals(student, rng):
-    """Capitals in other places and alphabets, and words that start with no letter"""
+    """Capitals in any place and alphabet, and words that start with no letter"""
     stem = letters(rng, 4)
     for word in (
+        stem.title(),
         stem.upper(),
         "Mc" + stem.title(),
         "e" + stem.title(),
