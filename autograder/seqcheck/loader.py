@@ -149,6 +149,7 @@ class Loader:
     ) -> list[tuple[Statement, BaseException]]:
         failures: list[tuple[Statement, BaseException]] = []
         for statement in statements:
+            before = {e.name: namespace[e.name] for e in self.manifest.exercises if e.name in namespace}
             try:
                 if statement.code is None:
                     raise Skip(statement.error)
@@ -158,6 +159,8 @@ class Loader:
                 if isinstance(error, KeyboardInterrupt) and sys.stdin and sys.stdin.isatty():
                     raise
                 failures.append((statement, error))
+            # Nor does a leftover `total = total(values)`.
+            namespace.update({name: value for name, value in before.items() if not callable(namespace.get(name))})
             for name in self.program.replacements.keys() & statement.names:
                 namespace[name] = self._replacement(name)
         return failures

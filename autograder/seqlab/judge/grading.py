@@ -85,7 +85,8 @@ class Judge:
             report = Report(seconds=seconds)
             if result.status not in ("passed", "missing"):
                 result = self._second_chance(exercise, program, result, results)
-            if not exercise.quiz and not result.replaced:
+            # What a failed prerequisite does to this exercise is no mistake of its own.
+            if not exercise.quiz and not set(result.replaced) & set(self.homes):
                 if job.probe == "always" or (job.probe == "failed" and result.status == "failed"):
                     report.outcomes = self._investigate(exercise, program, job.exercises, result)
             report.exercise = results[exercise.name] = result
@@ -153,7 +154,7 @@ class Judge:
                     found = outcomes(Student(worker), probes)
                 except Stopped:
                     return None
-            for search in self.searches[exercise.name] if result.status == "failed" else []:
+            for search in self.searches[exercise.name] if result.status == "failed" and not result.replaced else []:
                 check = attempt.check(search, self._load(program, names, hidden=True))
                 if check.failure and not attempt.stops:
                     result.counterexample = check.failure

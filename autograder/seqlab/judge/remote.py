@@ -2,14 +2,14 @@
 
 import builtins
 import functools
-import importlib
 import operator
 import signal
 import socket
 import sys
 import time
 from collections.abc import Callable, Collection, Iterator
-from dataclasses import dataclass, make_dataclass
+from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +23,7 @@ from seqlab.judge.watchdog import TICK, Stopped, Watchdog
 from seqlab.sandbox.channel import Channel
 from seqlab.sandbox.codec import BadMessage, Objects, decode, encode
 from seqlab.sandbox.forkserver import Child
-from seqlab.sandbox.worker import MAX_OUTPUT, rebuild
+from seqlab.sandbox.worker import MAX_OUTPUT
 
 _EXCEPTIONS = frozenset(
     """ArithmeticError AssertionError AttributeError EOFError Exception FileNotFoundError FloatingPointError ImportError
@@ -58,6 +58,7 @@ class Connection(Objects):
         self.child.link.settimeout(TICK)
         self.channel = Channel(self.child.link, self.watchdog.attend)
         self.stopped: Stopped | None = None
+        self.given = zygote.given
         self.output = ""
         self.on_statement: Callable[[str, str], None] = lambda place, kind: None
         self.begin_test()
@@ -75,6 +76,9 @@ class Connection(Objects):
         self._tapes = 0
 
     def close(self) -> None:
+        with suppress(OSError, GraderFault):
+            if any(self.watchdog.scratch.iterdir()):
+                self.child.exit_code()  # Its files are gone before the next worker, which could see their sizes.
         self.child.close()
 
     def request(self, operation: str, *arguments: Any) -> Any:
@@ -82,10 +86,7 @@ class Connection(Objects):
             raise self.stopped
         torch = sys.modules.get("torch")
         self._inputs = []
-        try:
-            message = encode([operation, list(arguments), self._new_test, not torch or torch.is_grad_enabled()], self)
-        except BadMessage as error:
-            raise GraderFault(f"A test's input cannot go to the worker: {error}.") from None
+        message = encode([operation, list(arguments), self._new_test, not torch or torch.is_grad_enabled()], self)
         self._new_test = False
         self.transcript.size = len(message)
         try:
@@ -145,19 +146,13 @@ class Connection(Objects):
             if getattr(sys.modules.get(module), name, None) is value:
                 self.transcript.names[name] = module
                 return ["name", module, name]
-        raise GraderFault(f"A test passes {shorten(repr(value), 80)}, which cannot go to the worker.")
+        raise TypeError(f"A test passes {shorten(repr(value), 80)}, which cannot go to the worker.")
 
     def resolve(self, data: Any) -> Any:
         number, kind = operator.index(data[0]), shorten(str(data[1]), 60)
         if number not in self._handles:
             self._handles[number] = Handle(self, number, kind)
         return self._handles[number]
-
-    def record(self, module: str, name: str, fields: dict[str, Any]) -> Any:
-        if module in self.zygote.given and module in sys.modules:
-            return rebuild(getattr(importlib.import_module(module), name), fields)
-        names = tuple(field for field in fields if field.isidentifier() and not field.startswith("_"))[:50]
-        return rebuild(_record_class(names), fields)
 
     def sent_with_gradient(self, tensor: Any) -> None:
         self._inputs.append(tensor)
@@ -168,12 +163,6 @@ class Connection(Objects):
         with torch.enable_grad():
             anchor = torch.empty(0, requires_grad=True)  # The result may depend only on weights in the worker.
             return _bridge().apply((self, tape, tensor), anchor, *self._inputs)
-
-
-@functools.lru_cache(64)
-def _record_class(fields: tuple[str, ...]) -> type:
-    """Stands for a dataclass of the student's own."""
-    return make_dataclass("Record", fields, eq=False)
 
 
 @functools.cache

@@ -22,9 +22,11 @@ from seqlab.judge.grading import Job, Judge, Report
 from seqlab.judge.remote import Student, Zygote
 from seqlab.judge.watchdog import Stopped
 from seqlab.sandbox.channel import Channel
+from seqlab.sandbox.confine import limit_memory, lower_limit
 from seqlab.sandbox.forkserver import serve
 
 JUDGE_SECONDS = 600
+JUDGE_MEMORY_MB = 4096
 _UNWANTED = "cacheprovider capture logging warnings faulthandler unraisableexception threadexception junitxml"
 
 
@@ -55,7 +57,8 @@ class Engine:
         os._exit(0)
 
     def work(self, link: socket.socket) -> None:
-        resource.setrlimit(resource.RLIMIT_CPU, (JUDGE_SECONDS, JUDGE_SECONDS))
+        lower_limit(resource.RLIMIT_CPU, JUDGE_SECONDS)
+        limit_memory(JUDGE_MEMORY_MB)
         channel = Channel(link)
         job = Job.model_validate(json.loads(channel.receive()))
         self.run.seed = job.seed

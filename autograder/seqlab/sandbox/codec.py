@@ -4,6 +4,7 @@ Scalars and lists are themselves. Anything else is an object with one key, its t
 """
 
 import dataclasses
+import importlib
 import json
 import math
 import numbers
@@ -31,15 +32,14 @@ class BadMessage(ValueError):
 class Objects:
     """What one side of a channel does about things that are more than data. This one has none."""
 
+    given: Collection[str] = ()  # The modules whose dataclasses are data. A student's own may have methods.
+
     def export(self, value: Any) -> Any:
         """Plain data that stands for an object."""
         raise TypeError(f"a {type(value).__name__} cannot be sent to another process")
 
     def resolve(self, data: Any) -> Any:
         raise BadMessage("it refers to an object")
-
-    def record(self, module: str, name: str, fields: dict[str, Any]) -> Any:
-        raise BadMessage("it holds a record")
 
     def sent_with_gradient(self, tensor: Any) -> None:
         """Called for each outgoing tensor that is part of a graph."""
@@ -106,7 +106,7 @@ class _Encoder:
         if kind is bytes:
             self.blobs.append(value)
             return {"bytes": len(value)}
-        if dataclasses.is_dataclass(kind):
+        if dataclasses.is_dataclass(kind) and kind.__module__ in self.objects.given:
             fields = {field.name: getattr(value, field.name) for field in dataclasses.fields(kind)}
             return {"record": self.items([kind.__module__, kind.__name__, fields], depth)}
         return {"object": self.encode(self.objects.export(value), depth + 1)}
@@ -169,7 +169,7 @@ class _Decoder:
             case "bytes":
                 return bytes(self.take(data))
             case "record":
-                return self.objects.record(*self.items(data, depth))
+                return self.record(*self.items(data, depth))
             case "object":
                 return self.objects.resolve(self.decode(data, depth + 1))
         raise BadMessage("it has an unknown tag")
@@ -182,6 +182,16 @@ class _Decoder:
         if len(nodes) > MAX_COLLISIONS:
             _refuse_collisions(nodes)
         return nodes
+
+    def record(self, module: str, name: str, fields: dict[str, Any]) -> Any:
+        """A given dataclass with these fields, made without running its constructor."""
+        if module not in self.objects.given:
+            raise BadMessage("it holds a record of an unknown class")
+        kind = getattr(importlib.import_module(module), name)
+        record = object.__new__(kind)
+        for field in dataclasses.fields(kind):
+            object.__setattr__(record, field.name, fields[field.name])
+        return record
 
     def take(self, size: int) -> memoryview:
         if not 0 <= size <= len(self.blobs):

@@ -82,7 +82,7 @@ class Confinement:
     """Prepared once, before any fork, and entered by each worker."""
 
     def __init__(self, mode: Isolation, packages: set[Path], secrets: list[Path], memory_mb: int) -> None:
-        self.mode, self.memory = mode, memory_mb * 2**20
+        self.mode, self.memory_mb = mode, memory_mb
         self.filter = build_filter(writes=mode == "landlock") if mode != "none" else b""
         paths = readable_paths(packages, secrets) if mode == "landlock" else []
         self.rules = [(os.fsencode(path), _READ_FILE | (_READ_DIR if path.is_dir() else 0)) for path in paths]
@@ -95,23 +95,20 @@ class Confinement:
         for descriptor in (0, 1, 2):
             os.dup2(null, descriptor)
         os.close(null)
-        limits = {resource.RLIMIT_CORE: 0, resource.RLIMIT_FSIZE: MAX_FILE_BYTES, resource.RLIMIT_NOFILE: 64}
+        lower_limit(resource.RLIMIT_CORE, 0)
+        lower_limit(resource.RLIMIT_FSIZE, MAX_FILE_BYTES)
+        lower_limit(resource.RLIMIT_NOFILE, 64)
+        limit_memory(self.memory_mb)
         if sys.platform == "linux":
-            size = int(Path("/proc/self/statm").read_bytes().split()[0]) * resource.getpagesize()
-            limits[resource.RLIMIT_AS] = size + self.memory
             with suppress(OSError):  # If the machine runs out of memory, a worker is the one to go.
                 Path("/proc/self/oom_score_adj").write_bytes(b"1000")
             _prctl(_PR_SET_NO_NEW_PRIVS, 1)
-        if self.mode == "uid":
-            limits[resource.RLIMIT_NPROC] = 4 * MAX_THREADS
-        for limit, value in limits.items():
-            hard = resource.getrlimit(limit)[1]
-            resource.setrlimit(limit, (value if hard == resource.RLIM_INFINITY else min(value, hard),) * 2)
         if self.mode == "landlock":
             _landlock([*self.rules, (os.fsencode(scratch), _SCRATCH), (b"/dev/null", _READ_FILE | _WRITE_FILE)])
             _checked(_libc.capset(struct.pack("Ii", 0x20080522, 0), bytes(24)))
         elif self.mode == "uid":
             uid = _FIRST_UID + os.getpid() % _UIDS
+            lower_limit(resource.RLIMIT_NPROC, 4 * MAX_THREADS)
             os.setgroups([])
             os.setresgid(uid, uid, uid)
             os.setresuid(uid, uid, uid)
@@ -121,6 +118,18 @@ class Confinement:
         if self.filter:
             program = struct.pack("HP", len(self.filter) // 8, ctypes.cast(self.filter, ctypes.c_void_p).value)
             _checked(_libc.prctl(_PR_SET_SECCOMP, ctypes.c_ulong(2), program))
+
+
+def lower_limit(limit: int, value: int) -> None:
+    hard = resource.getrlimit(limit)[1]
+    resource.setrlimit(limit, (value if hard == resource.RLIM_INFINITY else min(value, hard),) * 2)
+
+
+def limit_memory(megabytes: int) -> None:
+    """Allow this much on top of the present size, which for a CUDA build of torch is gigabytes."""
+    if sys.platform == "linux":
+        size = int(Path("/proc/self/statm").read_bytes().split()[0]) * resource.getpagesize()
+        lower_limit(resource.RLIMIT_AS, size + megabytes * 2**20)
 
 
 def _landlock(rules: list[tuple[bytes, int]]) -> None:

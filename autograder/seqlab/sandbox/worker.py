@@ -32,7 +32,8 @@ class Worker(Objects):
     def __init__(
         self, link: socket.socket, manifest: Manifest, given: dict[str, Source], statements: dict[str, list[Statement]]
     ) -> None:
-        self.channel, self.manifest, self.given, self.statements = Channel(link), manifest, given, statements
+        self.channel, self.manifest, self.sources, self.statements = Channel(link), manifest, given, statements
+        self.given = list(given)
         self.loader = Loader(Program({}, given), manifest)
         self.objects: dict[int, Any] = {}
         self.tapes: list[tuple[Any, list[Any]]] = []  # Each result that has a gradient, with its call's inputs.
@@ -91,7 +92,9 @@ class Worker(Objects):
         def sources(pairs: dict[str, list[str]]) -> dict[str, Source]:
             return {name: Source(*pair) for name, pair in pairs.items()}
 
-        self.loader = Loader(Program(sources(modules), self.given | sources(given), replacements), self.manifest, watch)
+        self.loader = Loader(
+            Program(sources(modules), self.sources | sources(given), replacements), self.manifest, watch
+        )
         known = marshal.loads(compiled) if compiled else {}  # From an earlier worker of this same submission.
         self.loader.statements = {
             file: [Statement(*row) for row in rows] for file, rows in known.items()
@@ -153,23 +156,12 @@ class Worker(Objects):
         _, module, name = data
         return getattr(importlib.import_module(module), name)
 
-    def record(self, module: str, name: str, fields: dict[str, Any]) -> Any:
-        return rebuild(getattr(importlib.import_module(module), name), fields)
-
     def sent_with_gradient(self, tensor: Any) -> None:
         self.tapes.append((tensor, self.inputs))
 
     def received_with_gradient(self, tensor: Any) -> Any:
         self.inputs.append(tensor.requires_grad_())
         return tensor
-
-
-def rebuild(kind: type, fields: dict[str, Any]) -> Any:
-    """A dataclass with these fields, frozen or not, without running its constructor."""
-    record: Any = object.__new__(kind)
-    for name in vars(kind)["__dataclass_fields__"]:
-        object.__setattr__(record, name, fields[name])
-    return record
 
 
 class _Output(io.TextIOWrapper):

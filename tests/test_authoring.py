@@ -1,0 +1,128 @@
+"""The tiny assignment of the authoring guide: stubs, releases, and what `verify` refuses."""
+
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from seqlab.errors import UserError
+from seqlab.handout import handout_files, release
+from seqlab.stubs import make_stub, standalone
+from seqlab.verify import verify
+
+REFERENCE = "solutions/calendar/years.py"
+HIDDEN = "solutions/calendar/hidden/test_years.py"
+MISTAKES = "solutions/calendar/mistakes/years.toml"
+MANIFEST = "assignments/calendar/assignment.toml"
+
+
+def edit(course, name, old, new):
+    path = course.root / name
+    assert old in path.read_text()
+    path.write_text(path.read_text().replace(old, new))
+
+
+def test_the_guides_assignment_verifies(calendar, seqlab):
+    (calendar.root / "assignments/calendar/years.py").unlink()
+    stale = seqlab("verify", cwd=calendar.root / "solutions")
+    assert stale.returncode == 1
+    assert "years.py is stale" in stale.stdout
+    assert seqlab("verify", "calendar", "--update", cwd=calendar.root).returncode == 0
+    assert "raise NotImplementedError" in (calendar.root / "assignments/calendar/years.py").read_text()
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new", "problem"),
+    [
+        (HIDDEN, "range(100, 3000, 100)", "(2000, 2001)", "'every-fourth-year' loses no points"),
+        (
+            HIDDEN,
+            "    check(student, 1996)",
+            "    check(student, 1996)\n    assert False",
+            "the reference loses points",
+        ),
+        (HIDDEN, "range(100, 3000, 100)", "(100, 200)", "a mere `return 0.0` passes 'Years that end in 00'"),
+        ("assignments/calendar/tests/probes.py", "1900, ", "", "the reference is diagnosed as"),
+        ("solutions/calendar/alternatives/library/years.py", "isleap(year)", "year == 2024", "'library' loses points"),
+        ("solutions/calendar/alternatives/library/years.py", "def is_leap", "def other", "has 1 alternatives"),
+        (
+            "assignments/calendar/README.md",
+            "Write",
+            "return year % 4 == 0 and (year % 100 != 0 or year % 400 == 0)",
+            "holds the answer",
+        ),
+    ],
+)
+def test_verify_finds_a_weakness(name, old, new, problem, calendar):
+    edit(calendar, name, old, new)
+    (proof,), problems = verify(calendar.assignment("calendar"), [], 1, 1, False, lambda *_: None)
+    assert problem in "\n".join(proof.problems + problems)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "line"),
+    [
+        ("### BEGIN SOLUTION", "### BEGIN SOLUTON", 3),
+        ("### BEGIN SOLUTION", "# begin solution", 3),
+        ("### END SOLUTION", "## END  SOLUTION", 5),
+        ("### END SOLUTION", "", 3),
+        ("### BEGIN SOLUTION", "", 5),
+        ("### END SOLUTION", "### BEGIN SOLUTION", 5),
+        ("SOLUTION", "SOLN", 3),
+        ("###", "# the", 3),
+    ],
+)
+def test_a_doubtful_marker_stops_the_release(old, new, line, calendar, tmp_path):
+    edit(calendar, REFERENCE, old, new)
+    with pytest.raises(UserError, match=rf"years\.py:{line}: "):
+        release(calendar.assignment("calendar"), tmp_path / "out")
+    assert not (tmp_path / "out").exists()
+
+
+def test_an_exercise_without_markers_stops_the_release():
+    with pytest.raises(UserError, match="would be released"):
+        make_stub("def f():\n    return 1\n", Path("m.py"), ["f"])
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new", "message"),
+    [
+        (MANIFEST, "points = 10", "pionts = 10", "exercises.1.pionts: there is no such key"),
+        (MANIFEST, "points = 10", "points = 10\nneeds = ['nothing']", "needs 'nothing'"),
+        (MANIFEST, "format = 1", "format = 2", "does not know format 2"),
+        (MANIFEST, '"years"', '"years', "line 6"),
+        (MISTAKES, "% 100", "% 101", "occurs 0 times"),
+    ],
+)
+def test_a_bad_file_is_named(name, old, new, message, calendar):
+    edit(calendar, name, old, new)
+    with pytest.raises(UserError, match=message):
+        handout_files(calendar.assignment("calendar"))
+
+
+def test_a_link_to_a_secret_is_not_released(calendar):
+    (calendar.root / "assignments/calendar/notes.txt").symlink_to(calendar.root / HIDDEN)
+    with pytest.raises(UserError, match=r"notes\.txt is a copy of solutions/"):
+        handout_files(calendar.assignment("calendar"), [])
+
+
+def test_a_second_release_drops_old_files_and_keeps_edits(calendar, tmp_path):
+    extra, out = calendar.root / "assignments/calendar/old.txt", tmp_path / "out"
+    extra.write_text("old")
+    release(calendar.assignment("calendar"), out)
+    extra.unlink()
+    release(calendar.assignment("calendar"), out)
+    assert not (out / "calendar/old.txt").exists()
+    (out / "calendar/years.py").write_text("mine")
+    release(calendar.assignment("calendar"), out)
+    assert (out / "calendar.edited-1/years.py").read_text() == "mine"
+    with zipfile.ZipFile(out / "calendar.zip") as archive:
+        assert archive.read("calendar/years.py") == (out / "calendar/years.py").read_bytes()
+
+
+def test_a_replacement_holds_nothing_of_other_exercises():
+    text = "import a, b\nfrom m import f, k\nX = 1\ndef _h(): return X\ndef g(): return 'secret'\ndef e(): return _h() + g() + f() + k"
+    alone = standalone(text, "e", ["e", "f", "g"])
+    assert alone.splitlines()[1:3] == ["from m import k", "X = 1"]
+    assert "def _h" in alone
+    assert "secret" not in alone
