@@ -2,9 +2,8 @@
 
 from collections import Counter
 
-import numpy as np  # noqa: F401
 from hmm import fit_hmm
-from hmm_model import HMM, UNK, Sentence  # noqa: F401
+from hmm_model import HMM, Sentence
 
 
 def word_classes(word: str) -> list[str]:
