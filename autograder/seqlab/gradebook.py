@@ -8,7 +8,7 @@ from pathlib import Path
 from seqlab.errors import UserError
 from seqlab.files import write_atomically
 from seqlab.result import RESULT, Result, read_result
-from seqlab.roster import Person, Roster
+from seqlab.roster import Person, Roster, points_possible
 from seqlab.sheets import Sheet, read_number, show_number, squash
 from seqlab.summary import listed_students, unmarked
 
@@ -135,7 +135,7 @@ def _maximum(roster: Roster, index: int) -> str:
         return roster.people[0].row.cells[column]
     if "moodle" in roster.kinds and sheet.column("scale") is not None:
         raise UserError(f"{sheet.path} grades on a scale. Set the assignment's grade type to points in Moodle.")
-    return next((row.cells[index] for row in sheet.rows if squash(row.cells[0]) == "pointspossible"), "")
+    return row.cells[index] if (row := points_possible(sheet)) else ""
 
 
 def _scale(sheet: Sheet, maximum: str, most: float, autograded: float | None) -> float:

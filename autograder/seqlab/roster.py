@@ -122,17 +122,18 @@ def _people(sheet: Sheet) -> list[Person]:
     columns = {kind: sheet.column(*headings) for kind, headings in ID_HEADINGS.items()}
     names = [sheet.column("name", "full name", "student name")]
     parts = [sheet.column("first name", "given name"), sheet.column("last name", "surname", "family name")]
-    student, number = sheet.column("student"), sheet.column("id")
-    canvas = (
-        number is not None and names == [None] and sheet.column("sis login id", "sis user id", "section") is not None
+    student, number = sheet.column("student"), sheet.column(*ID_HEADINGS["student"][1:])
+    canvas = sheet.column("id") is not None and bool(
+        sheet.column("sis login id", "sis user id") is not None or points_possible(sheet)
     )
-    canvas = canvas and squash(sheet.header[0]) in ("student", "lastname")
     if canvas:
-        columns |= {"student": None, "canvas": number}
-        names = [student]
-    elif student is not None and (other := sheet.column("student id", "id", "user id")) is not None:
-        columns["login" if columns["sid"] is not None else "sid"] = other
-        names = [student] if names == [None] and parts == [None, None] else names
+        columns |= {"student": None, "canvas": sheet.column("id")}
+        names = names if student is None else [student]
+    elif student is not None and {number, *columns.values()} - {None, student}:
+        if sum(" " in row.cells[student] for row in sheet.rows) * 2 > len(sheet.rows):  # It holds names.
+            columns["student"], names = number, [student]
+        elif number is not None:
+            columns["sid" if columns["sid"] is None else "login"] = number
     people = []
     for row in sheet.rows:
         ids = {kind: value for kind, column in columns.items() if (value := _cell(row, column))}
@@ -150,6 +151,11 @@ def _people(sheet: Sheet) -> list[Person]:
             ids["sid"] = ids.pop("moodle")
         people.append(person)
     return people
+
+
+def points_possible(sheet: Sheet) -> Row | None:
+    """The row in which Canvas gives each column's maximum."""
+    return next((row for row in sheet.rows[:5] if "pointspossible" in map(squash, row.cells)), None)
 
 
 def _cell(row: Row, column: int | None) -> str:

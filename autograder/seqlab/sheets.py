@@ -105,7 +105,7 @@ def _rows(path: Path, text: str, separator: str, strict: bool) -> Iterator[Row]:
 
 def read_number(text: str) -> float:
     """A number of points, with either decimal mark. None is so large as to need a mark for thousands."""
-    if not re.fullmatch(r"\+?(\d{1,6}([.,]\d*)?|[.,]\d+)", text):
+    if not re.fullmatch(r"\+?(\d{1,6}([.,]\d*)?|[.,]\d+)([eE][+-]?0?\d)?", text):
         raise ValueError(f"'{text}' is not a number from 0 up")
     return float(text.replace(",", "."))
 

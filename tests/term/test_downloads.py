@@ -83,6 +83,7 @@ def test_canvas(download):
             "textonly_4824_text.html": "<p>",
             "LATE_anon_aB3x9_99314_years.py": RIGHT,
             "by email.py": RIGHT,
+            "sheetonly_4825_99315_results.csv": "",
         }
     )
     assert {student: (s.ids, s.flags, s.submitted_at) for student, s in found.items()} == {
@@ -91,6 +92,7 @@ def test_canvas(download):
         "team_7_4823": ({"canvas": "4823"}, [CANVAS_LATE], None),
         "textonly_4824": ({"canvas": "4824"}, [], None),
         "anon_aB3x9": ({"canvas_anonymous": "aB3x9"}, [CANVAS_LATE], None),
+        "sheetonly_4825": ({"canvas": "4825"}, [], None),
         "by email": ({}, [], None),
     }
     assert (code(found["namesame_4821"]), code(found["namesame_4822"])) == (RIGHT, WRONG)

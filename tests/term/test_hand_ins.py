@@ -188,9 +188,12 @@ def test_links_and_pipes(read, tmp_path):
     (tmp_path / "s1/borrowed").symlink_to("../other")
     (tmp_path / "s1/loop").symlink_to("loop")
     (tmp_path / "s1/here").symlink_to(".")
+    for number in range(1200):
+        (tmp_path / f"s1/.{number}").symlink_to(f".{number + 1}")
+    (tmp_path / "s1/chain").symlink_to(".0")
     os.mkfifo(tmp_path / "s1/pipe.py")
     problem = read({}).problem
-    assert all(f"{name} is a link" in problem for name in ("years.py", "borrowed", "loop"))
+    assert all(f"{name} is a link" in problem for name in ("years.py", "borrowed", "loop", "chain"))
     assert "pipe.py is not an ordinary file" in problem
     assert "years.py is a link" in read({"z.zip": link_zip(tmp_path).read_bytes()}, "z.zip").problem
 
@@ -222,7 +225,8 @@ def test_answers_from_a_notebook(read, metadata, typed, answers):
         "source": "## why_leap\n\n> Why are some years longer than others?\n>\n> (5 points)",
     }
     answer = {"cell_type": "markdown", "source": [typed], "metadata": metadata}
-    assert read({"n.ipynb": notebook(RIGHT, asked, answer)}).answers == answers
+    task = {"cell_type": "markdown", "source": "# The task\n### why_leap\nThink of the seasons."}
+    assert read({"n.ipynb": notebook(task, RIGHT, asked, answer)}).answers == answers
 
 
 @pytest.mark.parametrize("name", ["write-up.pdf", "answers.md"])

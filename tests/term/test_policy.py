@@ -140,6 +140,21 @@ def test_a_moodle_groups_number_is_no_persons(load):
     ]
 
 
+@pytest.mark.parametrize(
+    "roster",
+    [
+        "Student,Student ID\nSame Name,1\nSame Name,2\n",
+        "SIS Login ID,Section,ID,Student\n,,,Points Possible\n1,A,41,Same Name\n2,A,42,Same Name\n",
+        "Name,E-mail\nSame Name,1@example.edu\nSame Name,2@example.edu\n",
+    ],
+)
+def test_two_students_with_one_name_stay_two(load, roster):
+    policy = load(roster=roster, settings="")
+    present = policy.apply(result("1"))
+    (absent,) = policy.absent([present])
+    assert (present.name, absent.name, absent.student[0]) == ("Same Name", "Same Name", "2")
+
+
 def test_a_name_decides_only_when_it_is_one_persons(load):
     policy = load(roster="id,last name,first name\n1,Náme,Rare\n2,Name,Same\n3,Name,Same\n", settings="")
     assert policy.apply(result("namerare_40", ids={"canvas": "40"})).ids == {"student": "1", "canvas": "40"}

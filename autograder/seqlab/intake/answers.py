@@ -40,14 +40,13 @@ def _answers(document: Document, questions: list[Written]) -> dict[str, str]:
 
 
 def _under_headings(document: Document, names: dict[str, str]) -> dict[str, str]:
-    """The lines after a heading that names a question. In a notebook they end at the next cell with a heading."""
+    """The lines after a heading that names a question. In a notebook, only a cell's first line is a heading."""
     found: dict[str, list[str]] = {}
     lines: list[str] = []
     for _, text in document.prose:
-        if text.lstrip().startswith("#"):
-            lines = []
-        for line in text[: limits.CODE_BYTES].splitlines():
-            if line.lstrip().startswith(("#", "**")) and (name := names.get(_plain(line[:200]))):
+        for index, line in enumerate(text[: limits.CODE_BYTES].strip().splitlines()):
+            heading = line.lstrip().startswith(("#", "**")) and not (document.notebook and index)
+            if heading and (name := names.get(_plain(line[:200]))):
                 lines = found.setdefault(name, [])
             else:
                 lines.append(line)

@@ -79,6 +79,10 @@ def hand_ins(top: Node, assignment: Assignment, zipped: bool) -> list[HandIn]:
     if _is_nbgrader(top, nodes):
         return [found for node in nodes if (found := _nbgrader(node, assignment))]
     nodes += [node for name, node in files.items() if re.match(r"\.[^_]", name) and _SUFFIX.search(name)]
+    canvas = bool(_canvas_names(nodes))
+    for name, node in files.items():  # An LMS's prefix shows that a spreadsheet is a student's.
+        if _STAFF_FILE.fullmatch(name) and (_MOODLE.fullmatch(name) or (canvas and _CANVAS[1].fullmatch(name))):
+            nodes += visible([node])
     return _moodle_or_canvas(nodes)
 
 

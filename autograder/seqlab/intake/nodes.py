@@ -66,10 +66,11 @@ class DiskNode(Node):
 
     def followed(self, roots: list[Node]) -> Node | None:
         """The file or folder that this link leads to, if that is part of the same hand-in."""
-        target = Path(os.path.realpath(self.path))
+        if not os.path.exists(self.path):  # noqa: PTH110 (False for any broken or endless chain)
+            return None
+        target = Path(self.path).resolve()
         homes = [Path(root.path).resolve() for root in roots if isinstance(root, DiskNode) and root.kind == "folder"]
-        inside = any(target.is_relative_to(home) for home in homes) and os.path.exists(target)  # noqa: PTH110
-        return DiskNode.at(target).named(self.name) if inside else None
+        return DiskNode.at(target).named(self.name) if any(map(target.is_relative_to, homes)) else None
 
 
 @contextmanager
@@ -117,7 +118,7 @@ class ZipNode(Node):
             raise Unreadable("is damaged") from None
 
     def escapes(self) -> bool:
-        return any(re.search(r"^[/\\]|^[A-Za-z]:|(^|[/\\])\.\.([/\\]|$)", info.filename) for _, info in self.members)
+        return any("/../" in f"/{path}/" or re.match(r"[/\\]|[A-Za-z]:", info.filename) for path, info in self.members)
 
 
 def open_zip(name: str, source: Path | IO[bytes]) -> ZipNode:
@@ -134,8 +135,7 @@ def open_zip(name: str, source: Path | IO[bytes]) -> ZipNode:
 
 
 def _tidy(path: str) -> str:
-    *folders, name = re.split(r"[/\\]", path)
-    return "/".join([*(folder for folder in folders if folder not in ("", ".")), name])
+    return re.sub(r"/(?:\.?/)++", "/", "/" + path.replace("\\", "/"))[1:]
 
 
 class MeteredZip(io.BytesIO):
