@@ -122,7 +122,7 @@ def _write_report(out: Path, assignment: Assignment, tally: _Tally) -> None:
         counts=Counter(line.status for line in tally.lines),
         mean=statistics.mean(scores or [0]),
         median=statistics.median(scores or [0]),
-        bins=[(index * 100 // _BINS, (index + 1) * 100 // _BINS, bins[index]) for index in range(_BINS)],
+        bins=[(index * 100 // _BINS, bins[index]) for index in range(_BINS)],
         tallest=max(bins.values(), default=1),
         mistakes=sorted(tally.mistakes.items(), key=lambda item: (-item[1].count, item[0])),
         folder=lambda student: quote(student, safe=""),
