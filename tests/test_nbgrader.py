@@ -163,7 +163,7 @@ def test_nothing_secret_reaches_students(term):
 
 def test_feedback_reaches_the_student_who_renamed_the_notebook(term):
     (page,) = term.home.glob("dates/feedback/*/*.html")
-    assert "Score: 15.0 / 18.0" in page.read_text()
+    assert "Score: 15.0 / 18.0" in page.read_text() and "Skipped" not in page.read_text()
     assert "Centuries" in (term.folder / "feedback/no-centuries/dates/dates.html").read_text()
 
 
@@ -204,8 +204,9 @@ def test_formgrader_in_a_browser(term):
         with playwright.sync_playwright() as driver:
             flags = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
             page = driver.chromium.launch(executable_path=chromium, args=flags).new_page()
+            page.set_extra_http_headers({"Authorization": "token test"})
             page.set_default_timeout(120_000)
-            page.goto(f"{site}/formgrader/submissions/{submission}/?token=test")
+            page.goto(f"{site}/formgrader/submissions/{submission}/")
             page.wait_for_function("document.getElementById('is_leap').placeholder == '8'")
             assert page.evaluate("window.planted") is None and page.locator("#planted").count() == 0
             assert MARKUP in page.inner_text("body")

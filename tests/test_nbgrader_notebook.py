@@ -60,7 +60,9 @@ def test_the_notebook_alone_checks_experiments_and_exports(dates, tmp_path):
     assert (folder / "README.md.old1").read_text() == "my own notes"
     assert (folder / "units.py").read_text().endswith("# mine")
 
-    subprocess.run([sys.executable, "-m", "seqcheck", "--export"], cwd=folder, check=True, capture_output=True)
+    subprocess.run(
+        [sys.executable, "-m", "seqcheck", "--export", "dates.ipynb"], cwd=folder, check=True, capture_output=True
+    )
     script = subprocess.run([sys.executable, "experiment.py"], cwd=folder, capture_output=True, text=True)
     assert script.stdout == "A leap year has 366\n"
 

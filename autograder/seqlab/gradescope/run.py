@@ -6,14 +6,14 @@ import sys
 import traceback
 from pathlib import Path
 
-from seqlab.course import Assignment, Course
+from seqlab.course import Course
 from seqlab.files import write_atomically
 from seqlab.grader import Grader
+from seqlab.gradescope.memory import worker_budget
 from seqlab.gradescope.results import gradescope_results
 from seqlab.intake import read_one
 from seqlab.result import Result
 
-RESERVED_MB = 560  # For the grader's own processes with torch loaded, and for Gradescope's.
 _STOPPED = "Grading stopped early. These are the points earned until then. Tell the course staff."
 _OUT_OF_TIME = (
     "Grading reached the time limit. These are the points earned until then. "
@@ -29,11 +29,6 @@ class _OutOfTime(BaseException):
 def _out_of_time(*_: object) -> None:
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
     raise _OutOfTime
-
-
-def worker_budget(assignment: Assignment) -> int:
-    """In MB: what student code may allocate, so that it meets a MemoryError before the container is killed."""
-    return min(assignment.manifest.memory_mb, assignment.course.settings.gradescope.memory_mb - RESERVED_MB)
 
 
 def run(root: Path, name: str) -> int:
@@ -53,7 +48,8 @@ def run(root: Path, name: str) -> int:
     unfinished = _FAULT
     try:
         submission = read_one(root / "submission", assignment)
-        with Grader(assignment, isolation="uid", secrets=closed, memory_mb=worker_budget(assignment)) as grader:
+        budget = worker_budget(assignment, submission)
+        with Grader(assignment, isolation="uid", secrets=closed, memory_mb=budget) as grader:
             report(grader.grade(submission, progress=report), "")
             unfinished = ""
             signal.signal(signal.SIGTERM, signal.SIG_IGN)

@@ -30,15 +30,15 @@ def answer_cell(exercise: Exercise, code: str) -> NotebookNode:
 
 def grade_cell(exercise: Exercise) -> NotebookNode:
     """For a student it runs the visible tests. In grading it is never run, and gets the result as its output."""
-    code = f'from seqcheck.notebook import check\n\ncheck("{exercise.name}")'
+    code = f'check("{exercise.name}")'
     return new_code_cell(code, metadata=_role(exercise.name, grade=True, locked=True, points=exercise.points))
 
 
-def written_cells(question: Written, answer: str) -> list[NotebookNode]:
+def written_cells(question: Written, heading: str, answer: str) -> list[NotebookNode]:
     quoted = "\n".join(f"> {line}".rstrip() for line in question.prompt.strip().splitlines())
     role = _role(question.name, grade=True, solution=True, points=question.points)
     return [
-        prose(f"## {question.name}\n\n{quoted}\n>\n> ({question.points:g} points)"),
+        prose(f"## {heading}\n\n{quoted}\n>\n> ({question.points:g} points)"),
         new_markdown_cell(answer, metadata=role),
     ]
 

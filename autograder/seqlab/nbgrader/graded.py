@@ -15,7 +15,7 @@ from seqlab.submission import Submission
 
 SHOWN_CHARACTERS = 50_000  # Of one cell.
 _CELL = re.compile(r"(?m)^# %% cell \d+\n")
-_CHECK = re.compile(r'(?m)^(from seqcheck\.notebook import check|check\("\w+"\))$')
+_CHECK = re.compile(r'(?m)^(check\("\w+"\)|# %run experiment\.py|# export\(\))$')
 _STATEMENT = re.compile(r"(?m)^(?:@.*\n)*(?![\s)\]}])(?:(?:def|class)\s+(\w+))?.*\n(?:(?:[ \t)\]}].*)?\n)*")
 
 
@@ -37,7 +37,8 @@ def graded_notebook(shown: Result, submission: Submission, manifest: Manifest) -
         cells += [answer_cell(exercise, _clean(code[exercise.name]) or f"# No def of {exercise.name} was found."), cell]
     for question in manifest.written:
         answer = _clean(submission.answers.get(question.name, ""))
-        cells += written_cells(question, verbatim(answer) if answer else UNANSWERED)
+        # A heading of just the name would take the HTML id by which formgrader finds the box for the mark.
+        cells += written_cells(question, f"Question: {question.name}", verbatim(answer) if answer else UNANSWERED)
         if not answer and not submission.problem:
             cells[-1].metadata.nbgrader.checksum = compute_checksum(cells[-1])  # nbgrader's sign of "No response".
             cells[-1].metadata.nbgrader.cell_type = "markdown"

@@ -43,9 +43,9 @@ def source_notebook(assignment: Assignment) -> NotebookNode:
     cells += [new_code_cell(render("setup.py.txt"), metadata=folded), *_exercise_cells(assignment)]
     if "experiment.py" in files:
         cells += [prose(render("experiment.md")), new_code_cell("# %run experiment.py")]
-    cells += [prose(render("finish.md")), new_code_cell("# from seqcheck.notebook import export; export()")]
+    cells += [prose(render("finish.md")), new_code_cell("# export()")]
     for question in manifest.written:
-        cells += written_cells(question, UNANSWERED)
+        cells += written_cells(question, question.name, UNANSWERED)
     return notebook_of(cells)
 
 
@@ -106,7 +106,7 @@ def _pieces(assignment: Assignment, module: str) -> list[tuple[str, str]]:
 
 
 def _refuse_clashes(assignment: Assignment) -> None:
-    seen = {"check": ("the notebook's check cells", "")}
+    seen = dict.fromkeys(["check", "export"], ("the notebook's setup cell", ""))
     for module in assignment.manifest.modules:
         here = {}
         for node in ast.parse(assignment.reference[module]).body:
