@@ -16,7 +16,8 @@ def handout(tmp_path):
 
 def in_kernel(handout, *cells, **variables):
     """Run cells in one namespace, with IPython's record of them."""
-    script = f"import sys; space = {{'_ih': ['']}}\nfor cell in {cells!r}: space['_ih'].append(cell); exec(cell, space)"
+    script = f"space = {{'_ih': ['']}}\nfor cell in {cells!r}:\n"
+    script += "    space['_ih'].append(cell)\n    exec(compile(cell, '<cell>', 'exec'), space)"
     done = handout.python("-c", script, **variables)
     assert (done.returncode, done.stderr) == (0, "")
     return done.stdout
