@@ -121,6 +121,7 @@ def main() -> None:
         "TinyBertNER, greedy": train_bert(examples, len(names), args.epochs),
     }
     gold = [tag for sentence in corpus.test for _, tag in sentence]
+    totals = Counter(gold)
     epochs = range(1, args.epochs + 1)
     curves, results = {}, []
     for name, trainer in trainers.items():
@@ -133,9 +134,9 @@ def main() -> None:
         accuracy = 100 * sum(pairs[tag, tag] for tag in names) / len(gold)
         results.append((name, accuracy, f1, count_invalid(predicted)))
         show_invalid(name, corpus.test, predicted)
-        matrix = [[pairs[row, column] for column in names] for row in names]
+        matrix = [[100 * pairs[row, column] / max(totals[row], 1) for column in names] for row in names]
         path = args.out / f"confusion_{name.replace(',', '').replace(' ', '_').lower()}.png"
-        reporting.heat_map(path, matrix, names, names, f"{name}: test tokens", "predicted", "gold")
+        reporting.heat_map(path, matrix, names, names, f"{name}: % of each gold label", "predicted", "gold")
 
     header = ["tagger", "token accuracy", "entity F1", "invalid sequences"]
     reporting.table(f"{corpus.name}: {len(corpus.test)} test sentences", header, results)

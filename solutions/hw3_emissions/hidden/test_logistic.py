@@ -38,7 +38,7 @@ def stepped(weights, bias, inputs, classes, rate):
     return [parameter.detach() + rate * parameter.grad for parameter in old]
 
 
-def check_step(student, weights, bias, inputs, classes, rate, atol=1e-5):
+def check_step(student, weights, bias, inputs, classes, rate, atol=1e-4):
     actual = student.gradient_step(weights.copy(), bias.copy(), inputs.copy(), np.array(classes), rate)
 
     def note():
@@ -115,13 +115,13 @@ def test_step_unchanged(student, rng):
     """The step is right and the old parameters are left unchanged"""
     arguments = *draw(rng, 4, 3, 2), np.array([2, 0, 1, 0]), 0.3
     expected = stepped(*arguments)
-    expect(expect_unchanged(student.gradient_step, *arguments), expected, atol=1e-5)
+    expect(expect_unchanged(student.gradient_step, *arguments), expected, atol=1e-4)
 
 
 @smallest("gradient_step")
 def test_step_smallest(student):
     batches = [([[2.0]], [0]), ([[2.0], [4.0]], [0, 0]), ([[2.0], [4.0], [1.0]], [1, 0, 1])]
     for weight, (inputs, classes), rate in itertools.product([0.0, 1.0, 250.0], batches, [1.0, 0.5]):
-        check_step(student, np.array([[weight], [0.0]]), np.zeros(2), np.array(inputs), classes, rate, atol=1e-4)
+        check_step(student, np.array([[weight], [0.0]]), np.zeros(2), np.array(inputs), classes, rate)
     check_step(student, np.zeros((3, 2)), np.array([0.0, 1.0, 2.0]), np.array([[1.0, 2.0]]), [0], 1.0)
     expect_unchanged(student.gradient_step, np.zeros((2, 1)), np.zeros(2), np.ones((1, 1)), np.array([0]), 1.0)

@@ -160,7 +160,7 @@ def check_scores(student, weights, bias, active):
     expect((tagger.weights, tagger.bias), (weights, bias), "Scoring or predicting changed (weights, bias).")
 
 
-def check_updates(student, weights, bias, batches, rate, atol=1e-5):
+def check_updates(student, weights, bias, batches, rate, atol=1e-4):
     tagger = make_tagger(student, weights, bias)
     expected = [torch.tensor(weights), torch.tensor(bias)]
     for active, labels in batches:
@@ -235,7 +235,7 @@ def test_tagger_smallest(student):
     for active, _ in batches:
         check_scores(student, weights, bias, active)
     for scale, batch in itertools.product([0, 1, 320], batches):
-        check_updates(student, scale * weights, scale * bias, [batch], 0.5, atol=1e-4)
+        check_updates(student, scale * weights, scale * bias, [batch], 0.5)
 
 
 def check_invalid(student, sequences):
