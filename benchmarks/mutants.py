@@ -86,7 +86,7 @@ def places(node: ast.AST) -> Iterator[tuple[Any, Any, Any]]:
 def mutants(assignment: Assignment, names: list[str]) -> Iterator[tuple[list[str], str, dict[str, str]]]:
     """The exercises that each mutant concerns, a description, and the mutated module."""
     exercises = [exercise for exercise in assignment.manifest.exercises if not exercise.quiz]
-    everyone = [exercise.name for exercise in exercises]
+    everyone = tuple(exercise.name for exercise in exercises)
     for module in dict.fromkeys(exercise.module for exercise in exercises):
         text = assignment.reference[module]
         blocks, tree, spans = (
@@ -121,7 +121,13 @@ def measure(assignment: Assignment, names: list[str], jobs: int) -> tuple[int, i
     with Grader.for_own_code(assignment) as grader, ThreadPoolExecutor(jobs) as pool:
 
         def survives(mutant: tuple[list[str], str, dict[str, str]]) -> bool:
-            job = Job(seed=grader.seed, modules=grader.modules(mutant[2]), exercises=mutant[0], probe="never")
+            job = Job(
+                seed=grader.seed,
+                modules=grader.modules(mutant[2]),
+                exercises=mutant[0],
+                probe="never",
+                second_chance=False,
+            )
             return all(report.exercise.status == "passed" for report in list(grader.ask(job)) if report.exercise)
 
         survivors = [(m[0][0], m[1]) for m, alive in zip(found, pool.map(survives, found)) if alive]
@@ -146,7 +152,7 @@ def main() -> None:
         *(measure(course.assignment(n), args.exercise, args.jobs) for n in args.hw or course.names)
     )
     print(f"In all: {sum(killed)} of {sum(total)} killed ({sum(killed) / sum(total):.1%})")
-    sys.exit(not (all(clean) and sum(killed) >= 0.95 * sum(total)))
+    sys.exit(not (all(clean) and (args.exercise or sum(killed) >= 0.95 * sum(total))))
 
 
 if __name__ == "__main__":

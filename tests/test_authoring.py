@@ -122,7 +122,7 @@ def test_a_second_release_drops_old_files_and_keeps_edits(calendar, tmp_path):
 
 def test_a_replacement_holds_nothing_of_other_exercises():
     text = "import a, b\nfrom m import f, k\nX = 1\ndef _h(): return X\ndef g(): return 'secret'\ndef e(): return _h() + g() + f() + k"
-    alone = standalone(text, "e", ["e", "f", "g"])
+    alone = standalone(text, "e", ("e", "f", "g"))
     assert alone.splitlines()[1:3] == ["from m import k", "X = 1"]
     assert "def _h" in alone
     assert "secret" not in alone

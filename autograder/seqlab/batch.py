@@ -90,7 +90,8 @@ def grade_class(
         submission = readers[student]()
         key, previous = digest(setting, submission), store.previous(student)
         if previous and previous.key == key:
-            result = previous
+            # Without what an earlier roster and policy put in.
+            result = previous.model_copy(update={key: getattr(submission, key) for key in ("name", "ids", "flags")})
         else:
             grader.start()  # If that fails, it ends the run.
             try:

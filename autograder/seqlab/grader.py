@@ -19,7 +19,7 @@ from seqcheck.program import Source
 from seqcheck.suite import PUBLIC_SEED, total
 from seqlab.course import Assignment, Course
 from seqlab.errors import GraderFault, UserError
-from seqlab.mistakes import Mistake, read_mistakes
+from seqlab.mistakes import read_mistakes
 from seqlab.result import ExerciseResult, Result
 from seqlab.submission import Submission
 
@@ -30,6 +30,8 @@ from seqlab.judge.grading import Job, Report
 from seqlab.sandbox import confine
 from seqlab.sandbox.channel import Channel
 from seqlab.sandbox.forkserver import Child, Server
+
+JOBS_PER_JUDGE = 100
 
 
 class Grader:
@@ -55,6 +57,7 @@ class Grader:
             if importlib.util.find_spec(name.replace("-", "_")) is None:
                 raise UserError(f"{assignment.name} needs {name}. Install it with: pip install {name}")
         self._servers: list[Server] = []
+        self._idle: list[tuple[Child, int]] = []
         self._failure: GraderFault | None = None
         self._lock, self._stack = threading.RLock(), ExitStack()
         self._signatures: dict[str, list[Signature]] = {}
@@ -71,6 +74,8 @@ class Grader:
     def __exit__(self, *_: object) -> None:
         self._failure = GraderFault("The grader has been closed.")  # So that a straggling thread starts nothing anew.
         self._stack.close()
+        while self._idle:
+            self._idle.pop()[0].close()
 
     def start(self) -> None:
         with self._lock:
@@ -108,14 +113,23 @@ class Grader:
         return self._exchange(job)
 
     def _exchange(self, job: Job) -> Iterator[Report]:
+        """A judge that finishes its job cleanly is kept for another, up to a point."""
         try:
-            with closing(Child(self._servers[0].control)) as judge:
+            with ExitStack() as unless_kept:
+                try:
+                    judge, jobs = self._idle.pop()
+                except IndexError:
+                    judge, jobs = Child(self._servers[0].control), 0
+                unless_kept.callback(judge.close)
                 channel = Channel(judge.link)
                 channel.send(json.dumps(job.model_dump()).encode())
                 while not (report := Report.model_validate_json(channel.receive())).done:
                     if report.fault:
                         raise GraderFault(report.fault)
                     yield report
+                if jobs < JOBS_PER_JUDGE:
+                    self._idle.append((judge, jobs + 1))
+                    unless_kept.pop_all()
         except (EOFError, GraderFault) as error:
             words = [str(error) or "A judge stopped without a result.", *(s.last_words() for s in self._servers)]
             raise GraderFault("\n".join(filter(None, words))) from None
@@ -207,8 +221,8 @@ class Grader:
     def signatures_of(self, name: str) -> list[Signature]:
         with self._lock:
             if name not in self._signatures:
-                mistakes: list[Mistake] = [m for m in self.mistakes if m.exercise == name and m.diagnosed]
-                variants = [self.modules({mistake.module: mistake.text}) for mistake in mistakes]
+                mistakes = [m for m in self.mistakes if m.exercise == name and m.diagnosed]
+                variants = [Submission.of_texts("", {m.module: m.text}).modules for m in mistakes]
                 reports = list(self.ask(Job(exercises=[name], variants=variants))) if variants else []
                 self._signatures[name] = [
                     Signature(m.id, name, m.hint, r.outcomes) for m, r in zip(mistakes, reports) if r.outcomes

@@ -2,6 +2,7 @@
 
 import ast
 import difflib
+import functools
 import io
 import re
 import tokenize
@@ -68,6 +69,7 @@ def make_stub(text: str, path: Path, exercises: list[str]) -> str:
     return stub
 
 
+@functools.lru_cache(64)
 def definitions(text: str) -> dict[str, slice]:
     """The lines, counted from 0, of each top-level function and class, with decorators and a closing marker."""
     lines = text.splitlines()
@@ -95,7 +97,8 @@ def with_definition(text: str, name: str, new: str) -> str:
     return "".join(lines)
 
 
-def standalone(text: str, name: str, exercises: list[str]) -> str:
+@functools.lru_cache(64)
+def standalone(text: str, name: str, exercises: tuple[str, ...]) -> str:
     """One definition with the imports, constants and helpers that it uses, and nothing of the other exercises."""
     wanted, kept = {name}, dict[int, ast.stmt]()
     body = ast.parse(text).body

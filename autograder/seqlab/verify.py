@@ -59,13 +59,14 @@ def verify(
             def run(task: tuple[_Trial, int]) -> list[tuple[str, str]]:
                 trial, number = task
                 seed, where = (f"{grader.seed}-{number}", f" (seed {number + 1})") if number else (grader.seed, "")
-                modules, found = grader.modules(trial.modules), []
-                for name in trial.exercises:  # One at a time, so that no prerequisite is replaced.
-                    job = Job(seed=seed, modules=modules, exercises=[name], probe="always" if trial.probe else "never")
-                    (report,) = [report for report in grader.ask(job) if report.exercise]
-                    assert report.exercise
-                    proofs[name].tests = len(report.exercise.checks)
-                    found += [(name, f"{trial.label} {text}{where}") for text in trial.judge(report.exercise, report)]
+                job = Job(
+                    seed=seed, modules=grader.modules(trial.modules), exercises=trial.exercises, second_chance=False
+                )
+                job.probe, found = "always" if trial.probe else "never", []
+                for report in list(grader.ask(job)):
+                    if result := report.exercise:
+                        proofs[result.name].tests = len(result.checks)
+                        found += [(result.name, f"{trial.label} {text}{where}") for text in trial.judge(result, report)]
                 return found
 
             tasks = [(trial, number) for number in range(seeds) for trial in trials]

@@ -1,5 +1,6 @@
 """Running one exercise's tests against one program, and putting what happened into words."""
 
+import math
 import traceback
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -10,24 +11,31 @@ from seqcheck.display import brief, shorten
 from seqcheck.manifest import Exercise
 from seqcheck.suite import Test, total
 from seqlab.errors import GraderFault
-from seqlab.judge.loading import Loaded
+from seqlab.judge.loading import Loaded, Workers
 from seqlab.judge.remote import Connection, Raised, Student
 from seqlab.judge.watchdog import Stopped
 from seqlab.result import Check, ExerciseResult, Failure, Status
 from seqlab.sandbox.worker import MAX_OUTPUT
 
 RunTest = Callable[[Test, Student], BaseException | None]
+BORROWED_SECONDS = 1.0
 _WRONG_FORM = "The result does not have the form that the docstring promises."
 
 
 @dataclass
 class Attempt:
-    """Visible tests run before hidden ones, so what a worker says in a visible test cannot echo a hidden input."""
+    """Visible tests run before hidden ones, so what a fresh worker says in them cannot echo a hidden input.
+
+    An attempt that is not `fresh` may borrow the worker of the exercise before. Only a clean pass counts there.
+    """
 
     exercise: Exercise
+    workers: Workers
     run_test: RunTest
     homes: dict[str, str]  # The module of every exercise.
     seconds: float
+    fresh: bool = True
+    borrowed: bool = False
     spent: float = 0.0
     output: str = ""
     stops: list[Stopped] = field(default_factory=list)
@@ -38,10 +46,8 @@ class Attempt:
     def check(self, test: Test, loaded: Loaded) -> Check:
         check = Check(title=test.title, hidden=test.hidden, points=test.points, passed=False)
         if unusable := loaded.survey.unusable.get(self.exercise.name):
-            check.reason = "was not run"
             self.stops.append(Stopped("crash", f"could not be loaded ({shorten(unusable[1], 400)})"))
-            return check
-        if any(stop.cause in ("time", "limit") for stop in self.stops):
+        if unusable or any(stop.cause in ("time", "limit") for stop in self.stops):
             check.reason = "was not run"
             return check
         for _ in range(2):  # A worker that something else killed gets a second chance.
@@ -54,19 +60,23 @@ class Attempt:
         if isinstance(error, GraderFault):
             raise error
         check.passed = error is None
-        if error is not None:
+        if error is not None and not self.borrowed:
             self._explain(check, error, worker)
         return check
 
     def worker(self, loaded: Loaded) -> Connection:
         if self._worker is None or self._worker.stopped or loaded is not self._loaded:
             self.close()
-            self._worker, self._loaded = loaded.start(self.exercise.name, self.seconds - self.spent), loaded
+            worker = self.workers.take(loaded, self.exercise.name, self.fresh)
+            self.borrowed |= worker.used
+            worker.watchdog.restart(min(self.seconds - self.spent, BORROWED_SECONDS if worker.used else math.inf))
+            worker.used, worker.output = True, ""
+            self._worker, self._loaded = worker, loaded
         return self._worker
 
     def close(self) -> None:
+        """Settle the account of the present worker."""
         if self._worker:
-            self._worker.close()
             self.spent += self._worker.watchdog.spent
             self.output = (self.output + self._worker.output)[:MAX_OUTPUT]
         self._worker = None

@@ -15,13 +15,14 @@ from seqcheck.program import Program, Source
 from seqcheck.suite import Test
 from seqlab.course import Assignment
 from seqlab.judge.attempt import Attempt, RunTest
-from seqlab.judge.loading import Loaded, install
+from seqlab.judge.loading import LOAD_SECONDS, Loaded, Workers, install
 from seqlab.judge.remote import Connection, Student, Zygote
 from seqlab.judge.watchdog import Stopped
 from seqlab.result import Check, ExerciseResult
 from seqlab.stubs import standalone
 
 SEARCH_SECONDS = 2.0
+MAX_NOTICES = 20
 
 
 class Job(BaseModel):
@@ -31,7 +32,8 @@ class Job(BaseModel):
     modules: dict[str, Source] = {}
     exercises: list[str] = []
     probe: Literal["never", "failed", "always"] = "failed"
-    variants: list[dict[str, Source]] = []
+    second_chance: bool = True
+    variants: list[dict[str, Source]] = []  # Each holds the modules in which it differs from the reference.
     canary: list[str] = []
 
 
@@ -54,10 +56,11 @@ class Judge:
         self.homes = {exercise.name: exercise.module for exercise in self.manifest.exercises}
         self.tests = {name: [t for t in tests if t.exercise == name and not t.search] for name in self.homes}
         self.searches = {name: [t for t in tests if t.exercise == name and t.search] for name in self.homes}
+        self.reference = {name: Source(f"{name}.py", text) for name, text in assignment.reference.items()}
         self.probes = read_probes(assignment.public)
         stand_ins = read_sources(assignment.public / "tests" / "stand_ins")
         self.stand_ins = {name: Source(f"stand_ins/{name}.py", s.text) for name, s in stand_ins.items()}
-        self._loaded: dict[Any, Loaded] = {}
+        self.workers = Workers(zygote)
 
     def work(self, job: Job) -> Iterator[Report]:
         if job.canary:
@@ -66,24 +69,28 @@ class Judge:
         elif job.variants:
             yield from self._record(job)
         else:
-            yield from self._grade(job)
+            self.workers = Workers(self.zygote)
+            with closing(self.workers):
+                yield from self._grade(job)
 
     def _record(self, job: Job) -> Iterator[Report]:
         """The course's own wrong solutions can share a worker."""
         with closing(Connection(self.zygote)) as worker:
             for modules in job.variants:
-                install(worker, Program(modules, self.stand_ins), {})
+                worker.watchdog.restart(LOAD_SECONDS)
+                install(worker, Program(self.reference | modules, self.stand_ins), {})
                 worker.begin_test()
                 yield Report(outcomes=outcomes(Student(worker), self.probes.get(job.exercises[0], [])))
 
     def _grade(self, job: Job) -> Iterator[Report]:
         program = Program(job.modules)
-        yield Report(notices=list(self._load(program, job.exercises, hidden=True).notices()))
+        notices = self._load(program, job.exercises, hidden=True).survey.notices
+        yield Report(notices=[f"Skipped {shorten(notice, 400)}" for notice in notices[:MAX_NOTICES]])
         results: dict[str, ExerciseResult] = {}
         for exercise in map(self.manifest.exercise, job.exercises):
             result, seconds = self._attempt(exercise, program, job.exercises)
             report = Report(seconds=seconds)
-            if result.status not in ("passed", "missing"):
+            if job.second_chance and result.status not in ("passed", "missing"):
                 result = self._second_chance(exercise, program, result, results)
             # What a failed prerequisite does to this exercise is no mistake of its own.
             if not exercise.quiz and not set(result.replaced) & set(self.homes):
@@ -93,12 +100,9 @@ class Judge:
             yield report
 
     def _load(self, program: Program, names: list[str], hidden: bool) -> Loaded:
-        if self.stand_ins and not hidden:
-            program = replace(program, given=self.stand_ins)
-        key = (*program.given.values(), *program.replacements, *names)  # A judge sees only one submission.
-        if key not in self._loaded:
-            self._loaded[key] = Loaded(self.zygote, program, names)
-        return self._loaded[key]
+        return self.workers.load(
+            replace(program, given=self.stand_ins) if self.stand_ins and not hidden else program, names
+        )
 
     def _attempt(self, exercise: Exercise, program: Program, names: list[str]) -> tuple[ExerciseResult, float]:
         tests, loaded = self.tests[exercise.name], self._load(program, names, hidden=True)
@@ -112,8 +116,17 @@ class Judge:
                 name=exercise.name, score=0, max_score=exercise.points, status=status, summary=summary, checks=checks
             )
             return result, 0.0
-        with closing(Attempt(exercise, self.run_test, self.homes, exercise.seconds)) as attempt:
-            checks = [attempt.check(test, self._load(program, names, test.hidden)) for test in tests]
+        for fresh in (False, True):  # A fork costs more than most exercises, but every failure is confirmed in one.
+            checks = []
+            with closing(
+                Attempt(exercise, self.workers, self.run_test, self.homes, exercise.seconds, fresh)
+            ) as attempt:
+                for test in tests:
+                    checks.append(attempt.check(test, self._load(program, names, test.hidden)))
+                    if attempt.borrowed and not all(check.passed for check in checks):
+                        break
+                else:
+                    break
         return attempt.result(checks), attempt.spent
 
     def _second_chance(
@@ -126,7 +139,7 @@ class Judge:
         if not failed and not earlier:
             return first
         given = {name: Source(f"reference/{name}.py", reference[name]) for name in earlier}
-        replacements = {name: standalone(reference[self.homes[name]], name, list(self.homes)) for name in failed}
+        replacements = {name: standalone(reference[self.homes[name]], name, tuple(self.homes)) for name in failed}
         names = [exercise.name] if failed else list(self.homes)  # Without replacements, one survey serves them all.
         second, _ = self._attempt(exercise, Program(program.modules, given, replacements), names)
         if second.score <= first.score:
@@ -146,7 +159,7 @@ class Judge:
     ) -> list[Any] | None:
         """Run the probes and look for a counterexample, in a worker that has seen no hidden input."""
         found = None
-        with closing(Attempt(exercise, self.run_test, self.homes, 2 * SEARCH_SECONDS)) as attempt:
+        with closing(Attempt(exercise, self.workers, self.run_test, self.homes, 2 * SEARCH_SECONDS)) as attempt:
             if probes := self.probes.get(exercise.name):
                 worker = attempt.worker(self._load(program, names, hidden=False))
                 worker.begin_test()

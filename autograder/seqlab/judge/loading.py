@@ -1,19 +1,17 @@
-"""Getting a program into workers. The first one finds the top-level statements that hang or crash; the rest skip them."""
+"""Getting a submission into workers. A survey finds the top-level statements that hang or crash; the rest skip them."""
 
-from collections.abc import Iterable
-from contextlib import closing
-from typing import Literal
+from dataclasses import dataclass, field
+from typing import Any, Literal
 
 from pydantic import BaseModel
 
-from seqcheck.display import shorten
 from seqcheck.loader import IMPORT_SECONDS, STATEMENT_SECONDS
 from seqcheck.program import Program
 from seqlab.errors import GraderFault
 from seqlab.judge.remote import Connection, Zygote
 from seqlab.judge.watchdog import Stopped
 
-LOAD_SECONDS = 60.0
+LOAD_SECONDS = 40.0
 MAX_RESTARTS = 12
 _PATIENCE = 4  # After this many restarts, every statement that defines nothing is left out.
 
@@ -26,61 +24,91 @@ class Survey(BaseModel):
     compiled: bytes = b""
 
 
+@dataclass(eq=False)
 class Loaded:
-    def __init__(self, zygote: Zygote, program: Program, names: list[str]) -> None:
-        self.zygote, self.program = zygote, program
-        self.skip: dict[str, str] = {}
-        self.survey = Survey(unusable=dict.fromkeys(names, ("error", "Its file could not be loaded.")))
-        self.output = ""
-        for attempt in range(MAX_RESTARTS):
-            if attempt == _PATIENCE:
-                self.skip["other"] = "it was left out, since other top-level code hangs or crashes"
-            if self._try_survey(names, attempt):
-                break
+    program: Program
+    survey: Survey
+    skip: dict[str, str] = field(default_factory=dict)
 
-    def _try_survey(self, names: list[str], attempt: int) -> bool:
-        running = []
+
+class Workers:
+    """One submission's workers. Only one lives at a time, so none ever runs unwatched."""
+
+    def __init__(self, zygote: Zygote) -> None:
+        self.zygote = zygote
+        self._surveyed: dict[Any, Loaded] = {}
+        self._live: tuple[Loaded, Connection] | None = None
+
+    def close(self) -> None:
+        if self._live:
+            self._live[1].close()
+        self._live = None
+
+    def load(self, program: Program, names: list[str]) -> Loaded:
+        key = tuple(program.given.values()), tuple(program.replacements), tuple(names)
+        if key not in self._surveyed:
+            hopeless = Survey(unusable=dict.fromkeys(names, ("error", "Its file could not be loaded.")))
+            loaded = self._surveyed[key] = Loaded(program, hopeless)
+            for attempt in range(MAX_RESTARTS):
+                if self._survey(loaded, names, attempt):
+                    break
+        return self._surveyed[key]
+
+    def take(self, loaded: Loaded, name: str, fresh: bool) -> Connection:
+        """A worker with the exercise loaded: the one at hand, unless it is used and a `fresh` one is wanted."""
+        if self._live and self._live[0] is loaded and not self._live[1].stopped and not (fresh and self._live[1].used):
+            worker, new = self._live[1], False
+        else:
+            worker, new = self._start(loaded), True
+        worker.watchdog.restart(LOAD_SECONDS + IMPORT_SECONDS)
+        try:
+            if new:
+                install(worker, loaded.program, loaded.skip, loaded.survey.compiled)
+            worker.request("begin", name)
+        except Stopped:
+            pass  # The worker remembers, and says so at the next request.
+        except GraderFault:
+            raise
+        except Exception:
+            worker.stopped = Stopped("crash", "did not load a second time")
+        return worker
+
+    def _start(self, loaded: Loaded) -> Connection:
+        self.close()
+        self._live = loaded, Connection(self.zygote)
+        return self._live[1]
+
+    def _survey(self, loaded: Loaded, names: list[str], attempt: int) -> bool:
+        """Try to load the program, and return whether there is no more to try."""
+        worker, running = self._start(loaded), list[str]()
 
         def on_statement(place: str, kind: str) -> None:
             running[:] = [place]
             allowance = IMPORT_SECONDS if kind == "import" else STATEMENT_SECONDS
             worker.watchdog.left = min(allowance, LOAD_SECONDS - worker.watchdog.spent)
 
-        with closing(Connection(self.zygote)) as worker:
-            worker.on_statement = on_statement
-            try:
-                install(worker, self.program, self.skip, announce=True)
-                self.survey = Survey.model_validate(worker.request("survey", names))
-            except Stopped as stopped:
-                if stopped.cause != "killed" or attempt:  # The first time, the machine may be to blame.
-                    self.skip |= dict.fromkeys(running, f"it {stopped}")
-                return worker.watchdog.spent >= LOAD_SECONDS
-            except GraderFault:
-                raise
-            except Exception:
-                self.skip |= dict.fromkeys(running, "it broke the loading of your file")
-                return False
-            self.output = worker.output
-        return True
-
-    def notices(self) -> Iterable[str]:
-        return (f"Skipped {shorten(notice, 400)}" for notice in self.survey.notices[:20])
-
-    def start(self, name: str, seconds: float) -> Connection:
-        """A fresh worker with the exercise loaded, and `seconds` on its clock. Loading is not charged."""
-        worker = Connection(self.zygote)
+        worker.on_statement = on_statement
         try:
-            install(worker, self.program, self.skip, self.survey.compiled)
-            worker.request("get", name)
-        except Stopped:
-            pass  # The worker remembers, and says so at the first request.
+            install(worker, loaded.program, loaded.skip, announce=True)
+            loaded.survey = Survey.model_validate(worker.request("survey", names))
+        except Stopped as stopped:
+            if stopped.cause != "killed" or attempt:  # The first time, the machine may be to blame.
+                loaded.skip |= dict.fromkeys(running, f"it {stopped}")
         except GraderFault:
             raise
         except Exception:
-            worker.stopped = Stopped("crash", "did not load a second time")
-        worker.watchdog.restart(seconds)
-        worker.output = ""
-        return worker
+            loaded.skip |= dict.fromkeys(running, "it broke the loading of your file")
+        else:
+            worker.on_statement = lambda place, kind: None
+            worker.used = len(names) > 1  # It has loaded more than one exercise needs.
+            return True
+        self.close()
+        slow = worker.watchdog.spent >= LOAD_SECONDS
+        if slow and "other" in loaded.skip:
+            return True
+        if slow or attempt + 1 == _PATIENCE:
+            loaded.skip["other"] = "it was left out, since other top-level code hangs or crashes"
+        return False
 
 
 def install(

@@ -60,6 +60,7 @@ class Connection(Objects):
         self.stopped: Stopped | None = None
         self.given = zygote.given
         self.output = ""
+        self.used = False
         self.on_statement: Callable[[str, str], None] = lambda place, kind: None
         self.begin_test()
         try:
@@ -77,7 +78,7 @@ class Connection(Objects):
 
     def close(self) -> None:
         with suppress(OSError, GraderFault):
-            if any(self.watchdog.scratch.iterdir()):
+            if self.child.link.fileno() >= 0 and any(self.watchdog.scratch.iterdir()):
                 self.child.exit_code()  # Its files are gone before the next worker, which could see their sizes.
         self.child.close()
 

@@ -1,9 +1,9 @@
-"""The judges' parent. pytest collects the suites once; in place of its test loop, a judge is forked for each job."""
+"""The judges' parent. pytest collects the suites once; in place of its test loop, judges are forked."""
 
 import importlib
 import json
 import os
-import resource
+import signal
 import socket
 import sys
 import traceback
@@ -22,7 +22,7 @@ from seqlab.judge.grading import Job, Judge, Report
 from seqlab.judge.remote import Student, Zygote
 from seqlab.judge.watchdog import Stopped
 from seqlab.sandbox.channel import Channel
-from seqlab.sandbox.confine import limit_memory, lower_limit
+from seqlab.sandbox.confine import limit_memory
 from seqlab.sandbox.forkserver import serve
 
 JUDGE_SECONDS = 600
@@ -52,29 +52,30 @@ class Engine:
         for test in tests:
             test.item.location  # noqa: B018 - pytest works it out once, here rather than in every judge.
         self.judge = Judge(self.assignment, self.zygote, tests, self.run_test)
-        self.assignment.reference  # noqa: B018
         serve(self.control, self.work)
         os._exit(0)
 
     def work(self, link: socket.socket) -> None:
-        lower_limit(resource.RLIMIT_CPU, JUDGE_SECONDS)
+        """Take jobs until the grader hangs up."""
         limit_memory(JUDGE_MEMORY_MB)
         channel = Channel(link)
-        job = Job.model_validate(json.loads(channel.receive()))
-        self.run.seed = job.seed
 
         def send(report: Report) -> None:
             text = json.dumps(report.model_dump(exclude_defaults=True), ensure_ascii=False)
             channel.send(text.encode(errors="replace"))  # A student's text may hold halves of characters.
 
-        try:
-            for report in self.judge.work(job):
-                send(report)
-        except (GraderFault, Stopped) as error:
-            send(Report(fault=str(error)))
-        except Exception:
-            send(Report(fault=traceback.format_exc()))
-        send(Report(done=True))
+        while True:
+            job = Job.model_validate(json.loads(channel.receive()))
+            self.run.seed = job.seed
+            signal.setitimer(signal.ITIMER_PROF, JUDGE_SECONDS)  # Its signal ends this process.
+            try:
+                for report in self.judge.work(job):
+                    send(report)
+            except (GraderFault, Stopped) as error:
+                send(Report(fault=str(error)))
+            except Exception:
+                send(Report(fault=traceback.format_exc()))
+            send(Report(done=True))
 
     def run_test(self, test: Test, student: Student) -> BaseException | None:
         """What the test raised, or None if it ran to a pass."""

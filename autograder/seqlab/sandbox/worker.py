@@ -115,6 +115,11 @@ class Worker(Objects):
         notices = [str(problem) for problem in self.loader.problems]
         return {"unusable": unusable, "notices": notices[:100], "compiled": marshal.dumps(own)}
 
+    def do_begin(self, name: str) -> None:
+        """Load an exercise, and make room for what it prints."""
+        self.loader.get(name)
+        self.printed, self.room, self.loader.builtins["print"] = "", MAX_OUTPUT, builtins.print
+
     def do_get(self, name: str) -> Any:
         return self.loader.get(name)
 

@@ -1,0 +1,170 @@
+"""Grade one class three ways in one run, and time a correct submission against the floor.
+
+seqlab runs as a command, from a cold start, with full feedback and the visible tests as well. Cold pytest runs only the
+hidden suite, in a process per submission, as many at once. Stock nbgrader, which has no parallel mode, executes a
+notebook per submission whose test cells run that suite in the kernel. Its points must equal the hidden points that seqlab gave.
+"""
+
+import argparse
+import ast
+import contextlib
+import io
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+import nbformat
+import pytest
+from classes import mixed_class
+
+from seqlab.course import Assignment, Course
+from seqlab.demo import write_class
+from seqlab.grader import Grader
+from seqlab.result import read_result
+from seqlab.submission import Submission
+
+RUN_SUITE = """
+import collections, contextlib, io, pytest, sys
+from seqcheck import plugin
+earned = collections.Counter()
+class InKernel:
+    def pytest_sessionstart(self, session):
+        self.run = session.config.stash[plugin.RUN]
+        self.run.student = lambda hidden: sys.modules["__main__"]
+    def pytest_runtest_logreport(self, report):
+        if report.when == "call" and report.passed:
+            earned[self.run.tests[report.nodeid].exercise] += self.run.tests[report.nodeid].points
+with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()):
+    pytest.main({options!r}, plugins=[InKernel()])
+"""
+
+
+def pytest_options(assignment: Assignment) -> list[str]:
+    quiet = ["-q", "--tb=no", "-pno:cacheprovider", "-pseqcheck.plugin", "--import-mode=importlib", "-c", os.devnull]
+    return [
+        *quiet,
+        f"--rootdir={assignment.course.root}",
+        f"--assignment={assignment.public}",
+        str(assignment.secret / "hidden"),
+    ]
+
+
+def seconds(work: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
+
+
+def run(*command: object, cwd: Path | None = None, allowed: tuple[int, ...] = (0,)) -> int:
+    done = subprocess.run([sys.executable, "-m", *map(str, command)], cwd=cwd, capture_output=True, text=True)
+    if done.returncode not in allowed:
+        sys.exit(done.stdout + done.stderr)
+    return done.returncode
+
+
+def write_notebook(path: Path, assignment: Assignment, modules: dict[str, str]) -> None:
+    def cell(name: str, source: str, **kind: Any) -> Any:
+        flags = {
+            "schema_version": 3,
+            "grade_id": name,
+            "grade": False,
+            "solution": False,
+            "locked": True,
+            "task": False,
+        }
+        return nbformat.v4.new_code_cell(source, metadata={"nbgrader": flags | kind})
+
+    cells = []
+    for name, text in modules.items():
+        body = [node for node in ast.parse(text).body if getattr(node, "module", None) not in modules]
+        cells.append(cell(f"answer-{name}", "\n".join(map(ast.unparse, body)), solution=True, locked=False))
+    cells.append(cell("suite", RUN_SUITE.format(options=pytest_options(assignment))))
+    for exercise in assignment.manifest.exercises:
+        cells.append(
+            cell(exercise.name, f"round(float(earned[{exercise.name!r}]), 6)", grade=True, points=exercise.points)
+        )
+    path.parent.mkdir(parents=True)
+    kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
+    nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata={"kernelspec": kernel}), path)
+
+
+def with_nbgrader(
+    assignment: Assignment, students: dict[str, dict[str, str]], folder: Path
+) -> tuple[float, dict[str, float]]:
+    from nbgrader.api import Gradebook
+
+    write_notebook(folder / "source/hw/hw.ipynb", assignment, assignment.stubs)
+    for student, modules in students.items():
+        write_notebook(folder / "submitted" / student / "hw/hw.ipynb", assignment, modules)
+    (folder / "nbgrader_config.py").write_text("c = get_config()\nc.CourseDirectory.course_id = 'benchmark'\n")
+    run("nbgrader", "generate_assignment", "hw", cwd=folder)
+    taken = seconds(lambda: run("nbgrader", "autograde", "hw", cwd=folder))
+    with Gradebook(f"sqlite:///{folder / 'gradebook.db'}", "benchmark") as book:
+        return taken, {student: book.find_submission("hw", student).score for student in students}
+
+
+def against_floor(assignment: Assignment) -> dict[str, float]:
+    """Medians of fifteen alternating runs of the reference, on the visible and hidden tests."""
+    options = [*pytest_options(assignment), str(assignment.public / "tests"), f"--work={assignment.secret}"]
+
+    def directly() -> None:
+        with contextlib.redirect_stdout(io.StringIO()):
+            assert pytest.main(options) == 0
+
+    submission = Submission.of_texts("right", assignment.reference)
+    with Grader(assignment) as grader:
+        pairs = [(seconds(directly), seconds(lambda: grader.grade(submission))) for _ in range(16)]
+    floor, graded = map(statistics.median, zip(*pairs[1:]))
+    return {"floor s": floor, "one correct submission s": graded, "times the floor (target 2)": graded / floor}
+
+
+def compare(assignment: Assignment, size: int, jobs: int, folder: Path) -> dict[str, float]:
+    students, source, out = mixed_class(assignment, size), folder / "class", folder / "out"
+    write_class(source, students)
+    ours = seconds(
+        lambda: run(
+            "seqlab", "grade", assignment.name, source, "--out", out, "--jobs", jobs, "--course", assignment.course.root
+        )
+    )
+    results = {student: read_result(out / student / "result.json") for student in students}
+
+    def cold(student: str) -> None:
+        code = run("pytest", *pytest_options(assignment), f"--work={source / student}", allowed=(0, 1))
+        assert (code == 0) == student.startswith("right") or results[student].score < assignment.max_score, student
+
+    with ThreadPoolExecutor(jobs) as pool:
+        plain = seconds(lambda: list(pool.map(cold, students)))
+    stock, scores = with_nbgrader(assignment, students, folder / "nbgrader")
+    for student, result in results.items():
+        if not any(exercise.replaced for exercise in result.exercises):  # Only seqlab charges a bug once.
+            hidden = sum(c.points for e in result.exercises for c in e.checks if c.hidden and c.passed)
+            assert abs(hidden - scores[student]) < 0.01, (student, hidden, scores[student])
+    figures = {"seqlab s": ours, "cold pytest s": plain, "nbgrader s": stock}
+    return figures | {"pytest / seqlab (target 4)": plain / ours, "nbgrader / seqlab (target 10)": stock / ours}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("hw", help="hw1_spans or hw4_crf")
+    parser.add_argument("--size", type=int, default=60, help="0 times only the floor")
+    parser.add_argument("--jobs", type=int, default=2)
+    args = parser.parse_args()
+    os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", PYTEST_DISABLE_PLUGIN_AUTOLOAD="1")
+    assignment = Course.bundled().assignment(args.hw)
+    with tempfile.TemporaryDirectory() as folder:
+        figures = compare(assignment, args.size, args.jobs, Path(folder)) if args.size else {}
+    print(
+        json.dumps({name: round(value, 3) for name, value in (figures | against_floor(assignment)).items()}, indent=1)
+    )
+
+
+if __name__ == "__main__":
+    main()
