@@ -13,9 +13,13 @@ QUESTION = '\n[[written]]\nname = "why_leap"\npoints = 5\nprompt = "Why are some
 
 
 def write(folder, files):
+    """A content is text, bytes, or a count of zero bytes and what follows them."""
     for name, content in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        hole, content = content if isinstance(content, tuple) else (0, content)
+        with (folder / name).open("wb") as file:
+            file.seek(hole)
+            file.write(content.encode() if isinstance(content, str) else content)
     return folder
 
 

@@ -1,7 +1,6 @@
 """Each limit in docs/hand-ins.md, from both sides and at its real size."""
 
 import re
-import zipfile
 
 import pytest
 from term_samples import RIGHT, notebook, with_question, write, zipped
@@ -25,8 +24,9 @@ def nested(depth):
 
 
 def stored(size):
-    empty = len(zipped({"years.py": RIGHT, "weights": ""}, zipfile.ZIP_STORED))
-    return {"w.zip": zipped({"years.py": RIGHT, "weights": bytes(size - empty)}, zipfile.ZIP_STORED)}
+    """A zip is read from its end, so anything may come before it."""
+    archive = zipped({"years.py": RIGHT})
+    return {"w.zip": (size - len(archive), archive)}
 
 
 def listed(size):

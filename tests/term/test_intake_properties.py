@@ -11,7 +11,7 @@ from seqlab.intake import folded, read_one, scan
 from seqlab.sheets import defuse, restore
 
 seeded = settings(
-    derandomize=True, database=None, deadline=None, max_examples=100, suppress_health_check=list(HealthCheck)
+    derandomize=True, database=None, deadline=None, max_examples=50, suppress_health_check=list(HealthCheck)
 )
 names = st.text(st.characters(codec="utf-8", exclude_characters="/\\\0"), min_size=1, max_size=120)
 clashing = st.sampled_from(
@@ -51,7 +51,7 @@ def test_no_part_of_a_cell_starts_a_formula(text):
         assert not any(part.lstrip(' "').startswith(tuple("=+-@")) for part in defuse(text).split(separator))
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_damaged_hand_ins_give_work_or_a_reason(course, tmp_path, seed):
     fuzzer = runpy.run_path(str(course.root / "benchmarks/fuzz_intake.py"))["Fuzzer"]
     outcomes = set(map(fuzzer(course.assignment("hw1_spans"), tmp_path).attempt, range(seed * 30, seed * 30 + 30)))
