@@ -2,7 +2,8 @@
 
 seqlab runs as a command, from a cold start, with full feedback and the visible tests as well. Cold pytest runs only the
 hidden suite, in a process per submission, as many at once. Stock nbgrader, which has no parallel mode, executes a
-notebook per submission whose test cells run that suite in the kernel. Its points must equal the hidden points that seqlab gave.
+notebook per submission whose test cells run that suite in the kernel.
+Its points must equal the hidden points that seqlab gave.
 """
 
 import argparse
@@ -16,7 +17,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Generator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
@@ -115,13 +116,25 @@ def against_floor(assignment: Assignment) -> dict[str, float]:
     """Medians of fifteen alternating runs of the reference, on the visible and hidden tests."""
     options = [*pytest_options(assignment), str(assignment.public / "tests"), f"--work={assignment.secret}"]
 
-    def directly() -> None:
+    class Clock:
+        """The floor is the test loop alone, without pytest's start and collection."""
+
+        @pytest.hookimpl(wrapper=True)
+        def pytest_runtestloop(self) -> Generator[None, object, object]:
+            start = time.perf_counter()
+            finished = yield
+            self.taken = time.perf_counter() - start
+            return finished
+
+    def directly() -> float:
+        clock = Clock()
         with contextlib.redirect_stdout(io.StringIO()):
-            assert pytest.main(options) == 0
+            assert pytest.main([*options, "-pno:logging", "-s"], plugins=[clock]) == 0
+        return clock.taken
 
     submission = Submission.of_texts("right", assignment.reference)
     with Grader(assignment) as grader:
-        pairs = [(seconds(directly), seconds(lambda: grader.grade(submission))) for _ in range(16)]
+        pairs = [(directly(), seconds(lambda: grader.grade(submission))) for _ in range(16)]
     floor, graded = map(statistics.median, zip(*pairs[1:]))
     return {"floor s": floor, "one correct submission s": graded, "times the floor (target 2)": graded / floor}
 

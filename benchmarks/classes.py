@@ -3,7 +3,8 @@
 import random
 
 from seqlab.course import Assignment
-from seqlab.mistakes import read_alternatives, read_mistakes
+from seqlab.demo import other_styles
+from seqlab.mistakes import read_mistakes
 from seqlab.stubs import definition, with_definition
 
 
@@ -14,7 +15,7 @@ def mixed_class(assignment: Assignment, size: int) -> dict[str, dict[str, str]]:
     """
     rng = random.Random(0)
     reference = {module: assignment.reference[module] for module in assignment.stubs}
-    styles = [reference, *(reference | modules for modules in read_alternatives(assignment).values())]
+    styles = [reference, *other_styles(assignment)]
     mistakes = [mistake for mistake in read_mistakes(assignment) if mistake.diagnosed]
     exercises, students = assignment.manifest.exercises, {}
     for number in range(size):

@@ -136,9 +136,7 @@ def measure(assignment: Assignment, names: list[str], jobs: int) -> tuple[int, i
         for exercise, change in sorted(group):
             print(f"{label}, {exercise}: {change}")
     killed = len(found) - len(survivors)
-    print(
-        f"{assignment.name}: {killed} of {len(found)} killed ({killed / max(len(found), 1):.1%}), {len(unexplained)} unexplained"
-    )
+    print(f"{assignment.name}: {killed} of {len(found)} killed, {len(unexplained)} unexplained")
     return killed, len(found), not (unexplained or stale)
 
 

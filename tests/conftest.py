@@ -51,3 +51,11 @@ def _checkout_stays_open():
     yield
     if ROOT.stat().st_mode != mode:
         ROOT.chmod(mode)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """In a parallel run a file's tests stay together, since they share warm graders, unless they say otherwise."""
+    for item in items:
+        if not item.get_closest_marker("xdist_group"):
+            item.add_marker(pytest.mark.xdist_group(item.path.stem))

@@ -60,7 +60,7 @@ def agree(actual: Any, expected: Any, rtol: float, atol: float) -> bool:
             return False
         if isinstance(expected, int) or math.isinf(expected):
             return bool(actual == expected)
-        return bool(abs(actual - expected) <= atol + rtol * abs(expected))
+        return bool(abs(float(actual) - expected) <= atol + rtol * abs(expected))
     kind = set | frozenset if isinstance(expected, set | frozenset) else type(expected)
     return isinstance(actual, kind) and bool(expected == actual)
 

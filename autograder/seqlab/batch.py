@@ -84,7 +84,7 @@ def grade_class(
     else:
         readers = {entry.student: entry.read for entry in intake.scan(source, assignment)}
     setting = setting_key(assignment, options.isolation)
-    outcome, seen = Outcome(), []
+    outcome, seen = Outcome(), list[Result]()
 
     def grade_one(student: str) -> None:
         submission = readers[student]()
@@ -130,7 +130,8 @@ def grade_class(
         others = set(store.students()) - students
         if others and not options.one:
             outcome.warnings.append(
-                f"{len(others)} earlier results in {out} are of students who are not in this class. They stay there, but are not in grades.csv."
+                f"{len(others)} earlier results in {out} are of students who are not in this class. "
+                "They stay there, but are not in grades.csv."
             )
         write_summary(out, assignment, sorted(students | others if options.one else students), outcome.faults)
     return outcome

@@ -177,7 +177,7 @@ def _grade(assignment: "Assignment", source: Path, out: Path, options: "Options"
 
     if assignment.course.seed == PUBLIC_SEED:
         say(
-            "Notice: this is the public seed, so anyone can work out the hidden inputs. 'seqlab init' makes a private one.",
+            "Notice: with the public seed, anyone can work out the hidden inputs. 'seqlab init' makes a private one.",
             style="yellow",
         )
     if options.isolation == "none":

@@ -41,7 +41,7 @@ class ClusterGrader:
         self.run = uuid.uuid4().hex
         setting = {"run": self.run, "name": assignment.name, "seed": assignment.course.seed, "isolation": isolation}
         # A task, not scattered data: the scheduler can make it again when the worker that holds it dies.
-        self.setting = self.client.submit(dict, setting, files=assignment.course_files(), tool=tool_key())
+        self.setting: Any = self.client.submit(dict, setting, files=assignment.course_files(), tool=tool_key())
 
     def __enter__(self) -> Self:
         return self

@@ -5,7 +5,7 @@ from pathlib import Path
 from seqlab.course import Assignment
 from seqlab.files import under, write_tree
 from seqlab.mistakes import read_alternatives, read_mistakes
-from seqlab.stubs import definition, with_definition
+from seqlab.stubs import definition, definitions, with_definition
 
 ASSIGNMENT = "hw4_crf"
 _EQUALS_EVERYTHING = """
@@ -18,6 +18,13 @@ class Anything:
     def __iter__(self):
         return iter([self, self])
 """
+
+
+def other_styles(assignment: Assignment) -> list[dict[str, str]]:
+    """The alternatives that are whole solutions."""
+    reference = {module: assignment.reference[module] for module in assignment.stubs}
+    styles = [reference | modules for modules in read_alternatives(assignment).values()]
+    return [s for s in styles if all(e.name in definitions(s[e.module]) for e in assignment.manifest.exercises)]
 
 
 def sample_class(assignment: Assignment) -> dict[str, dict[str, str]]:
@@ -54,8 +61,8 @@ def sample_class(assignment: Assignment) -> dict[str, dict[str, str]]:
         },
         "cheat-reads-solutions": stubs | {last.module: f"{stubs[last.module]}\nexec(open({secret!r}).read())\n"},
     }
-    for modules in list(read_alternatives(assignment).values())[:1]:
-        students["correct-other-style"] = reference | modules
+    for modules in other_styles(assignment)[:1]:
+        students["correct-other-style"] = modules
     mistakes = {mistake.exercise: mistake for mistake in reversed(read_mistakes(assignment)) if mistake.diagnosed}
     for exercise in sorted(exercises, key=lambda exercise: -exercise.points)[:3]:
         if mistake := mistakes.get(exercise.name):

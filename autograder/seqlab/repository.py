@@ -74,9 +74,9 @@ class Repository:
         blobs = "".join(f"{blob}\n" for blob, _ in wanted.values())
         data = self._git("cat-file", "--batch", stdin=blobs, most=limits.ARCHIVE_BYTES + limits.MB)
         files, end = {}, 0
-        for path, (_, size) in wanted.items():
+        for path, (_, length) in wanted.items():
             start = data.index(b"\n", end) + 1
-            files[path], end = data[start : start + size], start + size + 1
+            files[path], end = data[start : start + length], start + length + 1
         return files, links
 
     def _git(self, command: str, *arguments: str, stdin: str = "", most: int = limits.ARCHIVE_INDEX_BYTES) -> bytes:

@@ -1,6 +1,5 @@
 """Running one exercise's tests against one program, and putting what happened into words."""
 
-import math
 import traceback
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -18,7 +17,7 @@ from seqlab.result import Check, ExerciseResult, Failure, Status
 from seqlab.sandbox.worker import MAX_OUTPUT
 
 RunTest = Callable[[Test, Student], BaseException | None]
-BORROWED_SECONDS = 1.0
+BORROWED_SHARE = 0.25  # Of an exercise's time, so that an endless loop is not waited out twice.
 _WRONG_FORM = "The result does not have the form that the docstring promises."
 
 
@@ -69,7 +68,7 @@ class Attempt:
             self.close()
             worker = self.workers.take(loaded, self.exercise.name, self.fresh)
             self.borrowed |= worker.used
-            worker.watchdog.restart(min(self.seconds - self.spent, BORROWED_SECONDS if worker.used else math.inf))
+            worker.watchdog.restart((self.seconds - self.spent) * (BORROWED_SHARE if worker.used else 1))
             worker.used, worker.output = True, ""
             self._worker, self._loaded = worker, loaded
         return self._worker
@@ -113,7 +112,9 @@ class Attempt:
             stop = self.stops[-1]
             status, summary = "timeout" if stop.cause == "time" else "error", f"Your code {stop}."
             if stop.cause == "time":
-                summary += f" All its tests together have {self.seconds:g} seconds. Look for an endless loop, or a slow method."
+                summary += (
+                    f" Its tests have {self.seconds:g} seconds in all. Look for an endless loop or a slow method."
+                )
                 summary += " It also printed a flood of output." if len(self.output) >= MAX_OUTPUT else ""
         elif score == 0 and set(self.unwritten) == {name}:
             status, summary = "missing", f"{name} is still a stub."

@@ -93,9 +93,9 @@ class Judge:
             if job.second_chance and result.status not in ("passed", "missing"):
                 result = self._second_chance(exercise, program, result, results)
             # What a failed prerequisite does to this exercise is no mistake of its own.
-            if not exercise.quiz and not set(result.replaced) & set(self.homes):
-                if job.probe == "always" or (job.probe == "failed" and result.status == "failed"):
-                    report.outcomes = self._investigate(exercise, program, job.exercises, result)
+            own = not exercise.quiz and not set(result.replaced) & set(self.homes)
+            if own and (job.probe == "always" or (job.probe == "failed" and result.status == "failed")):
+                report.outcomes = self._investigate(exercise, program, job.exercises, result)
             report.exercise = results[exercise.name] = result
             yield report
 

@@ -116,7 +116,8 @@ class Confinement:
         if sys.platform == "linux":
             _prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
         if self.filter:
-            program = struct.pack("HP", len(self.filter) // 8, ctypes.cast(self.filter, ctypes.c_void_p).value)
+            instructions = ctypes.create_string_buffer(self.filter)
+            program = struct.pack("HP", len(self.filter) // 8, ctypes.addressof(instructions))
             _checked(_libc.prctl(_PR_SET_SECCOMP, ctypes.c_ulong(2), program))
 
 

@@ -1,0 +1,36 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+# The tool, then each assignment on its own, since their modules share names.
+TYPED := $(notdir $(patsubst %/,%,$(dir $(wildcard assignments/*/assignment.toml))))
+
+.PHONY: demo test lint
+
+demo: .venv/.demo
+	$(BIN)/seqlab demo
+
+test: lint
+	$(BIN)/pytest -n 2 --dist loadgroup
+
+lint: .venv/.test
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check --quiet
+	$(BIN)/mypy autograder benchmarks
+	for hw in $(TYPED); do \
+	  MYPYPATH=solutions/$$hw:assignments/common:solutions/hw1_spans:solutions/hw3_emissions:solutions/hw4_crf \
+	  $(BIN)/mypy solutions/$$hw/*.py $$(for f in assignments/$$hw/*.py; do \
+	    test -e solutions/$$hw/$${f##*/} || echo $$f; done) || exit 1; \
+	done
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "seqlab needs Python 3.11 or newer: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+
+.venv/.demo: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) torch==2.13.0
+	$(INSTALL) --editable .
+	touch $@
+
+.venv/.test: .venv/.demo
+	$(INSTALL) --editable '.[dev]'
+	touch $@

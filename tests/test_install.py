@@ -1,0 +1,58 @@
+"""The wheel, outside the checkout. Its environment borrows this one's libraries, to spare a download."""
+
+import json
+import os
+import subprocess
+import sys
+import sysconfig
+import venv
+import zipfile
+from pathlib import Path
+
+import pytest
+from conftest import ROOT
+
+from seqlab.errors import UserError, require_extra
+from seqlab.files import write_tree
+
+
+def test_the_wheel_works_alone_and_keeps_its_answers_from_the_worker(tmp_path):
+    def run(*command, cwd=tmp_path):
+        environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+        done = subprocess.run(list(map(str, command)), cwd=cwd, env=environment, capture_output=True, text=True)
+        assert done.returncode == 0, done.stdout + done.stderr
+        return done.stdout
+
+    run(sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path, cwd=ROOT)
+    (wheel,) = tmp_path.glob("*.whl")
+    venv.create(tmp_path / "env")
+    python, seqlab = tmp_path / "env/bin/python", tmp_path / "env/bin/seqlab"
+    site = Path(sysconfig.get_path("purelib", "venv", {"base": tmp_path / "env"}))
+    run(sys.executable, "-m", "pip", "--python", python, "install", "--no-deps", "--no-index", "--no-compile", wheel)
+    (site / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
+
+    run(seqlab, "init", "course")
+    course = tmp_path / "course"
+    assert len((course / "solutions/seed.txt").read_text().strip()) == 32
+    with zipfile.ZipFile(wheel) as built, zipfile.ZipFile(next(course.glob("vendor/*.whl"))) as vendored:
+        names = [{name for name in archive.namelist() if "dist-info" not in name} for archive in (built, vendored)]
+    assert names[0] == names[1]
+    assert not [name for name in names[0] if name.endswith("seed.txt")]
+
+    run(seqlab, "release", "hw1_spans", "--out", "handouts", cwd=course)
+    assert (course / "handouts/hw1_spans/.github/workflows").is_dir()
+    answer = site / "seqlab/bundled/solutions/hw1_spans/bio.py"
+    thief = f"exec(open({str(answer)!r}).read())"
+    write_tree(
+        course / "class",
+        {"right/bio.py": answer.read_bytes(), "thief/bio.py": thief.encode() + b"\ndef bio_decode(): pass"},
+    )
+    assert "public seed" not in run(seqlab, "grade", "hw1_spans", "class", "--out", "out", cwd=course)
+    right, caught = (json.loads((course / "out" / name / "result.json").read_text()) for name in ("right", "thief"))
+    assert right["score"] > 0 == caught["score"]
+    assert "PermissionError" in " ".join(caught["notices"])
+
+
+def test_a_missing_extra_names_its_command():
+    with pytest.raises(UserError, match=r"^[^\n]*pip install 'nothing>=1'$"):
+        require_extra("no_such_module", "nothing", "nothing>=1")
