@@ -237,6 +237,11 @@ def test_marks_and_submissions_survive_an_update_and_a_regrade(term):
         assert book.find_comment("why", "dates", "dates", "no-centuries").comment == "Well put."
 
 
+def test_a_second_run_keeps_the_result_of_a_hand_in_with_a_spoilt_timestamp(term):
+    assert term.api().autograde("dates", "markup", force=False)["success"]
+    assert (term.folder / "autograded/markup/dates/dates.ipynb").exists()
+
+
 def test_a_fault_of_the_grader_is_not_a_zero(term, monkeypatch):
     def broken(*_):
         raise GraderFault("the judge died")

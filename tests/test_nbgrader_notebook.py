@@ -46,9 +46,11 @@ def test_every_notebook_has_its_cells_and_no_imports_between_modules(course, nam
     assert all(text.startswith(("'", '"', "from ")) for text in lost)
 
 
-def test_the_notebook_alone_checks_experiments_and_exports(dates, tmp_path):
+def test_the_notebook_alone_checks_experiments_and_exports(dates, tmp_path, monkeypatch):
     notebook, folder = source_notebook(dates), tmp_path / "colab"
     folder.mkdir()
+    (tmp_path / "units.py").write_text("raise ImportError('an installed package with the name of a given module')")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
     (folder / "README.md").write_text("my own notes")
     setup = next(cell for cell in notebook.cells if cell.cell_type == "code")
     nbformat.write(notebook, folder / "dates.ipynb")

@@ -4,6 +4,7 @@ import glob
 import re
 import secrets
 from contextlib import ExitStack
+from datetime import datetime
 from fnmatch import fnmatch
 from pathlib import Path
 
@@ -48,9 +49,10 @@ class SeqlabAutograde(Autograde):
             if fnmatch(name, layout.assignment_id) and fnmatch(name, layout.notebook_id):
                 for folder in glob.glob(self._format_source(name, layout.student_id)):  # noqa: PTH207
                     found[folder] = [str(Path(folder, f"{name}.ipynb"))]
+        self.assignments: dict[str, list[str]] = {}
         if not found or layout.assignment_id not in self._courses:
             super().init_notebooks()
-        self.assignments = (self.assignments if layout.assignment_id not in self._courses else {}) | found
+        self.assignments |= found
 
     def convert_notebooks(self) -> None:
         """Start the graders first: a course that cannot be graded must not cost anyone an earlier result."""
@@ -79,6 +81,14 @@ class SeqlabAutograde(Autograde):
         grader = Grader(assignment, isolation=self.isolation, secrets=closed)
         self._graders[name] = assignment, self._running.enter_context(grader)
         grader.start()
+
+    def init_destination(self, assignment_id: str, student_id: str) -> bool:
+        """nbgrader would fail on a spoilt timestamp here, and remove the earlier result."""
+        graded = assignment_id in self._courses and Path(self._format_dest(assignment_id, student_id)).exists()
+        stamp = Path(self._format_source(assignment_id, student_id), "timestamp.txt")
+        if graded and not self.force and not _time(_short_text(stamp)):
+            return False
+        return super().init_destination(assignment_id, student_id)
 
     def init_assignment(self, assignment_id: str, student_id: str) -> None:
         """Grade, and only then write to the gradebook. None of the student's files is copied to autograded/."""
@@ -130,7 +140,7 @@ def _short_text(path: Path) -> str:
     return text if re.fullmatch(r"[\w\s:.+/-]*", text, re.ASCII) else ""
 
 
-def _time(stamp: str) -> object:
+def _time(stamp: str) -> datetime | None:
     try:
         return parse_utc(stamp.strip())
     except (ValueError, OverflowError):

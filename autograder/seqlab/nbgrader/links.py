@@ -6,7 +6,7 @@ from typing import Literal
 from pydantic import BaseModel, ValidationError
 
 from seqlab.errors import UserError
-from seqlab.files import explain_invalid
+from seqlab.files import explain_invalid, read_text
 
 LINKS = "seqlab.json"
 
@@ -19,6 +19,6 @@ class Links(BaseModel):
 def read_links(folder: Path | str) -> Links:
     path = Path(folder, LINKS)
     try:
-        return Links.model_validate_json(path.read_bytes()) if path.exists() else Links()
+        return Links.model_validate_json(read_text(path)) if path.exists() else Links()
     except ValidationError as error:
         raise UserError(f"{path} is not a file that this seqlab can read ({explain_invalid(error)[0]}).") from None
