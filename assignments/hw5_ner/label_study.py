@@ -13,7 +13,7 @@ from fitting import Fitted, Trainer
 from metrics import span_f1
 from reporting import learning_curve, table
 from synthetic import Sentence
-from weak import cue_spans, dictionary_spans, vote
+from weak import Span, cue_spans, dictionary_spans, vote
 
 POOL = 1000  # the training sentences that this study uses
 KNOWN = 40  # how many of them start with labels
@@ -62,6 +62,13 @@ def names_in(sentences: list[Sentence]) -> dict[str, str]:
     return {" ".join(word for word, _ in s[start:end]): kind for s, (kind, start, end) in spans}
 
 
+def whole_names(words: list[str], dictionary: dict[str, str]) -> list[Span]:
+    """A dictionary's matches, less those with a capitalised neighbour, which are often parts of longer names."""
+    capital = [False, *(word[0].isupper() for word in words), False]
+    found = dictionary_spans(words, dictionary)
+    return [(kind, start, end) for kind, start, end in found if not capital[start] and not capital[end + 1]]
+
+
 def weak_supervision(
     trainer: Trainer, pool: list[Sentence], corpus: Corpus
 ) -> tuple[dict[str, list[float]], dict[str, list[float]]]:
@@ -71,8 +78,8 @@ def weak_supervision(
     first, second = names_in(corpus.dev[::2]), names_in(corpus.dev[1::2])
     cues = {word: kind for word, kind in CUES.items() if f"B-{kind}" in trainer.labels}
     spans = {
-        "dictionary 1": [dictionary_spans(words, first) for words in texts],
-        "dictionary 2": [dictionary_spans(words, second) for words in texts],
+        "dictionary 1": [whole_names(words, first) for words in texts],
+        "dictionary 2": [whole_names(words, second) for words in texts],
         "cues": [cue_spans(words, cues) for words in texts],
     }
     proposals = [list(found) for found in zip(*spans.values())]

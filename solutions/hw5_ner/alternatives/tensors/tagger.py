@@ -7,6 +7,7 @@ class CRFTagger(nn.Module):
     def __init__(self, encoder, labels):
         super().__init__()
         self.encoder, self.labels, self.crf = encoder, list(labels), CRF(num_labels=len(labels))
+        self.transitions = self.crf.transitions
         for name, scores in zip(("start", "steps"), bio_constraints(labels)):
             self.register_buffer(name, scores)
 
