@@ -11,6 +11,7 @@ from seqlab.demo import sample_class
 from seqlab.feedback import feedback_html, staff_html
 from seqlab.grader import Grader
 from seqlab.mistakes import read_mistakes
+from seqlab.sandbox import confine
 from seqlab.stubs import definition, with_definition
 from seqlab.submission import Submission
 
@@ -89,6 +90,27 @@ def span_f1(gold, pred):
     assert failing["span_f1"].replaced == ["bio_decode"]
     assert "LEAK" not in result.model_dump_json()
     assert "KeyError" not in result.model_dump_json()
+
+
+@pytest.mark.parametrize("isolation", ["landlock", "uid"])
+def test_an_allowed_library_loads_inside_the_worker(isolation, course):
+    if isolation not in confine.available():
+        pytest.skip(f"this machine has no '{isolation}' isolation")
+    assignment = course.assignment("hw2_hmm")
+    uses = """
+try:
+    import torch
+except ImportError:
+    torch = None
+import scipy.special, tqdm.auto
+@torch.jit.script
+def double(x):
+    return 2 * x
+assert double(torch.ones(1)) == 2 == round(scipy.special.logsumexp([2.0])) == len(list(tqdm.auto.tqdm("ab")))
+"""
+    with Grader(assignment, isolation=isolation) as grader:
+        result, failing = grade(grader, assignment.reference | {"hmm": assignment.reference["hmm"] + uses})
+    assert (result.notices, failing) == ([], {})
 
 
 def test_one_exercise_cannot_spoil_the_next(hw1):

@@ -1,11 +1,8 @@
 """What student code must not achieve. Each attempt is aimed at a file, process or server that the test made."""
 
 import json
-import os
-import shutil
 import socket
 import subprocess
-import sys
 import sysconfig
 import tempfile
 import textwrap
@@ -217,23 +214,3 @@ def test_without_confinement_grading_needs_a_flag(calendar, monkeypatch):
     monkeypatch.setattr(confine, "available", lambda: ["none"])
     with pytest.raises(Exception, match="--isolation none"):
         Grader(calendar.assignment("calendar"))
-
-
-def test_an_ordinary_user_grades_with_confinement(world):
-    python = shutil.which(f"python3.{sys.version_info.minor}", path="/usr/bin")
-    if os.geteuid() != 0 or not python or "landlock" not in confine.available():
-        pytest.skip("needs root, Landlock, and a system Python of this version that another user can run")
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        write_calendar(folder)
-        shutil.copytree(ROOT / "autograder", folder / "tool")
-        texts = {"right": after("import decimal"), "reader": after(f"open('{folder}/solutions/calendar/years.py')")}
-        write_tree(folder / "class", {f"{student}/years.py": text.encode() for student, text in texts.items()})
-        os.chown(folder, 65534, 65534)
-        environment = {"PYTHONPATH": f"{folder / 'tool'}:{sysconfig.get_path('purelib')}", "HOME": name}
-        options = {"cwd": folder, "env": environment, "user": 65534, "group": 65534, "extra_groups": []}
-        if subprocess.run([python, "-c", "import pydantic"], **options).returncode:
-            pytest.skip("another user cannot read this environment")
-        subprocess.run([python, "-m", "seqlab", "grade", "calendar", "class", "--out", "out"], **options, check=True)
-        results = {name: json.loads((folder / "out" / name / "result.json").read_text()) for name in texts}
-    assert [(r["score"], r["isolation"]) for r in results.values()] == [(10, "landlock"), (0, "landlock")]

@@ -2,18 +2,21 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import sysconfig
+import tempfile
 import venv
 import zipfile
 from pathlib import Path
 
 import pytest
-from conftest import ROOT
+from conftest import ROOT, write_calendar
 
 from seqlab.errors import UserError, require_extra
 from seqlab.files import write_tree
+from seqlab.sandbox import confine
 
 
 def test_the_wheel_works_alone_and_keeps_its_answers_from_the_worker(tmp_path):
@@ -42,10 +45,10 @@ def test_the_wheel_works_alone_and_keeps_its_answers_from_the_worker(tmp_path):
     run(seqlab, "release", "hw1_spans", "--out", "handouts", cwd=course)
     assert (course / "handouts/hw1_spans/.github/workflows").is_dir()
     answer = site / "seqlab/bundled/solutions/hw1_spans/bio.py"
-    thief = f"exec(open({str(answer)!r}).read())"
+    thief = f"def bio_decode(): pass\nexec(open({str(answer)!r}).read())"
     write_tree(
         course / "class",
-        {"right/bio.py": answer.read_bytes(), "thief/bio.py": thief.encode() + b"\ndef bio_decode(): pass"},
+        {"right/bio.py": answer.read_bytes(), "thief/bio.py": thief.encode()},
     )
     assert "public seed" not in run(seqlab, "grade", "hw1_spans", "class", "--out", "out", cwd=course)
     right, caught = (json.loads((course / "out" / name / "result.json").read_text()) for name in ("right", "thief"))
@@ -56,3 +59,25 @@ def test_the_wheel_works_alone_and_keeps_its_answers_from_the_worker(tmp_path):
 def test_a_missing_extra_names_its_command():
     with pytest.raises(UserError, match=r"^[^\n]*pip install 'nothing>=1'$"):
         require_extra("no_such_module", "nothing", "nothing>=1")
+
+
+def test_an_ordinary_user_grades_with_confinement():
+    python = shutil.which(f"python3.{sys.version_info.minor}", path="/usr/bin")
+    if os.geteuid() != 0 or not python or "landlock" not in confine.available():
+        pytest.skip("needs root, Landlock, and a system Python of this version that another user can run")
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        write_calendar(folder)
+        shutil.copytree(ROOT / "autograder", folder / "tool")
+        secret = folder / "solutions/calendar/years.py"
+        right = secret.read_text()
+        texts = {"right": f"import decimal\n{right}", "reader": f"def is_leap(): pass\nexec(open('{secret}').read())"}
+        write_tree(folder / "class", {f"{student}/years.py": text.encode() for student, text in texts.items()})
+        os.chown(folder, 65534, 65534)
+        environment = {"PYTHONPATH": f"{folder / 'tool'}:{sysconfig.get_path('purelib')}", "HOME": name}
+        options = {"cwd": folder, "env": environment, "user": 65534, "group": 65534, "extra_groups": []}
+        if subprocess.run([python, "-c", "import pydantic"], **options).returncode:
+            pytest.skip("another user cannot read this environment")
+        subprocess.run([python, "-m", "seqlab", "grade", "calendar", "class", "--out", "out"], **options, check=True)
+        results = {name: json.loads((folder / "out" / name / "result.json").read_text()) for name in texts}
+    assert [(r["score"], r["isolation"]) for r in results.values()] == [(10, "landlock"), (0, "landlock")]

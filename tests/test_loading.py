@@ -6,7 +6,7 @@ import random
 import pytest
 from conftest import write_calendar
 
-from seqcheck.program import notebook_source
+from seqcheck.program import Source, notebook_source
 from seqcheck.statements import split_statements
 from seqlab.grader import Grader
 from seqlab.judge import loading
@@ -77,6 +77,11 @@ def test_statuses(modules, status, summary, grader):
     (exercise,) = grader.grade(Submission.of_texts("student", modules)).exercises
     assert exercise.status == status
     assert summary in exercise.summary
+
+
+def test_work_at_the_size_limit_of_intake(grader):
+    big = Source("work.ipynb", RIGHT + "# " + "\u00e9" * 500_000)
+    assert grader.grade(Submission("student", {"years": big} | {f"name{n}": big for n in range(9)})).score == 10
 
 
 def test_a_notebook_in_disorder(grader):

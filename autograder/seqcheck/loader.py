@@ -2,6 +2,7 @@
 
 import builtins
 import importlib
+import io
 import linecache
 import sys
 import traceback
@@ -92,6 +93,11 @@ class Loader:
             raise Missing(f"There is no {home[0]}.py.")
         raise Missing(f"{name} is not defined{f' in {self.sources[home[0]].filename}' if home else ''}.")
 
+    def split(self, source: Source) -> list[Statement]:
+        if source.filename not in self.statements:
+            self.statements[source.filename] = split_statements(source.text, source.filename)
+        return self.statements[source.filename]
+
     def trace(self, error: BaseException) -> list[traceback.FrameSummary]:
         """The frames of a traceback that are in the student's files."""
         files = {source.filename for source in self.program.modules.values()}
@@ -124,10 +130,9 @@ class Loader:
         source = self.sources[module.__name__]
         self._modules[source] = module
         module.__file__ = source.filename
-        linecache.cache[source.filename] = (len(source.text), None, source.text.split("\n"), source.filename)
-        if source.filename not in self.statements:
-            self.statements[source.filename] = split_statements(source.text, source.filename)
-        statements, namespace = self.statements[source.filename], vars(module)
+        lines = io.StringIO(source.text, newline=None).readlines()
+        linecache.cache[source.filename] = (len(source.text), None, lines, source.filename)
+        statements, namespace = self.split(source), vars(module)
         if module.__name__ in self.program.given:
             for statement in statements:
                 exec(statement.code or "raise SyntaxError('a given module is damaged')", namespace)

@@ -96,6 +96,10 @@ def _compile(node: ast.stmt, filename: str, flags: int) -> Statement:
         kind, names = "stub" if empty and not isinstance(node, ast.ClassDef) else "definition", [node.name]
     elif isinstance(node, ast.Import | ast.ImportFrom):
         kind, names = "import", [node.names[0].asname or node.names[0].name]
+    elif isinstance(node, ast.Try | ast.If) and any(
+        isinstance(part, ast.Import | ast.ImportFrom) for part in node.body
+    ):
+        kind = "import"
     elif isinstance(node, ast.Assign | ast.AnnAssign):
         targets = node.targets if isinstance(node, ast.Assign) else [node.target]
         kind, names = "assignment", [target.id for target in targets if isinstance(target, ast.Name)]

@@ -24,7 +24,7 @@ _out, _err = Console(highlight=False), Console(stderr=True, highlight=False)
 def safe(text: str, style: str = "") -> Text:
     """No markup, no control characters, and nothing that GitHub Actions would take for a command."""
     text = re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\ud800-\udfff]", " ", text)
-    return Text(re.sub(r":(?=:)", ": ", text).replace("##[", "## ["), style)
+    return Text(re.sub(r"(?m)^([^\S\n]*):(?=:)", r"\1: ", text).replace("##[", "## ["), style)
 
 
 def say(*lines: str, style: str = "", error: bool = False) -> None:

@@ -21,8 +21,9 @@ from seqlab.judge.watchdog import Stopped
 from seqlab.result import Check, ExerciseResult
 from seqlab.stubs import standalone
 
-SEARCH_SECONDS = 2.0
+SEARCH_SECONDS = 4.0
 MAX_NOTICES = 20
+MAX_OUTCOMES = 100_000  # Characters. Anything longer matches no mistake.
 
 
 class Job(BaseModel):
@@ -88,10 +89,8 @@ class Judge:
         yield Report(notices=[f"Skipped {shorten(notice, 400)}" for notice in notices[:MAX_NOTICES]])
         results: dict[str, ExerciseResult] = {}
         for exercise in map(self.manifest.exercise, job.exercises):
-            result, seconds = self._attempt(exercise, program, job.exercises)
+            result, seconds = self._best_attempt(exercise, program, job, results)
             report = Report(seconds=seconds)
-            if job.second_chance and result.status not in ("passed", "missing"):
-                result = self._second_chance(exercise, program, result, results)
             # What a failed prerequisite does to this exercise is no mistake of its own.
             own = not exercise.quiz and not set(result.replaced) & set(self.homes)
             if own and (job.probe == "always" or (job.probe == "failed" and result.status == "failed")):
@@ -129,29 +128,38 @@ class Judge:
                     break
         return attempt.result(checks), attempt.spent
 
-    def _second_chance(
-        self, exercise: Exercise, program: Program, first: ExerciseResult, results: dict[str, ExerciseResult]
-    ) -> ExerciseResult:
-        """Grade again with the reference in place of failed prerequisites. Only verdicts leave that run."""
+    def _best_attempt(
+        self, exercise: Exercise, program: Program, job: Job, results: dict[str, ExerciseResult]
+    ) -> tuple[ExerciseResult, float]:
+        needs = [results[name] for name in self.manifest.prerequisites(exercise.name) if name in results]
+        failed = [need.name for need in needs if need.status not in ("passed", "missing")]
+        if not (job.second_chance and (failed or self.manifest.earlier)):
+            return self._attempt(exercise, program, job.exercises)
+        # An endless loop in a prerequisite is not waited out again where the score is plain without that.
+        second = self._second_chance(exercise, program, failed) if any(n.status == "timeout" for n in needs) else None
+        if second and second.status == "passed":
+            return second, 0.0
+        first, seconds = self._attempt(exercise, program, job.exercises)
+        if first.status in ("passed", "missing"):
+            return first, seconds
+        second = second or self._second_chance(exercise, program, failed)
+        return (second.model_copy(update={"output": first.output}) if second.score > first.score else first), seconds
+
+    def _second_chance(self, exercise: Exercise, program: Program, failed: list[str]) -> ExerciseResult:
+        """Grade with the reference in place of failed prerequisites. Only verdicts leave that run."""
         reference, earlier = self.assignment.reference, list(self.manifest.earlier)
-        needs = self.manifest.prerequisites(exercise.name)
-        failed = [name for name in needs if name in results and results[name].status not in ("passed", "missing")]
-        if not failed and not earlier:
-            return first
         given = {name: Source(f"reference/{name}.py", reference[name]) for name in earlier}
         replacements = {name: standalone(reference[self.homes[name]], name, tuple(self.homes)) for name in failed}
         names = [exercise.name] if failed else list(self.homes)  # Without replacements, one survey serves them all.
         second, _ = self._attempt(exercise, Program(program.modules, given, replacements), names)
-        if second.score <= first.score:
-            return first
+        used = [name for name in earlier if name in self.manifest.prerequisites(exercise.name)] or earlier
         return ExerciseResult(
             name=exercise.name,
             score=second.score,
             max_score=exercise.points,
             status="passed" if second.status == "passed" else "failed",
-            replaced=failed + [f"{name}.py" for name in [name for name in earlier if name in needs] or earlier],
+            replaced=failed + [f"{name}.py" for name in used],
             checks=[Check(title=c.title, hidden=c.hidden, points=c.points, passed=c.passed) for c in second.checks],
-            output=first.output,
         )
 
     def _investigate(
@@ -159,7 +167,7 @@ class Judge:
     ) -> list[Any] | None:
         """Run the probes and look for a counterexample, in a worker that has seen no hidden input."""
         found = None
-        with closing(Attempt(exercise, self.workers, self.run_test, self.homes, 2 * SEARCH_SECONDS)) as attempt:
+        with closing(Attempt(exercise, self.workers, self.run_test, self.homes, SEARCH_SECONDS)) as attempt:
             if probes := self.probes.get(exercise.name):
                 worker = attempt.worker(self._load(program, names, hidden=False))
                 worker.begin_test()
@@ -167,6 +175,7 @@ class Judge:
                     found = outcomes(Student(worker), probes)
                 except Stopped:
                     return None
+                found = found if len(repr(found)) < MAX_OUTCOMES else None
             for search in self.searches[exercise.name] if result.status == "failed" and not result.replaced else []:
                 check = attempt.check(search, self._load(program, names, hidden=True))
                 if check.failure and not attempt.stops:

@@ -84,7 +84,7 @@ class Workers:
 
         def on_statement(place: str, kind: str) -> None:
             running[:] = [place]
-            allowance = IMPORT_SECONDS if kind == "import" else STATEMENT_SECONDS
+            allowance = IMPORT_SECONDS if kind in ("import", "definition") else STATEMENT_SECONDS
             worker.watchdog.left = min(allowance, LOAD_SECONDS - worker.watchdog.spent)
 
         worker.on_statement = on_statement
@@ -114,7 +114,8 @@ class Workers:
 def install(
     worker: Connection, program: Program, skip: dict[str, str], compiled: bytes = b"", announce: bool = False
 ) -> None:
-    modules, given = (
-        {name: [s.filename, s.text] for name, s in part.items()} for part in (program.modules, program.given)
-    )
-    worker.request("install", modules, given, program.replacements, skip, compiled, announce)
+    """A notebook stands under several names, but is sent once."""
+    sources = list(dict.fromkeys([*program.modules.values(), *program.given.values()]))
+    texts = [[source.filename, source.text.encode(errors="replace")] for source in sources]
+    modules, given = ({name: sources.index(s) for name, s in part.items()} for part in (program.modules, program.given))
+    worker.request("install", texts, modules, given, program.replacements, skip, compiled, announce)

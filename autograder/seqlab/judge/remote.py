@@ -21,7 +21,7 @@ from seqlab.errors import GraderFault
 from seqlab.judge.transcript import Transcript
 from seqlab.judge.watchdog import TICK, Stopped, Watchdog
 from seqlab.sandbox.channel import Channel
-from seqlab.sandbox.codec import BadMessage, Objects, decode, encode
+from seqlab.sandbox.codec import MAX_BYTES, BadMessage, Objects, decode, encode
 from seqlab.sandbox.forkserver import Child
 from seqlab.sandbox.worker import MAX_OUTPUT
 
@@ -114,7 +114,7 @@ class Connection(Objects):
 
     def _answer(self) -> tuple[str, Any]:
         while True:
-            message = self.channel.receive()
+            message = self.channel.receive(MAX_BYTES)
             start = time.process_time()
             reply = decode(message, self)
             self.watchdog.charge(time.process_time() - start)

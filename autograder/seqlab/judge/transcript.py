@@ -42,6 +42,7 @@ class Transcript:
 
     def got(self, value: Any, step: str, parent: Any = None) -> None:
         if isinstance(value, Remote):
+            self._origins.setdefault(parent, _Origin("..."))  # So that no chain of parents becomes a ring.
             self._origins.setdefault(value, _Origin(step, parent))
 
     @contextmanager
@@ -87,9 +88,7 @@ class Transcript:
         return "\n".join([*imports, "", body]).strip()
 
     def _root(self, value: Any) -> Any:
-        for _ in range(20):
-            if (parent := self._origins.get(value, _Origin("")).parent) is None:
-                break
+        while (parent := self._origins.get(value, _Origin("")).parent) is not None:
             value = parent
         return value
 

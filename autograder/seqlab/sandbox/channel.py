@@ -1,10 +1,11 @@
 """Messages over a socket, each behind its length."""
 
+import math
 import socket
 import struct
 from collections.abc import Callable
 
-from seqlab.sandbox.codec import MAX_BYTES, BadMessage
+from seqlab.sandbox.codec import BadMessage
 
 _LENGTH = struct.Struct("<I")
 
@@ -28,9 +29,9 @@ class Channel:
             else:
                 self.attend(False)
 
-    def receive(self) -> bytes:
+    def receive(self, limit: float = math.inf) -> bytes:
         (length,) = _LENGTH.unpack(self._read(_LENGTH.size))
-        if length > MAX_BYTES:
+        if length > limit:
             raise BadMessage("it is too large")
         return self._read(length)
 

@@ -64,16 +64,18 @@ def _around(path: Path, forbidden: set[Path]) -> Iterator[Path]:
 
 
 class PermittedImports:
-    """Finds top-level modules without listing a folder, which a worker may not do, and refuses all others."""
+    """Finds top-level modules in place of `sys.path`, whose folders a worker may not list."""
 
     def __init__(self, packages: set[Path]) -> None:
-        names = {path.name.removesuffix(".py") for path in packages}
-        names = {name for name in names | set(sys.stdlib_module_names) if name.isidentifier()} - set(sys.modules)
-        self.specs = {name: importlib.util.find_spec(name) for name in names}
+        sysconfig.get_config_vars()  # It imports a module whose name is on no list.
+        names = {path.name.partition(".")[0] for path in packages} | sys.stdlib_module_names
+        self.specs = {name: importlib.util.find_spec(name) for name in names - set(sys.modules) if name.isidentifier()}
+
+    def install(self) -> None:
+        sys.path.clear()
+        sys.meta_path.append(self)
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
-        if path is None and self.specs.get(name) is None:
-            raise ModuleNotFoundError(f"No module named {name!r}", name=name)
         return self.specs.get(name)
 
 

@@ -76,7 +76,7 @@ class Worker(Objects):
         }
 
     def do_install(
-        self, modules: Any, given: Any, replacements: Any, skip: Any, compiled: bytes, announce: bool
+        self, texts: Any, modules: Any, given: Any, replacements: Any, skip: Any, compiled: bytes, announce: bool
     ) -> None:
         """Take on a program. `skip` gives a reason by "file:line", or by the kind of statement."""
 
@@ -89,8 +89,8 @@ class Worker(Objects):
                 self.send("at", [place, statement.kind])
             yield
 
-        def sources(pairs: dict[str, list[str]]) -> dict[str, Source]:
-            return {name: Source(*pair) for name, pair in pairs.items()}
+        def sources(indices: dict[str, int]) -> dict[str, Source]:
+            return {name: Source(texts[index][0], texts[index][1].decode()) for name, index in indices.items()}
 
         self.loader = Loader(
             Program(sources(modules), self.sources | sources(given), replacements), self.manifest, watch
@@ -100,6 +100,8 @@ class Worker(Objects):
             file: [Statement(*row) for row in rows] for file, rows in known.items()
         } | self.statements
         self.loader.install()
+        for source in self.loader.sources.values() if announce else []:
+            self.loader.split(source)  # Now, so that its time is not put down to some statement.
 
     def do_survey(self, names: list[str]) -> dict[str, Any]:
         """Load the modules, and say what is wrong with them."""
@@ -112,8 +114,9 @@ class Worker(Objects):
         own = {
             file: list(map(tuple, rows)) for file, rows in self.loader.statements.items() if file not in self.statements
         }
+        compiled = marshal.dumps(own)
         notices = [str(problem) for problem in self.loader.problems]
-        return {"unusable": unusable, "notices": notices[:100], "compiled": marshal.dumps(own)}
+        return {"unusable": unusable, "notices": notices[:100], "compiled": compiled if len(compiled) < 2**21 else b""}
 
     def do_begin(self, name: str) -> None:
         """Load an exercise, and make room for what it prints."""

@@ -18,7 +18,7 @@ from seqlab.sandbox.forkserver import serve
 from seqlab.sandbox.libraries import PermittedImports, package_paths, reach_through_descriptors
 from seqlab.sandbox.worker import Worker
 
-# What most submissions import, and what the worker's own error handling would import too late.
+# What most submissions import.
 _USUAL = "collections copy dataclasses functools heapq itertools math operator random re string typing unicodedata"
 
 
@@ -48,7 +48,7 @@ def main() -> None:
     def work(link: socket.socket) -> None:
         confinement.enter(scratch / str(os.getpid()))
         tempfile.tempdir = os.environ["TMPDIR"]
-        sys.meta_path.insert(0, imports)
+        imports.install()
         Worker(link, manifest, given, statements).serve()
 
     def tidy(pid: int) -> None:
