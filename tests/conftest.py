@@ -44,15 +44,6 @@ def seqlab():
     return run
 
 
-@pytest.fixture(scope="session", autouse=True)
-def _checkout_stays_open():
-    """Uid isolation closes the checkout to other users, and two overlapping graders leave it closed."""
-    mode = ROOT.stat().st_mode
-    yield
-    if ROOT.stat().st_mode != mode:
-        ROOT.chmod(mode)
-
-
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     """In a parallel run a file's tests stay together, since they share warm graders, unless they say otherwise."""

@@ -1,6 +1,8 @@
 """What student code must not achieve. Each attempt is aimed at a file, process or server that the test made."""
 
+import contextlib
 import json
+import os
 import socket
 import subprocess
 import sysconfig
@@ -214,3 +216,14 @@ def test_without_confinement_grading_needs_a_flag(calendar, monkeypatch):
     monkeypatch.setattr(confine, "available", lambda: ["none"])
     with pytest.raises(Exception, match="--isolation none"):
         Grader(calendar.assignment("calendar"))
+
+
+def test_overlapping_runs_keep_a_folder_closed_and_then_restore_it(tmp_path):
+    tmp_path.chmod(0o755)
+    with contextlib.ExitStack() as second:
+        with confine.closed_to_others(tmp_path):
+            second.enter_context(confine.closed_to_others(tmp_path))
+        assert tmp_path.stat().st_mode & 0o777 == 0o750
+        if not os.listxattr(tmp_path):
+            pytest.skip("this disk has no extended attributes")
+    assert tmp_path.stat().st_mode & 0o777 == 0o755

@@ -22,6 +22,7 @@ Isolation = Literal["landlock", "uid", "none"]
 MAX_FILE_BYTES = 8 * 2**20
 MAX_THREADS = 64
 _FIRST_UID, _UIDS = 30000, 30000
+_NOTED_MODE = "user.seqlab.mode"
 
 _libc = ctypes.CDLL(None, use_errno=True)
 _CREATE_RULESET, _ADD_RULE, _RESTRICT_SELF = 444, 445, 446
@@ -63,17 +64,23 @@ def choose(wanted: str) -> Isolation:
 
 @contextmanager
 def closed_to_others(path: Path) -> Iterator[None]:
-    """What the uid mode relies on. The path is opened again afterwards, unless another grader still needs it closed."""
+    """What the uid mode relies on. The last grader to leave restores the mode, which the first notes on the path."""
     descriptor = os.open(path, os.O_RDONLY)
     fcntl.flock(descriptor, fcntl.LOCK_SH)
     mode = os.fstat(descriptor).st_mode
     try:
-        with suppress(OSError):  # On a read-only disk, say. The canary then decides.
-            os.fchmod(descriptor, mode & ~0o007)
+        if mode & 0o007:
+            with suppress(OSError):
+                os.setxattr(descriptor, _NOTED_MODE, str(mode).encode())
+            with suppress(OSError):  # On a read-only disk, say. The canary then decides.
+                os.fchmod(descriptor, mode & ~0o007)
         yield
     finally:
         with suppress(OSError):
             fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            with suppress(OSError):
+                mode |= int(os.getxattr(descriptor, _NOTED_MODE)) & 0o007
+                os.removexattr(descriptor, _NOTED_MODE)
             os.fchmod(descriptor, mode)
         os.close(descriptor)
 
