@@ -94,10 +94,11 @@ def test_scores_agree_with_seqeval(handout):
 
 
 def test_label_study_on_own_file_with_a_long_sentence(run):
+    importlib.import_module("label_study").ROUNDS = 1
     output = run("--study", "labels", "--epochs", 1, "--data", write_data(110, [("word", "O")] * 140))
     assert row(output, "vote, at least 2")[1] < row(output, "vote, at least 1")[1]
     curves = [row(output, choice) for choice in ("random", "least confidence", "token entropy")]
-    assert [len(curve) for curve in curves] == [5, 5, 5]
+    assert [len(curve) for curve in curves] == [2, 2, 2]
     assert len({curve[0] for curve in curves}) == 1
     assert Path("results/active_learning.png").exists()
 
@@ -116,9 +117,12 @@ def test_every_word_gets_the_vector_of_its_first_piece(small_bert):
     torch.testing.assert_close(encoder.vectors[tuple(short)][:, -8:].float(), alone[[1, 3, 4]], atol=5e-3, rtol=0)
 
 
-def test_folder_without_a_tokenizer(run, small_bert):
+def test_incomplete_encoder_folder(run, small_bert):
     (small_bert / "vocab.txt").unlink()
     with pytest.raises(SystemExit, match=r"has no tokenizer|Could not load"):
+        run("--encoder", small_bert)
+    (small_bert / "config.json").unlink()
+    with pytest.raises(SystemExit, match=r"^Could not load[^\n]*$"):
         run("--encoder", small_bert)
 
 

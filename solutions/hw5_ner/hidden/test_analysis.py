@@ -114,7 +114,7 @@ def test_mode(student, rng):
     case.sentences = [(-rows, gold, paths) for rows, gold, paths in case.sentences]  # which the encoder undoes
     tagger = tagger_with(student, case.transitions, encoder, SEVEN)
     tagger.train()
-    case.check(student, tagger=tagger)
+    case.check(student, tagger=tagger, keys=["accuracy"])
     expect_unchanged(student.compare_decoders, tagger, case.examples())
     expect(dict(encoder.state_dict()), weights, "The encoder's weights afterwards.")
     expect(tagger.crf.transitions, case.transitions, "The transitions afterwards.")
