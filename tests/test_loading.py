@@ -69,6 +69,7 @@ def test_any_number_of_leftovers_that_kill_python(grader):
         ({"years": "def is_leap(year):\n    print(year)\n    raise NotImplementedError"}, "missing", "still a stub"),
         ({"years": "\ndef is_leap(year)\n    return 1"}, "error", "years.py, line 2: SyntaxError"),
         ({"years": "from helper import is_leap", "helper": RIGHT}, "passed", ""),
+        ({"years": "from folder.helper import is_leap", "helper": RIGHT}, "passed", ""),
         ({"years": "from .helper import *", "helper": RIGHT}, "passed", ""),
         ({"years": "from calendar import isleap as is_leap", "calendar": "1 / 0"}, "passed", ""),
     ],

@@ -183,7 +183,9 @@ class Loader:
             package = ModuleType("work")
             vars(package).update({module: importlib.import_module(module) for module in fromlist})
             return package
-        top = name.partition(".")[0]
+        top, last = name.partition(".")[0], name.rpartition(".")[2]
+        if fromlist and top not in self.libraries and top != "seqcheck" and last in self.sources:
+            name = top = last  # `from hw1.bio import ...`, as an editor writes it from the folder above.
         if top not in self.libraries and top not in self.sources and top not in ("typing_extensions", "seqcheck"):
             if top in (*self.manifest.modules, *self.manifest.earlier):
                 raise ModuleNotFoundError(f"{top}.py is not among your files")

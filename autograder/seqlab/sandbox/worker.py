@@ -115,7 +115,7 @@ class Worker(Objects):
             file: list(map(tuple, rows)) for file, rows in self.loader.statements.items() if file not in self.statements
         }
         compiled = marshal.dumps(own)
-        notices = [str(problem) for problem in self.loader.problems]
+        notices = list(dict.fromkeys(map(str, self.loader.problems)))
         return {"unusable": unusable, "notices": notices[:100], "compiled": compiled if len(compiled) < 2**21 else b""}
 
     def do_begin(self, name: str) -> None:
