@@ -23,12 +23,19 @@ TEST = [
 RARE = [[("Ann", "N"), ("ran", "V")], [("cats", "N"), ("fish", "V"), ("cats", "N")], [("fish", "N")]]
 
 
+def tiny_alike(value):
+    """Logs of very small probabilities, which stand in for 0 in many ways, all become one word."""
+    if isinstance(value, list):
+        return [tiny_alike(item) for item in value]
+    return "tiny" if isinstance(value, float) and -np.inf < value < -9 else value
+
+
 def fitted(name, fields, *args):
     """Some fields of a fitted model."""
 
     def probe(student):
         hmm = call(name, *args)(student)
-        return [getattr(hmm, field) for field in fields.split()]
+        return tiny_alike(plain([getattr(hmm, field) for field in fields.split()]))
 
     return probe
 
@@ -36,6 +43,11 @@ def fitted(name, fields, *args):
 def best_score(hmm, words):
     """Viterbi's score alone, for when the path is not unique."""
     return lambda student: call("viterbi", hmm, words)(student)[1]
+
+
+def impossible(probe):
+    """The score of an impossible sentence, with all stand-ins for -inf alike."""
+    return lambda student: tiny_alike(plain(probe(student)))
 
 
 def leaves_model(name, *args):
@@ -100,7 +112,7 @@ PROBES = {
         call("forward", garden_model(), ["man", "old"]),
         call("forward", garden_model(), UNSEEN),
         call("forward", strict_model(), ["the", "dog", "barks"]),
-        call("forward", strict_model(), ["dog", "the"]),
+        impossible(call("forward", strict_model(), ["dog", "the"])),
         call("forward", rare_word_model(), YAKS),
         leaves_model("forward"),
     ],
@@ -110,7 +122,7 @@ PROBES = {
         call("viterbi", garden_model(), UNSEEN),
         call("viterbi", garden_model(), ["man", "old"]),
         call("viterbi", model("NV", "a", [0.4, 0.6], [[0.1, 0.1, 0.8]] * 2, [[0.9, 0.1], [0.2, 0.8]]), ["b", "a"]),
-        best_score(strict_model(), ["dog", "the"]),
+        impossible(best_score(strict_model(), ["dog", "the"])),
         best_score(rare_word_model(), YAKS),
         leaves_model("viterbi"),
     ],

@@ -37,8 +37,8 @@ def random_model(rng: np.random.Generator, size: int, zeros: float = 0.0) -> HMM
         weights = rng.random((rows, columns)) ** 2 + 0.02
         return shares(weights * ((rng.random((rows, columns)) >= zeros) | (weights == weights.max(1, keepdims=True))))
 
-    tags = sorted(some(rng, TAGS, size)) if size <= len(TAGS) else [f"T{k:03}" for k in range(size)]
-    words = sorted(some(rng, WORDS, min(size + int(rng.integers(1, 4)), len(WORDS))))
+    tags = sorted(some(rng, TAGS, size))
+    words = sorted(some(rng, WORDS, size + int(rng.integers(1, 4))))
     return model(tags, words, table(1, size)[0], table(size, size + 1), table(size, len(words) + 1))
 
 
@@ -65,6 +65,22 @@ def hard_case(rng: np.random.Generator, length: int = 4, even_stop: bool = False
         greedy = any(best[:-1] == path[:-1] for path in (stepwise, by_row, by_word))
         if first - second > 0.01 and best != best[::-1] and not greedy:
             return hmm, words
+
+
+def underdog_case(rng: np.random.Generator, size: int, gap: float = 3.0, length: int = 3) -> Case:
+    """A case that pruning gets wrong: the best path trails the other tags by `gap`, as a log, until the last word.
+
+    It starts in the last tag. Every other path then meets a step that costs more than the gap.
+    """
+    path = [size - 1, *rng.permutation(size - 1)[: length - 1]]
+    start, moves, emit = (rng.uniform(0.8, 1, shape) for shape in (size, (size, size + 1), (size, length + 1)))
+    penalty = np.exp(-gap - 4)
+    start[path[0]] *= np.exp(-gap)
+    for here, following in itertools.pairwise(path):
+        moves[np.arange(size) != here, following] *= penalty
+    emit[np.arange(size) != path[-1], length - 1] *= penalty
+    words = sorted(some(rng, WORDS, length))
+    return model([f"T{k:03}" for k in range(size)], words, shares(start), shares(moves), shares(emit)), words
 
 
 def unseen_cases(rng: np.random.Generator) -> Iterator[Case]:
@@ -124,6 +140,8 @@ def small_cases() -> Iterator[Case]:
     for text in ("the dog", "the dog barks", "the", "dog", "the barks", "the cat"):
         yield strict_model(), text.split()
     yield model("NV", "a", [0.6, 0.4], [[0.7, 0.1, 0.2], [0.5, 0.3, 0.2]], [[1e-20, 1]] * 2), ["a"] * 20
+    for size, gap in ((3, 3), (5, 3), (3, 45), (12, 3)):
+        yield underdog_case(np.random.default_rng(0), size, gap, length=2)
 
 
 def random_corpus(rng: np.random.Generator, size: int = 3, count: int = 8) -> list[Sentence]:
@@ -146,6 +164,7 @@ def small_corpora() -> Iterator[list[Sentence]]:
         "fish/V fish/N fish/N",
         "dogs/N fish/V | fish/N",
         "Fish/V fish/N | 2/N",
+        "ask/V Zoe/N",
         "cats/N dogs/N | cats/N dogs/N | eats/V",
         "go/V go/V go/V | cats/N dogs/N",
         "a/V a/N a/N | b/V b/V b/N | c/V c/V",

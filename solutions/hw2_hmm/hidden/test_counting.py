@@ -108,6 +108,12 @@ def test_smallest_split(student, rng):
     check_split(student, rng, (1, 1), (1, 0), recase=True)
 
 
+def check_arrays(hmm):
+    for field in FIELDS[2:]:
+        if not hasattr(getattr(hmm, field), "shape"):
+            fail(f"`{field}` should be a NumPy array.")
+
+
 def check_fit(student, rng, alphas, fields):
     for size, alpha in enumerate(alphas, 2):
         sentences = random_corpus(rng, size)
@@ -167,9 +173,7 @@ def test_fit_interface(student, rng):
     sentences = random_corpus(rng)
     hmm = expect_unchanged(student.fit_hmm, sentences)
     check_estimates(hmm, sentences, 0.0, exact_zeros=False)
-    for field in FIELDS[2:]:
-        if not hasattr(getattr(hmm, field), "shape"):
-            fail(f"`{field}` should be a NumPy array.")
+    check_arrays(hmm)
 
 
 @smallest("fit_hmm")
@@ -178,3 +182,4 @@ def test_smallest_fit(student):
         for alpha in (0.0, 1.0, 0.5):
             check_estimates(student.fit_hmm(sentences, alpha), sentences, alpha)
         check_estimates(expect_unchanged(student.fit_hmm, sentences), sentences, 0.0)
+    check_arrays(student.fit_hmm([[("fish", "N")]]))

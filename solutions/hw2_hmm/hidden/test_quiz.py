@@ -5,7 +5,7 @@ from seqcheck import exercise, fail, plain
 
 def check(student, question, *accepted):
     answers = plain(student.concepts())
-    if not isinstance(answers, dict) or str(answers.get(question)).strip().lower() not in accepted:
+    if not isinstance(answers, dict) or str(answers.get(question)).strip().lower().strip("(). ") not in accepted:
         fail(f'The answer to "{question}" is not right.')
 
 

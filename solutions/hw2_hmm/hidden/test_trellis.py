@@ -14,6 +14,7 @@ from hmm_cases import (
     random_model,
     small_cases,
     sparse_cases,
+    underdog_case,
     uniform_model,
     unseen_cases,
 )
@@ -117,7 +118,8 @@ def check_recursion(student, cases, *combines, with_total=True):
 @exercise("value_recursion", weight=2)
 def test_recursion_cells(student, rng):
     """Every cell of the trellis, with log_sum_exp and with np.max"""
-    check_recursion(student, [random_case(rng, *size) for size in SIZES[:5]], log_sum_exp, np.max, with_total=False)
+    cases = [*(random_case(rng, *size) for size in SIZES[:5]), underdog_case(rng, 6, length=2)]
+    check_recursion(student, cases, log_sum_exp, np.max, with_total=False)
 
 
 @exercise("value_recursion", weight=2)
@@ -165,6 +167,10 @@ def check_forward(student, cases):
         def note(hmm=hmm, words=words):
             if len(words) > 3:
                 return f"The sentence has {len(words)} words. Its probability may be too small for a float."
+            if len(hmm.tags) ** len(words) > 27:
+                return f"The result is the log of the sum over all {len(hmm.tags) ** len(words)} paths."
+            if oracle.marginal(hmm, words) == -math.inf:
+                return f'Every path for "{" ".join(words)}" has probability 0.'
             paths = zip(itertools.product(hmm.tags, repeat=len(words)), np.exp(oracle.path_scores(hmm, words)).flat)
             table = aligned([*words, "P(words, tags)"], *([*tags, f"{p:.4g}"] for tags, p in paths if p))
             return f"The result is the log of the sum over these paths (any with probability 0 are left out):\n{table}"
@@ -175,16 +181,16 @@ def check_forward(student, cases):
 @exercise("forward", weight=5)
 def test_forward_general(student, rng):
     """Random models, against the sum over every path"""
-    check_forward(student, sized_cases(rng, SIZES))
+    check_forward(student, [*sized_cases(rng, SIZES), underdog_case(rng, 12)])
 
 
 @exercise("forward")
 def test_forward_paths(student, rng):
-    """Three words have 8 paths with two tags, and 27 with three"""
+    """Every path counts: all 8 or 27 for three words, and one that starts far behind"""
     for size, paths in ((2, 8), (3, 27)):
         hmm, words = uniform_model(size), list("xyz")
         expect(student.forward(hmm, words), math.log(paths) + oracle.joint(hmm, words, list("AAA")))
-    check_forward(student, [hard_case(rng)])
+    check_forward(student, [hard_case(rng), underdog_case(rng, 3, gap=45), underdog_case(rng, 40, length=2)])
 
 
 @exercise("forward")
@@ -252,12 +258,13 @@ def check_viterbi(student, cases, with_score=True):
 def test_viterbi_paths(student, rng):
     """The path alone, where greedy choices lose"""
     check_viterbi(student, [hard_case(rng, length, even_stop=True) for length in (3, 4, 5, 6)], with_score=False)
+    check_viterbi(student, [underdog_case(rng, 6)], with_score=False)
 
 
 @exercise("viterbi", weight=5)
 def test_viterbi_general(student, rng):
     """Path and score on random models, against every path"""
-    cases = sized_cases(rng, SIZES)
+    cases = [*sized_cases(rng, SIZES), underdog_case(rng, 12)]
     for last in range(3):  # The stop alone decides the last tag, and each tag has its turn.
         hmm, words = random_case(rng, 3, 3)
         stop = np.where(np.arange(3) == last, 0.5, 1e-7)
@@ -292,16 +299,14 @@ def test_viterbi_zeros(student, rng):
 
 @exercise("viterbi", weight=2)
 def test_viterbi_long(student, rng):
-    """Sentences of 150 rare words, with scores down to -100,000"""
-    check_viterbi(student, [hard_case(rng), long_case(rng), long_case(rng, -670)])
+    """A best path that starts far behind, and sentences of 150 rare words with scores down to -100,000"""
+    check_viterbi(student, [hard_case(rng), underdog_case(rng, 3, gap=300), long_case(rng), long_case(rng, -670)])
 
 
 @exercise("viterbi", weight=0.5)
 def test_viterbi_many_tags(student, rng):
     """A model with 260 tags"""
-    hmm, words = random_case(rng, 260, 2)
-    hmm.log_start = np.where(np.arange(260) == rng.integers(256, 260), 0.0, -40.0)
-    check_viterbi(student, [hard_case(rng), (hmm, words)])
+    check_viterbi(student, [hard_case(rng), underdog_case(rng, 260, length=2)])
 
 
 @smallest("viterbi")
