@@ -77,7 +77,7 @@ def locate(stored: Mapping[str, Tensor], sizes: Sizes, prefix: str = "") -> dict
             layer, _, within = rest.partition(".")
             keys = [stack[int(layer)] + within]
         elif part == "head":
-            keys = [f"{prefix}head.linear.{rest}"]
+            keys = [f"{prefix}head.linear.{rest}", f"{prefix}head.{rest}"]  # a bare Linear computes the same
         else:  # an Embedding, a bare Parameter, or a module around either
             keys = [key for key in stored if f"{key}.".startswith(f"{prefix}{part}.")]
         keys = [key for key in keys if key in stored]

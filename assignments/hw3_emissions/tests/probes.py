@@ -74,6 +74,11 @@ def model(student):
     return made
 
 
+def settings(student):
+    made = model(student)
+    return made.embed.padding_idx, isinstance(made.head, student.EmissionHead)
+
+
 def real_scores(rows):
     ids = torch.tensor(rows)
     return lambda student: model(student)(ids.clone())[ids != 0]
@@ -156,7 +161,7 @@ PROBES = {
     ],
     "TinyBertNER": [
         lambda student: sum(parameter.numel() for parameter in model(student).parameters()),
-        lambda student: model(student).embed.padding_idx,
+        settings,
         real_scores([[3, 1, 4]]),
         real_scores([[3, 1, 0, 0], [5, 9, 2, 6]]),
         real_scores([[3, 1, 0], [5, 9, 2], [7, 0, 4]]),

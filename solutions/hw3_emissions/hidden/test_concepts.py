@@ -2,8 +2,8 @@ from seqcheck import exercise, expect
 
 
 def answer(student, key):
-    """The answer as text, so that 1200, 1200.0, "1,200" and " b" are all understood."""
-    return "".join(str(student.concepts().get(key)).split()).replace(",", "").removesuffix(".0").upper()
+    """The answer as text, so that 1200, 1200.0, "1,200" and " (b)" are all understood."""
+    return "".join(str(student.concepts().get(key)).split()).replace(",", "").removesuffix(".0").strip("().").upper()
 
 
 @exercise("concepts")

@@ -61,6 +61,7 @@ def test_head_training(student, rng):
     head, weight, bias = known_head(student, rng, 3, 5)
     head.train()
     check_head(head, weight, bias, torch.tensor(rng.uniform(-20, 20, (6, 20, 3))).float())
+    check_head(*known_head(student, rng, 1, 5), torch.tensor([[[1e9], [-1e9]]]))
 
 
 @exercise("EmissionHead", weight=2)
@@ -82,6 +83,7 @@ def test_head_smallest(student):
     for training, length in [(False, 1), (False, 2), (True, 1), (True, 20)]:
         head.train(training)
         check_head(head, weight, bias, torch.ones(1, length, 1))
+    check_head(head, weight, bias, torch.full((1, 1, 1), 1e9))
     states = torch.ones(1, 1, 1, requires_grad=True)
     head(states).sum().backward()
     expect(states.grad, [[[-1.0]]], "This is the gradient of the sum of the scores with respect to the states.")
@@ -236,12 +238,13 @@ def test_padding_anywhere(student, rng):
 
 @exercise("TinyBertNER", weight=2)
 def test_everything_together(student, rng):
-    """Padding at other sizes and in every mode, with ordinary and with tiny embeddings"""
+    """Padding at other sizes and in every mode, with ordinary weights, tiny embeddings and large scores"""
     for sizes in OTHERS:
         model, weights = known_model(student, rng, sizes)
         check_scores(model, weights, sizes, draw_ids(rng, sizes, "xxx...", "xxxxx."), ALL_MODES)
     for name in ("embed", "pos", "encoder.0.self_attn.in_proj_bias", "encoder.0.self_attn.out_proj.bias"):
         weights[name] *= 0.003  # Now the epsilon of the first layer norm matters.
+    weights["head.bias"][:2] = torch.tensor([1e6, -1e6])
     load_weights(model, weights, sizes)
     check_scores(model, weights, sizes, draw_ids(rng, sizes, "x.xx.", "xxxxx"), ALL_MODES)
 
