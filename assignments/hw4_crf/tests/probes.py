@@ -25,6 +25,11 @@ LOW = ([[-1001.0, -1000.0], [-1000.0, -1002.0], [-1000.0, -1001.0]], HIGH[1])
 STRONG = ([[1.0, 0.0], [0.0, 2.0], [0.0, 1.0]], [[0.0, 1000.0], [2000.0, 0.0]])
 UNREACHABLE = ([[1.0, 2.0], [0.0, 3.0], [1.0, 0.0]], [[0.5, -INF], [2.0, -INF]])
 IMPOSSIBLE = ([[1.0, 2.0], [0.0, 3.0], [1.0, 0.0]], [[-INF, -INF], [-INF, -INF]])
+THIRDS = ([[0.0, 1 / 3], [0.0, 1 / 3]], [[0.0, 0.0], [0.0, 0.0]])
+BEHIND = (  # Of 24 labels, label 0 is last at the middle token, and yet on the best path.
+    [[0.0] + [2.0] * 23, [1.0] + [2.0] * 23, [2.0] * 24],
+    [[0.0, 5.0] + [0.0] * 22] + [[0.0] * 24] * 23,
+)
 
 
 def succeeds(check, *args):
@@ -70,6 +75,14 @@ def kind_of(name, sentence):
 
 def stays_finite(name, *sentences):
     return lambda student: kind(results(name, *sentences)(student)) == "finite", True
+
+
+def is_near(name, sentence, right):
+    return lambda student: succeeds(expect, results(name, sentence)(student), [right]), True
+
+
+def best_score_is(sentence, right):
+    return lambda student: succeeds(expect, number(student.viterbi(*given(sentence))[1]), right), True
 
 
 def keeps_arguments(name, sentence):
@@ -162,6 +175,7 @@ PROBES = {
         (results("crf_score", *PATHS), [15.8, 26.3]),
         keeps_arguments("crf_score", PATHS[0]),
         has_gradients("crf_score", PATHS[0]),
+        is_near("crf_score", (*STRONG, [0, 1, 0]), 3003.0),
     ),
     "viterbi_step": stages(
         (step(A, B), [[[7.8, 8.73, 10.45], [1, 2, 0]], [[8.64, 10.4, 12.6], [0, 2, 0]]]),
@@ -181,6 +195,8 @@ PROBES = {
         stays_finite("viterbi", HIGH, LOW),
         (lambda student: kind(number(student.viterbi(*given(IMPOSSIBLE))[1])), "-inf"),
         keeps_arguments("viterbi", A),
+        best_score_is(THIRDS, 2 / 3),
+        best_score_is(BEHIND, 10.0),
     ),
     "log_partition": stages(
         (results("log_partition", A, B), [30.7265, 33.8472]),
@@ -189,11 +205,13 @@ PROBES = {
         (kind_of("log_partition", IMPOSSIBLE), "-inf"),
         keeps_arguments("log_partition", A),
         has_gradients("log_partition", A),
+        is_near("log_partition", STRONG, 3003.1269),
     ),
     LOSS: stages(
         (results(LOSS, *PATHS), [14.9265, 7.5472]),
         stays_finite(LOSS, (*HIGH, [0, 1, 1]), (*STRONG, [0, 0, 0])),
         has_gradients(LOSS, PATHS[0]),
+        is_near(LOSS, (*STRONG, [0, 0, 0]), 3002.1269),
     ),
     "marginals": stages(
         (
@@ -226,5 +244,6 @@ PROBES = {
         ),
         (batch_paths([4, 4, 4], *BANS), [[1, 0, 2, 0], [2, 0, 1, 1], [1, 1, 0, 2]]),
         (constraints_stay, False),
+        (lambda student: succeeds(expect, student.CRF(3).transitions, [[0.0] * 3] * 3), True),
     ),
 }

@@ -63,10 +63,19 @@ def large(rng: Generator) -> list[Sentence]:
     ]
 
 
-def negative(rng: Generator) -> list[Sentence]:
-    """Scores of mixed signs, and then negative ones, down to below the usual finite stand-ins for -inf."""
+def enormous(rng: Generator) -> list[Sentence]:
+    """Scores past any bound that a clamp might set, on both sides."""
     emissions, transitions = trap(rng)
-    below = [sentence((emissions - 10) * scale, (transitions - 10) * scale) for scale in (1, 1e5, 1e11)]
+    return [
+        sentence(emissions * 1e11, transitions * 1e11),
+        sentence((emissions - 10) * 1e11, (transitions - 10) * 1e11),
+    ]
+
+
+def negative(rng: Generator) -> list[Sentence]:
+    """Scores of mixed signs, and then negative ones, down to below -100,000."""
+    emissions, transitions = trap(rng)
+    below = [sentence((emissions - 10) * scale, (transitions - 10) * scale) for scale in (1, 1e5)]
     return [random(rng, 4, 4, low=-3), *below]
 
 
@@ -112,19 +121,40 @@ def long(rng: Generator, length: int = LONG) -> Sentence:
     return sentence(rng.normal(-10, 1.5, (length, 3)), trap(rng)[1])
 
 
+def medium(rng: Generator) -> Sentence:
+    """Too many paths to list, with scores so low that nothing else is hard about it."""
+    return sentence(rng.uniform(0, 0.5, (30, 3)), rng.uniform(0, 0.5, (3, 3)))
+
+
+def underdog(rng: Generator, labels: int) -> Sentence:
+    """The best path takes the lowest emission and the lowest trellis cell of the middle token, so any beam loses it."""
+    emissions, transitions = rng.uniform(7.5, 8.5, (3, labels)), rng.uniform(0, 1, (labels, labels))
+    low, after = rng.permutation(labels)[:2]
+    emissions[:2, low], transitions[low, after] = (0, 5), 10
+    return sentence(emissions, transitions)
+
+
+def underdogs(rng: Generator) -> list[Sentence]:
+    """For a search from the left, and for one from the right."""
+    emissions, transitions = underdog(rng, 12)
+    return [underdog(rng, 24), sentence(emissions[::-1], transitions.T)]
+
+
 def many_labels(rng: Generator) -> Sentence:
-    """The best path uses only labels that do not fit in a byte."""
-    emissions, transitions = rng.random((2, 258)), rng.random((258, 258))
-    emissions[[0, 1], rng.permutation([256, 257])] += 5
+    """The best path uses only labels that do not fit in a byte, and the lowest emission of each token."""
+    emissions, transitions = 2 + rng.random((2, 258)), rng.random((258, 258))
+    first, last = rng.permutation([256, 257])
+    emissions[[0, 1], [first, last]], transitions[first, last] = 1, 8
     return sentence(emissions, transitions)
 
 
 def small(rng: Generator) -> Iterator[Sentence]:
-    """For counterexamples: whole numbers, from the fewest tokens and labels up."""
+    """For counterexamples: whole numbers, from the fewest tokens and labels up, and then one that rounding spoils."""
     for length, labels in [(1, 2), (2, 2), (3, 2), (2, 3), (3, 3), (4, 3)]:
         for low in (0, 0, 0, 0, 0, 0, -5, -5):
             yield sentence(rng.integers(low, low + 4, (length, labels)), rng.integers(low, low + 4, (labels, labels)))
     yield sentence(*TRAP)
+    yield sentence([[0, 1 / 3], [0, 1 / 3]], [[0, 0], [0, 0]])
 
 
 SMALL_LARGE = [
@@ -132,6 +162,7 @@ SMALL_LARGE = [
     *(sentence([[size, size + 1], [size + 2, size]], [[0, 1], [0, 0]]) for size in (1000, -1000)),
     *(sentence([[0, 1], [2, 0]], [[size, size + 1], [size, size]]) for size in (1000, -1000)),
     sentence([[1000, 0], [0, 0]], [[-2000, -2000], [0, 1]]),
+    sentence([[0, 0], [0, 2000]], [[0, -1000], [0, -1000]]),
 ]
 SMALL_FORBIDDING = [
     sentence([[1.0, -np.inf]], [[0.0, 0.0], [0.0, 0.0]]),
@@ -145,4 +176,15 @@ SMALL_IMPOSSIBLE = [
     sentence([[1.0, 2.0], [0.0, 3.0]], np.full((2, 2), -np.inf)),
     sentence([[-np.inf, -np.inf], [0.0, 3.0], [1.0, 0.0]], [[0.0, 0.0], [0.0, 0.0]]),
 ]
-SMALL_ENORMOUS = [sentence([[-2 * size, -size], [-2 * size, -size]], [[0, 0], [0, 0]]) for size in (1e6, 1e12)]
+SMALL_ENORMOUS = [
+    *(sentence([[2 * size, size], [2 * size, size]], [[0, 0], [0, 0]]) for size in (-1e6, -1e12, 1e6, 1e12)),
+    *(sentence([[0, 0], [0, 0]], np.full((2, 2), size)) for size in (-1e6, -1e12, 1e6, 1e12)),
+]
+
+
+def small_underdogs() -> Iterator[Sentence]:
+    """`underdog` in whole numbers: the best path goes through label 0 at the middle token, and on to label 1."""
+    for labels in (2, 3, 4, 6, 12):
+        emissions, transitions = np.full((3, labels), 2), np.zeros((labels, labels))
+        emissions[:2, 0], transitions[0, 1] = (0, 1), 5
+        yield sentence(emissions, transitions)

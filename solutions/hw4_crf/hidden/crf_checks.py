@@ -34,7 +34,7 @@ def expect_best_path(path: Any, emissions: np.ndarray, transitions: np.ndarray) 
     """Judge a path by its score, so that any of several tied paths passes."""
     path, (length, labels) = plain(path), emissions.shape
     if not isinstance(path, list) or len(path) != length or not all(label in range(labels) for label in path):
-        note = f"The path should have one label from 0 to {labels - 1} for each token, and there are {length} tokens."
+        note = f"The path should have one label from 0 to {labels - 1} for each token: {length} in all."
         fail(note, oracle.best_path(emissions, transitions), path)
     path = [int(label) for label in path]
     lowest = oracle.best_score(emissions, transitions) - oracle.tolerance(emissions, transitions)

@@ -53,6 +53,10 @@ def trap_batch(rng, lengths=(2, 4, 1, 5, 1, 3, 1)):
     return batch
 
 
+def alone(emissions, transitions):
+    return Batch(emissions[None], transitions, np.zeros((1, len(emissions)), int), [len(emissions)])
+
+
 def ragged(rng):
     """Shortest first, longest first, a column of nothing but padding, one sentence, one token and one label."""
     shapes = [([1, 2, 4], 5), ([4, 3], 2), ([2, 3, 2], 4, 4), ([3], 2, 5), ([1, 1], 3), ([2, 1], 1)]
@@ -143,7 +147,7 @@ def test_gradients(student, rng):
 @exercise("CRF", weight=4)
 def test_decode(student, rng):
     """The best paths of padded batches, also from emissions that require gradients"""
-    for batch in ragged(rng):
+    for batch in [*ragged(rng), alone(*cases.underdog(rng, 24))]:
         check_decode(layer(student, batch.transitions), batch, grad=len(batch.lengths) == 2)
 
 
@@ -218,9 +222,9 @@ def test_smallest(student, rng):
     shapes = [([1], 2), ([2], 2), ([1, 1], 2), ([3], 2), ([1], 2, 2), ([2, 1], 2), ([1, 2], 2), ([2, 3], 3)]
     small = [whole(*shape) for shape in shapes for _ in range(4)]
     awkward = [whole([2, 1], 2).padded_with(*padding) for padding in [(0, -100), (-np.inf, 0), (1e9, 0)]]
-    large = [Batch(rows[None], moves, np.zeros((1, len(rows)), int), [len(rows)]) for rows, moves in cases.SMALL_LARGE]
+    hard = [alone(*sentence) for sentence in [*cases.SMALL_LARGE, *cases.small_underdogs()]]
     for check in (check_loss, check_decode):
-        for batch in small + awkward + large:
+        for batch in small + awkward + hard:
             check(layer(student, batch.transitions), batch)
         for batch in (small[4], small[8]):
             check(layer(student, batch.transitions), batch, masked=False)
@@ -228,9 +232,8 @@ def test_smallest(student, rng):
             for batch in small[::4]:
                 check_gradients(layer(student, batch.transitions), batch)
     check_decode(layer(student, small[4].transitions), small[4], grad=True)
-    for rows in ([[0, 1, 5]], [[3, 0, 0], [0, 1, 5]], [[1, 0, 0], [1, 0, 0]], [[0, 1, 1e6]], [[0, 1, 1e12]]):
-        batch = Batch(
-            *cases.sentence([rows], [[0, 2, 0], [0, 0, 0], [0, 0, 0]]), np.zeros((1, len(rows)), int), [len(rows)]
-        )
+    tempting = [rows for size in (1e6, 1e12) for rows in ([[0, 1, size]], [[size, 0, 0], [0, 0, size]])]
+    for rows in ([[0, 1, 5]], [[3, 0, 0], [0, 1, 5]], [[1, 0, 0], [1, 0, 0]], *tempting):
+        batch = alone(*cases.sentence(rows, [[0, 2, 0], [0, 0, 0], [0, 0, 0]]))
         check_decode(layer(student, batch.transitions), batch, constraints=oracle.bio_masks(["O", "B-X", "I-X"]))
     check_form(layer(student, small[-1].transitions), small[-1].padded_with(0, -100))

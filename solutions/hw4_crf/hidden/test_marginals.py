@@ -32,10 +32,17 @@ def test_tiny(student, rng):
         check(student, *sentence)
 
 
+@exercise("marginals")
+def test_form(student, rng):
+    """The result is a tensor, and the arguments are left unchanged"""
+    check(student, *cases.trap(rng))
+    check_form(student, *cases.trap(rng))
+
+
 @exercise("marginals", weight=2)
 def test_large(student, rng):
-    """Very large and very negative scores"""
-    for sentence in cases.large(rng) + cases.negative(rng)[:1]:
+    """Very large and very negative scores, and a sentence of 30 tokens"""
+    for sentence in [*cases.large(rng), *cases.negative(rng)[:1], cases.medium(rng)]:
         check(student, *sentence)
 
 
@@ -44,13 +51,6 @@ def test_forbidden(student, rng):
     """Scores of -inf: labels that cannot be reached, and labels that lead nowhere"""
     for sentence in cases.forbidding(rng):
         check(student, *sentence)
-
-
-@exercise("marginals")
-def test_form(student, rng):
-    """The result is a tensor, and the arguments are left unchanged"""
-    check(student, *cases.trap(rng))
-    check_form(student, *cases.trap(rng))
 
 
 @exercise("marginals")

@@ -61,15 +61,16 @@ def test_score_ordinary(student, rng):
 
 @exercise("crf_score")
 def test_score_tiny(student, rng):
-    """One token, or one label"""
+    """One token, or one label, and the gradient when no transition is used"""
     for case in tagged(rng, cases.tiny(rng)):
         check_score(student, *case)
+    check_score_gradients(student, *cases.random(rng, 1, 3), [2])
 
 
 @exercise("crf_score", weight=3)
 def test_score_gradients(student, rng):
-    """Gradients, also when a transition is used more than once or none is used"""
-    for case in tagged(rng, [cases.trap(rng), cases.random(rng, 9, 2), cases.random(rng, 1, 3)]):
+    """Gradients, also when a transition is used more than once"""
+    for case in tagged(rng, [cases.trap(rng), cases.random(rng, 9, 2)]):
         check_score_gradients(student, *case, scale=-2)
 
 
@@ -84,13 +85,13 @@ def test_score_form(student, rng):
 @exercise("crf_score")
 def test_score_large(student, rng):
     """Large scores, negative scores and a long sentence"""
-    for case in tagged(rng, [*cases.large(rng), *cases.negative(rng)[:2], cases.long(rng)]):
+    for case in tagged(rng, [*cases.large(rng), *cases.negative(rng), *cases.enormous(rng), cases.long(rng)]):
         check_score(student, *case)
 
 
 @smallest("crf_score")
 def test_score_smallest(student, rng):
-    small = list(tagged(rng, [*cases.small(rng), *cases.SMALL_LARGE]))
+    small = list(tagged(rng, [*cases.small(rng), *cases.SMALL_LARGE, *cases.SMALL_ENORMOUS]))
     for case in small:
         check_score(student, *case)
     for case in small[::4]:
@@ -118,30 +119,10 @@ def test_partition_ordinary(student, rng):
 
 @exercise("log_partition")
 def test_partition_tiny(student, rng):
-    """One token, or one label"""
+    """One token, or one label, and the gradient when no transition is used"""
     for sentence in cases.tiny(rng):
         check_partition(student, *sentence)
-
-
-@exercise("log_partition", weight=3)
-def test_partition_gradients(student, rng):
-    """Gradients with respect to emissions and transitions, for small and large scores"""
-    for sentence in [cases.trap(rng), cases.random(rng, 5, 4), cases.random(rng, 1, 3), *cases.large(rng)[1::3]]:
-        check_partition_gradients(student, *sentence, scale=-2)
-
-
-@exercise("log_partition", weight=2)
-def test_partition_large(student, rng):
-    """Very large and very negative scores"""
-    for sentence in cases.large(rng) + cases.negative(rng):
-        check_partition(student, *sentence)
-
-
-@exercise("log_partition", weight=2)
-def test_partition_forbidden(student, rng):
-    """Scores of -inf: labels that cannot be reached, and sentences with no possible path"""
-    for sentence in cases.forbidding(rng) + cases.impossible(rng):
-        check_partition(student, *sentence)
+    check_partition_gradients(student, *cases.random(rng, 1, 3))
 
 
 @exercise("log_partition")
@@ -150,6 +131,27 @@ def test_partition_form(student, rng):
     check_partition(student, *cases.trap(rng))
     for sentence in [cases.trap(rng), cases.random(rng, 1, 3)]:
         check_form(student.log_partition, *sentence)
+
+
+@exercise("log_partition", weight=3)
+def test_partition_gradients(student, rng):
+    """Gradients with respect to emissions and transitions, for small and large scores and up to 30 tokens"""
+    for sentence in [cases.trap(rng), cases.random(rng, 5, 4), *cases.large(rng)[1::3], cases.medium(rng)]:
+        check_partition_gradients(student, *sentence, scale=-2)
+
+
+@exercise("log_partition", weight=2)
+def test_partition_large(student, rng):
+    """Very large and very negative scores"""
+    for sentence in cases.large(rng) + cases.negative(rng) + cases.enormous(rng):
+        check_partition(student, *sentence)
+
+
+@exercise("log_partition", weight=2)
+def test_partition_forbidden(student, rng):
+    """Scores of -inf: labels that cannot be reached, and sentences with no possible path"""
+    for sentence in cases.forbidding(rng) + cases.impossible(rng):
+        check_partition(student, *sentence)
 
 
 @exercise("log_partition", weight=2)
@@ -164,6 +166,7 @@ def test_partition_smallest(student, rng):
     small = list(cases.small(rng))
     for sentence in small + cases.SMALL_LARGE + cases.SMALL_FORBIDDING + cases.SMALL_IMPOSSIBLE + cases.SMALL_ENORMOUS:
         check_partition(student, *sentence)
+    check_partition(student, *cases.sentence(np.zeros((2, 12)), np.zeros((12, 12))))
     for sentence in small[::4] + cases.SMALL_LARGE:
         check_form(student.log_partition, *sentence)
         check_partition_gradients(student, *sentence)

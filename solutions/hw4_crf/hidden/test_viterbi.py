@@ -42,7 +42,11 @@ def check_step_form(student, *sentence):
 @exercise("viterbi_step", weight=3)
 def test_step_ordinary(student, rng):
     """Scores and pointers for several numbers of labels, and the README's 9.3"""
-    for sentence in [*cases.traps(rng), *(cases.random(rng, 2, labels) for labels in (1, 2, 9))]:
+    for sentence in [
+        *cases.traps(rng),
+        *(cases.random(rng, 2, labels) for labels in (1, 2, 9)),
+        cases.underdog(rng, 12),
+    ]:
         check_step(student, *sentence)
     scores, pointers = student.viterbi_step(
         *tensors([5, 4, -np.inf], [[0, 0, -5], [0, 0, 1.5], [0, 0, 0]], [0, 0, 3.8])
@@ -53,7 +57,7 @@ def test_step_ordinary(student, rng):
 @exercise("viterbi_step")
 def test_step_negative(student, rng):
     """Negative scores, and ties"""
-    for sentence in cases.negative(rng) + cases.tied(rng)[1:3]:
+    for sentence in cases.negative(rng) + cases.enormous(rng)[1:] + cases.tied(rng)[1:3]:
         check_step(student, *sentence)
 
 
@@ -93,7 +97,7 @@ def check_trellis_form(student, *sentence):
 @exercise("viterbi_trellis", weight=3)
 def test_trellis_ordinary(student, rng):
     """Every cell, for sentences of several sizes and for `Alice Smith left`"""
-    for sentence in [*cases.ordinary(rng)[2:], cases.sentence(*ALICE)]:
+    for sentence in [*cases.ordinary(rng)[2:], cases.underdog(rng, 12), cases.sentence(*ALICE)]:
         check_trellis(student, *sentence)
 
 
@@ -120,7 +124,7 @@ def test_trellis_form(student, rng):
 
 @smallest("viterbi_trellis")
 def test_trellis_smallest(student, rng):
-    for sentence in [*cases.small(rng), *cases.SMALL_FORBIDDING, *cases.SMALL_IMPOSSIBLE]:
+    for sentence in [*cases.small(rng), *cases.small_underdogs(), *cases.SMALL_FORBIDDING, *cases.SMALL_IMPOSSIBLE]:
         check_trellis(student, *sentence)
     check_trellis_form(student, *cases.sentence(*cases.TRAP))
 
@@ -139,14 +143,14 @@ def check_viterbi(student, emissions, transitions):
 def check_viterbi_form(student, *sentence):
     path, score = expect_unchanged(student.viterbi, *tensors(*sentence))
     expect_plain_path(path)
-    if not isinstance(score, numbers.Real):
+    if not isinstance(score[()] if isinstance(score, np.ndarray) else score, numbers.Real):
         fail("The score should be a float, not a tensor or a list.")
 
 
 @exercise("viterbi", weight=4)
 def test_viterbi_ordinary(student, rng):
-    """Sentences of several sizes, against every path, and the README's 11.7"""
-    for sentence in cases.ordinary(rng):
+    """Sentences of several sizes, best paths that fall behind on the way, and the README's 11.7"""
+    for sentence in cases.ordinary(rng) + cases.underdogs(rng):
         check_viterbi(student, *sentence)
     expect(student.viterbi(*tensors(*ALICE)), ([1, 2, 0], 11.7))
 
@@ -155,20 +159,6 @@ def test_viterbi_ordinary(student, rng):
 def test_viterbi_tiny(student, rng):
     """One token, one label, and paths that tie"""
     for sentence in cases.tiny(rng) + cases.tied(rng)[1:]:
-        check_viterbi(student, *sentence)
-
-
-@exercise("viterbi", weight=2)
-def test_viterbi_large(student, rng):
-    """Scores that are all negative, or very large"""
-    for sentence in cases.negative(rng) + cases.large(rng)[::2]:
-        check_viterbi(student, *sentence)
-
-
-@exercise("viterbi", weight=2)
-def test_viterbi_forbidden(student, rng):
-    """Scores of -inf: labels that cannot be reached, and sentences with no possible path"""
-    for sentence in cases.forbidding(rng) + cases.impossible(rng):
         check_viterbi(student, *sentence)
 
 
@@ -181,15 +171,29 @@ def test_viterbi_form(student, rng):
 
 
 @exercise("viterbi", weight=2)
+def test_viterbi_large(student, rng):
+    """Scores that are all negative, or very large, and a sentence of 30 tokens"""
+    for sentence in [*cases.negative(rng), *cases.large(rng)[::2], *cases.enormous(rng), cases.medium(rng)]:
+        check_viterbi(student, *sentence)
+
+
+@exercise("viterbi", weight=2)
+def test_viterbi_forbidden(student, rng):
+    """Scores of -inf: labels that cannot be reached, and sentences with no possible path"""
+    for sentence in cases.forbidding(rng) + cases.impossible(rng):
+        check_viterbi(student, *sentence)
+
+
+@exercise("viterbi", weight=2)
 def test_viterbi_long(student, rng):
-    """A sentence of 200 tokens, and one with 258 labels"""
-    for sentence in [cases.trap(rng), cases.long(rng), cases.many_labels(rng)]:
+    """A sentence of 200 tokens, and short ones with up to 258 labels"""
+    for sentence in [cases.trap(rng), cases.long(rng), cases.underdog(rng, 70), cases.many_labels(rng)]:
         check_viterbi(student, *sentence)
 
 
 @smallest("viterbi")
 def test_viterbi_smallest(student, rng):
-    small = list(cases.small(rng))
+    small = [*cases.small(rng), *cases.small_underdogs()]
     for sentence in small + cases.SMALL_LARGE + cases.SMALL_FORBIDDING + cases.SMALL_IMPOSSIBLE + cases.SMALL_ENORMOUS:
         check_viterbi(student, *sentence)
     for sentence in small[::4]:
