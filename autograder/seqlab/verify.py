@@ -62,7 +62,8 @@ def verify(
                 job = Job(
                     seed=seed, modules=grader.modules(trial.modules), exercises=trial.exercises, second_chance=False
                 )
-                job.probe, found = "always" if trial.probe else "never", []
+                # Probes are public, so what they give does not depend on the seed.
+                job.probe, found = "always" if trial.probe and not number else "never", []
                 for report in list(grader.ask(job)):
                     if result := report.exercise:
                         proofs[result.name].tests = len(result.checks)
@@ -118,7 +119,7 @@ def _trials(grader: Grader, proofs: dict[str, Proof]) -> Iterator[_Trial]:
                 yield "loses no points"
             elif mistake.diagnosed and result.status != "failed":
                 yield f"has the status '{result.status}', which gets no diagnosis: {result.summary}"
-            elif mistake.diagnosed and not found:
+            elif mistake.diagnosed and report.probed and not found:
                 yield f"gets no diagnosis: {_why_undiagnosed(grader, mistake)}"
             elif found and found.id != mistake.id:
                 yield f"is diagnosed as '{found.id}'"

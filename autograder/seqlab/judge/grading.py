@@ -43,6 +43,7 @@ class Report(BaseModel):
 
     exercise: ExerciseResult | None = None
     outcomes: list[Any] | None = None
+    probed: bool = False
     seconds: float = 0.0
     notices: list[str] = []
     fault: str | None = None
@@ -94,6 +95,7 @@ class Judge:
             # What a failed prerequisite does to this exercise is no mistake of its own.
             own = not exercise.quiz and not set(result.replaced) & set(self.homes)
             if own and (job.probe == "always" or (job.probe == "failed" and result.status == "failed")):
+                report.probed = True
                 report.outcomes = self._investigate(exercise, program, job.exercises, result)
             report.exercise = results[exercise.name] = result
             yield report
