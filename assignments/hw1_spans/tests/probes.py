@@ -65,6 +65,7 @@ PROBES = {
         "O B-PER I-LOC I-PER O",
         "O B-PER O I-PER O",
         "O B-creative-work O",
+        "O B-BRAND O",
     ),
     "is_valid_sequence": [
         *on_labels(

@@ -18,6 +18,7 @@ ODD = [
     ("O", "IBIS"),
     ("I-B-", "-S-E-"),
     ("work of art", "né.(1+"),
+    ("disease_or_syndrome_of_the_nervous_system ", "disease_or_syndrome_of_the_nervous_system"),
 ]
 
 

@@ -73,7 +73,7 @@ def search(student, name):
         for pred in product(FIVE, repeat=len(gold)):
             check(student, name, [gold], [list(pred)])
     halves = ["Bx / Bx", "Bx / O", "O / Bx", "O / Ix", "Bx O By / Bx O O", " / "]
-    cases = [*product(halves, repeat=2), *([piece] for piece in POOLED + STRAY + TOUCHING), *NOTHING]
+    cases = [*product(halves, repeat=2), *([piece] for piece in POOLED + STRAY + TOUCHING), *NOTHING, APART]
     for pieces in cases:
         check(student, name, *paired(pieces, ["PER", "LOC"]))
     for sides in [([["O"]], [["O", "O"]]), ([["O"]], [["O"], ["O"]]), ([["O"], []], [[], ["O"]]), ([], [[]])]:
