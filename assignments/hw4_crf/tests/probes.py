@@ -23,6 +23,7 @@ NEGATIVE = ([[-3.1, -1.2, -2.4], [-1.3, -2.5, -1.7]], [[-2.2, -0.4, -1.6], [-3.3
 HIGH = ([[1001.0, 1000.0], [1000.0, 1002.0], [1000.0, 1001.0]], [[0.0, 1.0], [2.0, 0.0]])
 LOW = ([[-1001.0, -1000.0], [-1000.0, -1002.0], [-1000.0, -1001.0]], HIGH[1])
 STRONG = ([[1.0, 0.0], [0.0, 2.0], [0.0, 1.0]], [[0.0, 1000.0], [2000.0, 0.0]])
+RAISED = (STRONG[0], [[2000.0, 2001.0], [2002.0, 2000.0]])
 UNREACHABLE = ([[1.0, 2.0], [0.0, 3.0], [1.0, 0.0]], [[0.5, -INF], [2.0, -INF]])
 IMPOSSIBLE = ([[1.0, 2.0], [0.0, 3.0], [1.0, 0.0]], [[-INF, -INF], [-INF, -INF]])
 THIRDS = ([[0.0, 1 / 3], [0.0, 1 / 3]], [[0.0, 0.0], [0.0, 0.0]])
@@ -78,7 +79,7 @@ def stays_finite(name, *sentences):
 
 
 def is_near(name, sentence, right):
-    return lambda student: succeeds(expect, results(name, sentence)(student), [right]), True
+    return lambda student: succeeds(expect, results(name, sentence)(student), [right], "", 0, 0.02), True
 
 
 def best_score_is(sentence, right):
@@ -175,7 +176,7 @@ PROBES = {
         (results("crf_score", *PATHS), [15.8, 26.3]),
         keeps_arguments("crf_score", PATHS[0]),
         has_gradients("crf_score", PATHS[0]),
-        is_near("crf_score", (*STRONG, [0, 1, 0]), 3003.0),
+        is_near("crf_score", (*RAISED, [0, 1, 0]), 4006.0),
     ),
     "viterbi_step": stages(
         (step(A, B), [[[7.8, 8.73, 10.45], [1, 2, 0]], [[8.64, 10.4, 12.6], [0, 2, 0]]]),
@@ -205,13 +206,13 @@ PROBES = {
         (kind_of("log_partition", IMPOSSIBLE), "-inf"),
         keeps_arguments("log_partition", A),
         has_gradients("log_partition", A),
-        is_near("log_partition", STRONG, 3003.1269),
+        is_near("log_partition", RAISED, 4006.5671),
     ),
     LOSS: stages(
         (results(LOSS, *PATHS), [14.9265, 7.5472]),
         stays_finite(LOSS, (*HIGH, [0, 1, 1]), (*STRONG, [0, 0, 0])),
         has_gradients(LOSS, PATHS[0]),
-        is_near(LOSS, (*STRONG, [0, 0, 0]), 3002.1269),
+        is_near(LOSS, (*RAISED, [0, 0, 0]), 5.5671),
     ),
     "marginals": stages(
         (
