@@ -264,7 +264,7 @@ def test_viterbi_paths(student, rng):
 @exercise("viterbi", weight=5)
 def test_viterbi_general(student, rng):
     """Path and score on random models, against every path"""
-    cases = [*sized_cases(rng, SIZES), underdog_case(rng, 12)]
+    cases = [*sized_cases(rng, SIZES), underdog_case(rng, 12), underdog_case(rng, 33, length=2)]
     for last in range(3):  # The stop alone decides the last tag, and each tag has its turn.
         hmm, words = random_case(rng, 3, 3)
         stop = np.where(np.arange(3) == last, 0.5, 1e-7)
