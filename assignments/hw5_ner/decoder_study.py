@@ -39,7 +39,8 @@ def study(runs: list[tuple[Trainer, Corpus]], out: Path) -> None:
 
 
 def plot(models: dict[str, Fitted], out: Path) -> None:
-    curves = {name: (range(1, len(m.dev_f1) + 1), [100 * f1 for f1 in m.dev_f1]) for name, m in models.items()}
+    legend = {"without CRF": "without CRF, greedy", "with CRF": "with CRF, constrained"}
+    curves = {legend[name]: (range(1, len(m.dev_f1) + 1), [100 * f1 for f1 in m.dev_f1]) for name, m in models.items()}
     learning_curve(out / "learning_curve.png", curves, "Epoch", "Entity F1 on dev (%)")
 
     tagger = models["with CRF"].tagger

@@ -13,7 +13,7 @@ from fitting import Fitted, Trainer
 from metrics import span_f1
 from reporting import learning_curve, table
 from synthetic import Sentence
-from weak import Span, cue_spans, dictionary_spans, vote
+from weak import cue_spans, dictionary_spans, vote
 
 POOL = 1000  # the training sentences that this study uses
 KNOWN = 40  # how many of them start with labels
@@ -62,7 +62,7 @@ def names_in(sentences: list[Sentence]) -> dict[str, str]:
     return {" ".join(word for word, _ in s[start:end]): kind for s, (kind, start, end) in spans}
 
 
-def whole_names(words: list[str], dictionary: dict[str, str]) -> list[Span]:
+def whole_names(words: list[str], dictionary: dict[str, str]) -> list[tuple[str, int, int]]:
     """A dictionary's matches, less those with a capitalised neighbour, which are often parts of longer names."""
     capital = [False, *(word[0].isupper() for word in words), False]
     found = dictionary_spans(words, dictionary)

@@ -4,19 +4,19 @@
 def concepts() -> dict[str, str | float]:
     """Return your answers as a dict with the keys "q1" to "q4": a letter, or a number for q3.
 
-    q1. A CRF is trained without constraints, for a finite time, on valid BIO sequences only.
-        What holds for its unconstrained Viterbi output?
-        A. It is always valid, since the score of O -> I-PER has become minus infinity.
-        B. It is always valid, since Viterbi searches only sequences seen in training.
-        C. It can be invalid, since a large emission score can outweigh any finite transition.
-        D. It can be invalid, but only on the first word.
+    q1. `make_batch` pads tags with 0, the id of O. You forget to give the CRF's loss the mask.
+        What becomes of a short sentence that ends in I-PER, in a batch with longer ones?
+        A. Its loss is as before, since the encoder's attention already ignores padding.
+        B. Its loss is infinite, since BIO forbids the step I-PER -> O.
+        C. It teaches the CRF a step I-PER -> O that the sentence does not have.
+        D. Its last word is taught the label O instead of I-PER.
 
-    q2. You add 5 to every entry of a trained CRF's transition matrix, so that even O -> I-PER
-        has a positive score. What happens to the probabilities of a sentence's tag sequences?
-        A. None of them changes.
-        B. Invalid sequences become more probable.
-        C. They move closer to uniform.
-        D. Sequences with more entities become more probable.
+    q2. For one sentence, a tagger's best sequence without constraints happens to be valid BIO,
+        and no other ties with it. What does constrained decoding return?
+        A. Always that same sequence.
+        B. Perhaps another sequence, with a higher score.
+        C. Perhaps another sequence, with a lower score.
+        D. Always the sequence that greedy decoding gives.
 
     q3. A CRF has all transitions 0. At every word of a sentence of 3 words, it gives its
         favourite label the probability 0.8. What is the sentence's least-confidence

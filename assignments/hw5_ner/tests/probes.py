@@ -36,6 +36,16 @@ def decode(*constrained):
     return probe
 
 
+def tempted(scale):
+    """The best of all paths starts validly, and then takes the step O -> I-PER."""
+
+    def probe(student):
+        scores = scale * torch.tensor([[[9.0, 0.0, 0.0], [0.0, 1.0, 6.0]]])
+        return tagger_with(student, STEPS).decode(scores, torch.tensor([[True, True]]))
+
+    return probe
+
+
 def built(**sizes):
     def probe(student):
         # With the stand-in or with your own encoder, this gives the same outcome.
@@ -126,7 +136,7 @@ PROBES = {
         pieces([[-100, 1, -100, -100], [-100, 5, 6, -100]]),
         pieces_keep_graph,
     ],
-    "CRFTagger": [loss, gradient, decode(), decode(False)],
+    "CRFTagger": [loss, gradient, decode(), decode(False), tempted(1), tempted(1e12)],
     "build_tagger": [built(), built(vocab=30, hidden=16, heads=2, layers=1)],
     "train": [trajectory, mean_is_right, orders, calls],
     "compare_decoders": [compare(8), compare(1), with_dropout],
@@ -153,6 +163,7 @@ PROBES = {
             "in town today",
             "in NATO today",
             "so in Lima",
+            "in Lima , today",
         ]
     ],
     "vote": [
@@ -162,6 +173,7 @@ PROBES = {
         call("vote", [[("PER", 0, 1), ("LOC", 3, 5)], [("LOC", 3, 5)]]),
         call("vote", [[("PER", 0, 1), ("LOC", 3, 5)], [("LOC", 3, 5)]], 2),
         call("vote", [[("PER", 0, 2)], [("LOC", 0, 2)], [("PER", 0, 2)]]),
+        call("vote", [[("PER", 0, 1)], [("LOC", 0, 1)]]),
     ],
     "least_confidence": [
         confidence([[1.0, 0.0, -1.0]], STEPS),

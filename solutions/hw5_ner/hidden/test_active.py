@@ -140,7 +140,7 @@ def pool(rng, lengths):
     """A shuffled pool, in which sentences of these lengths rank in this order. Also returns their indices."""
     places = rng.permutation(len(lengths))
     ranks = np.argsort(places)
-    uncertainty = np.sort(rng.uniform(-1, 3, len(lengths)))[::-1][ranks]
+    uncertainty = np.sort(rng.uniform(0.1, 3, len(lengths)))[::-1][ranks]
     return uncertainty.tolist(), np.array(lengths)[ranks].tolist(), places.tolist()
 
 
@@ -184,3 +184,4 @@ def test_smallest_choice(student):
         for labelled in ([], [0])[: count + 1]:
             for lengths, budget in itertools.product(itertools.product((1, 2), repeat=count), range(5)):
                 check_choice(student, uncertainty, lengths, labelled, budget)
+    expect_unchanged(student.choose_sentences, [0.1, 0.9, 0.5], [1, 1, 1], [2, 0], 1)

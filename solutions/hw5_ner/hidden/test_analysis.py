@@ -183,3 +183,4 @@ def test_parameter(student, rng):
 def test_smallest_steps(student):
     for labels in (LABELS, SEVEN[:5], LABELS[::-1], ["O", "B-a-x", "I-a-x", "B-a-y", "I-a-y"], ["O", "B-O", "I-O"]):
         check_steps(student, torch.arange(len(labels) ** 2.0).reshape(len(labels), -1) - 4, labels)
+    check_steps(student, torch.full((3, 3), 0.123456), LABELS)

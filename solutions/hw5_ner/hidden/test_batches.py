@@ -139,3 +139,4 @@ def test_gradients(student, rng):
 def test_smallest_pieces(student):
     for labels in ([[1]], [[-100, 1]], [[0]], [[1, -100, 2]], [[1, 1]], [[1, 2], [3, -100]], [[1, -100, 2], [3, 4, 5]]):
         check_pieces(student, torch.arange(1.0, 1 + len(labels) * len(labels[0])).reshape(len(labels), -1, 1), labels)
+    check_pieces(student, torch.tensor([[[math.nan], [1.0]]]), [[-100, 1]])

@@ -7,13 +7,13 @@ def letter(student, key):
 
 @exercise("concepts")
 def test_q1(student):
-    """q1: what training alone guarantees"""
+    """q1: a loss without its mask"""
     expect(letter(student, "q1"), "C")
 
 
 @exercise("concepts")
 def test_q2(student):
-    """q2: adding a constant to the transitions"""
+    """q2: constraints on a sequence that is already valid"""
     expect(letter(student, "q2"), "A")
 
 

@@ -111,7 +111,7 @@ def test_unconstrained(student, rng):
 @exercise("CRFTagger", weight=2)
 def test_any_labels(student, rng):
     """Other types, in any order, with word vectors as inputs and very large scores"""
-    for types, scale in ((1, 2), (4, 2), (2, 1e6)):
+    for types, scale in ((1, 2), (4, 2), (2, 1e12)):
         labels, lengths = random_labels(rng, types), [5, 2, 6]
         transitions, mask = scores(rng, len(labels), len(labels), scale=2), mask_of(lengths)
         batch = scores(rng, 3, 6, len(labels), scale=scale) * mask.numpy()[..., None]
@@ -151,6 +151,10 @@ def test_smallest_tagger(student):
         expect_loss(tagger(batch, mask.long(), mask), emissions, transitions, [[1] * n for n in lengths])
         expect_best(tagger.decode(batch, mask), emissions, transitions, LABELS, True)
         expect_best(tagger.decode(batch, mask, False), emissions, transitions, LABELS, False)
+    for large in (1e3, 1e6, 1e12):
+        rows = [[0.0, 1.0, large]]
+        found = tagger_with(student, np.zeros((3, 3))).decode(torch.tensor([rows]), mask_of([1]))
+        expect_best(found, [rows], np.zeros((3, 3)), LABELS, True)
 
 
 def check_counts(tagger, sizes):

@@ -154,6 +154,8 @@ def test_smallest_cues(student):
     for length in range(4):
         for words in itertools.product(["in", "Lima", "town", "Dr", "NATO", ","], repeat=length):
             check_cues(student, words, {"in": "LOC", "dr": "PER"})
+    for name in ("Évora", "McLean", "A B C D E"):
+        check_cues(student, ["in", *name.split()], {"in": "LOC"})
 
 
 def check_vote(student, proposals, *min_votes):
