@@ -42,6 +42,7 @@ def test_the_guides_assignment_verifies(calendar, seqlab):
             "the reference loses points",
         ),
         (HIDDEN, "range(100, 3000, 100)", "(100, 200)", "a mere `return 0.0` passes 'Years that end in 00'"),
+        (MISTAKES, '0)", ""]', '0)", " and yaer"]', "any student's typo"),
         ("assignments/calendar/tests/probes.py", "1900, ", "", "the reference is diagnosed as"),
         ("solutions/calendar/alternatives/library/years.py", "isleap(year)", "year == 2024", "'library' loses points"),
         ("solutions/calendar/alternatives/library/years.py", "def is_leap", "def other", "has 1 alternatives"),

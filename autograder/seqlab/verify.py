@@ -19,6 +19,7 @@ from seqlab.stubs import definition, definitions, with_definition
 
 # Answers that take no work. Each must earn nothing.
 _CONSTANTS = ["return None", "return 0.0", "return []", "return True", "raise ValueError"]
+_TYPOS = ["NameError", "ImportError", "ModuleNotFoundError"]
 
 
 @dataclass
@@ -121,6 +122,8 @@ def _trials(grader: Grader, proofs: dict[str, Proof]) -> Iterator[_Trial]:
                 yield f"has the status '{result.status}', which gets no diagnosis: {result.summary}"
             elif mistake.diagnosed and report.probed and not found:
                 yield f"gets no diagnosis: {_why_undiagnosed(grader, mistake)}"
+            elif any(f"raised {name}" == c.reason for c in result.checks for name in _TYPOS) and mistake.diagnosed:
+                yield "uses a name that is not defined, so any student's typo would get its hint"
             elif found and found.id != mistake.id:
                 yield f"is diagnosed as '{found.id}'"
 

@@ -158,7 +158,7 @@ class Worker(Objects):
                 return self.objects[number]
             case ["generator", state]:
                 random = importlib.import_module("numpy.random")
-                bits = getattr(random, state["bit_generator"])(0)
+                bits = getattr(random, state["bit_generator"])(list(repr(state).encode()))  # What spawn() starts from.
                 bits.state = state
                 return random.Generator(bits)
         _, module, name = data
