@@ -5,6 +5,7 @@ import ast
 import pytest
 from conftest import ROOT
 
+from seqcheck.display import brief
 from seqcheck.suite import PUBLIC_SEED
 from seqlab.course import Course
 from seqlab.demo import sample_class
@@ -133,7 +134,7 @@ def test_what_each_level_shows(level, hw4):
 
 
 def test_a_snippet_reproduces_its_failure(hw4):
-    mistake = next(m for m in hw4.mistakes if m.exercise == "CRF" and m.diagnosed)
+    mistake = next(m for m in hw4.mistakes if (m.id, m.exercise) == ("transposed-transitions", "CRF"))
     _, failing = grade(hw4, CRF=definition(mistake.text, "CRF"))
     example = failing["CRF"].counterexample
     namespace = {"__name__": "crf"}
@@ -141,7 +142,7 @@ def test_a_snippet_reproduces_its_failure(hw4):
 
     *setup, last = ast.parse(example.call.replace("from crf import CRF", "")).body
     exec(ast.unparse(ast.Module(setup, [])), namespace)
-    assert eval(ast.unparse(last), namespace).item() == pytest.approx(float(example.actual), abs=1e-4)
+    assert example.actual in brief(eval(ast.unparse(last), namespace))
 
 
 def test_the_demo_class(hw4):

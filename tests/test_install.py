@@ -1,5 +1,6 @@
 """The wheel, outside the checkout. Its environment borrows this one's libraries, to spare a download."""
 
+import fcntl
 import json
 import os
 import shutil
@@ -61,7 +62,19 @@ def test_a_missing_extra_names_its_command():
         require_extra("no_such_module", "nothing", "nothing>=1")
 
 
-def test_an_ordinary_user_grades_with_confinement():
+@pytest.fixture
+def open_checkout():
+    """Uid isolation, in a test that runs alongside, closes the checkout and so this environment. Keep it waiting."""
+    descriptor = os.open(ROOT, os.O_RDONLY)
+    fcntl.flock(descriptor, fcntl.LOCK_EX)
+    yield
+    os.close(descriptor)
+    if "uid" in confine.available():
+        with confine.closed_to_others(ROOT):  # Our waiting may have kept the last grader from opening it again.
+            pass
+
+
+def test_an_ordinary_user_grades_with_confinement(open_checkout):
     python = shutil.which(f"python3.{sys.version_info.minor}", path="/usr/bin")
     if os.geteuid() != 0 or not python or "landlock" not in confine.available():
         pytest.skip("needs root, Landlock, and a system Python of this version that another user can run")

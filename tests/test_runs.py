@@ -130,9 +130,9 @@ def test_two_runs_on_one_folder(calendar, grade):
 
 def test_interruptions_lose_nothing_and_leave_nothing(calendar, grade):
     out, rng = calendar.root / "out", random.Random(0)
-    expected = make_class(calendar.root / "class", 24, pause=0.05)
     for kind in (signal.SIGKILL, signal.SIGINT, signal.SIGTERM, signal.SIGKILL):
         before = {path: path.read_bytes() for path in finished(out)}
+        expected = make_class(calendar.root / "class", len(before) + 16, pause=0.2)  # Always some work to interrupt.
         with start(calendar, "--jobs", "2") as run:
             wait_for(lambda: len(finished(out)) > len(before))  # noqa: B023
             time.sleep(rng.random() / 10)
