@@ -226,7 +226,7 @@ class Handle(Remote):
         return value
 
     def __iter__(self) -> Iterator[Any]:
-        return iter(self._seqcheck_ask(list, self))
+        return iter(self._seqcheck_run(list, (self,)))
 
     def __len__(self) -> int:
         return int(self._seqcheck_ask(len, self))
