@@ -37,7 +37,11 @@ def scores(out):
 
 def start(course, *options):
     command = [sys.executable, "-m", "seqlab", "grade", "calendar", "class", "--out", "out", *options]
-    return subprocess.Popen(command, cwd=course.root, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job would hand on "ignore".
+    try:
+        return subprocess.Popen(command, cwd=course.root, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+    finally:
+        signal.signal(signal.SIGINT, before)
 
 
 def wait_for(condition):
