@@ -3,6 +3,7 @@
 seqlab runs as a command, from a cold start, with full feedback and the visible tests as well. Cold pytest runs only the
 hidden suite, in a process per submission, as many at once. Stock nbgrader, which has no parallel mode, executes a
 notebook per submission whose test cells run that suite in the kernel.
+seqlab and pytest take turns, since a shared machine changes its pace, and their times are means over the rounds.
 Any student to whom it gives other hidden points than seqlab is listed.
 """
 
@@ -12,6 +13,7 @@ import contextlib
 import io
 import json
 import os
+import shutil
 import statistics
 import subprocess
 import sys
@@ -139,22 +141,25 @@ def against_floor(assignment: Assignment) -> dict[str, float]:
     return {"floor s": floor, "one correct submission s": graded, "times the floor (target 2)": graded / floor}
 
 
-def compare(assignment: Assignment, size: int, jobs: int, folder: Path) -> dict[str, float]:
+def compare(assignment: Assignment, size: int, jobs: int, rounds: int, folder: Path) -> dict[str, float]:
     students, source, out = mixed_class(assignment, size), folder / "class", folder / "out"
     write_class(source, students)
-    ours = seconds(
-        lambda: run(
+
+    def with_seqlab() -> None:
+        shutil.rmtree(out, ignore_errors=True)
+        run(
             "seqlab", "grade", assignment.name, source, "--out", out, "--jobs", jobs, "--course", assignment.course.root
         )
-    )
-    results = {student: read_result(out / student / "result.json") for student in students}
 
     def cold(student: str) -> None:
-        code = run("pytest", *pytest_options(assignment), f"--work={source / student}", allowed=(0, 1))
-        assert (code == 0) == student.startswith("right") or results[student].score < assignment.max_score, student
+        allowed = (0,) if student.startswith("right") else (0, 1)
+        run("pytest", *pytest_options(assignment), f"--work={source / student}", allowed=allowed)
 
     with ThreadPoolExecutor(jobs) as pool:
-        plain = seconds(lambda: list(pool.map(cold, students)))
+        pairs = [(seconds(with_seqlab), seconds(lambda: list(pool.map(cold, students)))) for _ in range(rounds)]
+    print("pytest / seqlab in each round:", *(f"{second / first:.2f}" for first, second in pairs), flush=True)
+    ours, plain = map(statistics.mean, zip(*pairs))
+    results = {student: read_result(out / student / "result.json") for student in students}
     stock, scores = with_nbgrader(assignment, students, folder / "nbgrader")
     for student, result in results.items():
         if not any(exercise.replaced for exercise in result.exercises):  # Only seqlab charges a bug once.
@@ -170,11 +175,12 @@ def main() -> None:
     parser.add_argument("hw", help="hw1_spans or hw4_crf")
     parser.add_argument("--size", type=int, default=60, help="0 times only the floor")
     parser.add_argument("--jobs", type=int, default=2)
+    parser.add_argument("--rounds", type=int, default=3)
     args = parser.parse_args()
     os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", PYTEST_DISABLE_PLUGIN_AUTOLOAD="1")
     assignment = Course.bundled().assignment(args.hw)
     with tempfile.TemporaryDirectory() as folder:
-        figures = compare(assignment, args.size, args.jobs, Path(folder)) if args.size else {}
+        figures = compare(assignment, args.size, args.jobs, args.rounds, Path(folder)) if args.size else {}
     print(
         json.dumps({name: round(value, 3) for name, value in (figures | against_floor(assignment)).items()}, indent=1)
     )

@@ -59,7 +59,8 @@ class Grader:
         self._servers: list[Server] = []
         self._idle: list[tuple[Child, int]] = []
         self._failure: GraderFault | None = None
-        self._lock, self._stack = threading.RLock(), ExitStack()
+        self._lock, self._stack = threading.Lock(), ExitStack()
+        self._exercise_locks = {name: threading.Lock() for name in self.names}  # For what is done once an exercise.
         self._signatures: dict[str, list[Signature]] = {}
         self._proven: set[str] = set()
 
@@ -199,7 +200,7 @@ class Grader:
 
     def _prove(self, name: str) -> None:
         """Before anyone loses points for an exercise, the reference must earn them all, here and with this seed."""
-        with self._lock:
+        with self._exercise_locks[name]:
             if name not in self._proven:
                 job = Job(seed=self.seed, modules=self.modules({}), exercises=[name], probe="never")
                 for check in (c for r in list(self.ask(job)) if r.exercise for c in r.exercise.checks if not c.passed):
@@ -219,7 +220,7 @@ class Grader:
         return diagnose(report.outcomes, self.signatures_of(report.exercise.name))
 
     def signatures_of(self, name: str) -> list[Signature]:
-        with self._lock:
+        with self._exercise_locks[name]:
             if name not in self._signatures:
                 mistakes = [m for m in self.mistakes if m.exercise == name and m.diagnosed]
                 variants = [Submission.of_texts("", {m.module: m.text}).modules for m in mistakes]

@@ -17,7 +17,8 @@ from seqlab.result import Check, ExerciseResult, Failure, Status
 from seqlab.sandbox.worker import MAX_OUTPUT
 
 RunTest = Callable[[Test, Student], BaseException | None]
-BORROWED_SHARE = 0.25  # Of an exercise's time, so that an endless loop is not waited out twice.
+# Of an exercise's time: enough for any style that `verify` accepts, without waiting out an endless loop twice.
+BORROWED_SHARE = 0.5
 _WRONG_FORM = "The result does not have the form that the docstring promises."
 
 

@@ -1,6 +1,8 @@
-"""What the answers should be, according to seqeval."""
+"""What the answers should be, according to seqeval. Its answers are cached, since all students get the same inputs."""
 
 from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any
 
 from seqeval.metrics.sequence_labeling import get_entities
 from seqeval.metrics.v1 import precision_recall_fscore_support
@@ -16,8 +18,19 @@ def _wrapped(labels: Sequence[str]) -> list[str]:
     return [label if label == "O" else f"{label[:2]}x{label[2:]}x" for label in labels] + ["O"]
 
 
+@lru_cache(4096)
+def _entities(labels: tuple[str, ...], scheme: type[Token]) -> Any:
+    return Entities([_wrapped(labels)], scheme).entities[0]
+
+
+@lru_cache(4096)
+def _scores(gold: tuple[tuple[str, ...], ...], pred: tuple[tuple[str, ...], ...], average: str | None) -> Any:
+    sides = [*map(_wrapped, gold)], [*map(_wrapped, pred)]
+    return precision_recall_fscore_support(*sides, average=average, scheme=IOB2, zero_division=0)[:3]
+
+
 def strict_spans(labels: Sequence[str], scheme: type[Token] = IOB2) -> list[Span]:
-    return [(span.tag[1:-1], span.start, span.end) for span in Entities([_wrapped(labels)], scheme).entities[0]]
+    return [(span.tag[1:-1], span.start, span.end) for span in _entities(tuple(labels), scheme)]
 
 
 def lenient_spans(labels: Sequence[str]) -> list[Span]:
@@ -44,8 +57,7 @@ def spell(spans: list[Span], length: int, bioes: bool = False) -> list[str] | No
 def entity_scores(gold: Sentences, pred: Sentences) -> Scores:
     if not any(label != "O" for labels in gold + pred for label in labels):
         return 0.0, 0.0, 0.0
-    sides = [*map(_wrapped, gold)], [*map(_wrapped, pred)]
-    precision, recall, f1, _ = precision_recall_fscore_support(*sides, average="micro", scheme=IOB2, zero_division=0)
+    precision, recall, f1 = _scores(tuple(map(tuple, gold)), tuple(map(tuple, pred)), "micro")
     return float(precision), float(recall), float(f1)
 
 
@@ -59,6 +71,5 @@ def type_scores(gold: Sentences, pred: Sentences) -> dict[str, Scores]:
     kinds = sorted({f"x{kind}x" for labels in gold + pred for kind, _, _ in strict_spans(labels)})
     if not kinds:
         return {}
-    sides = [*map(_wrapped, gold)], [*map(_wrapped, pred)]
-    *columns, _ = precision_recall_fscore_support(*sides, average=None, scheme=IOB2, zero_division=0)
+    columns = _scores(tuple(map(tuple, gold)), tuple(map(tuple, pred)), None)
     return {kind[1:-1]: (float(p), float(r), float(f1)) for kind, p, r, f1 in zip(kinds, *columns, strict=True)}
