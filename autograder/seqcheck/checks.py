@@ -10,6 +10,7 @@ from seqcheck.display import brief
 
 Note = str | Callable[[], str]
 NOTHING: Any = object()
+_SCALARS = frozenset([str, int, float, bool, type(None)])
 
 
 class Mismatch(AssertionError):
@@ -30,7 +31,7 @@ class Remote:
 
 def plain(value: Any) -> Any:
     """Turn arrays, tensors, tuples and NumPy scalars into nested lists of Python values."""
-    if type(value) in (str, int, float, bool, type(None)) or isinstance(value, Remote | type):
+    if type(value) in _SCALARS or isinstance(value, Remote | type):
         return value
     if isinstance(value, list | tuple):
         return [plain(item) for item in value]
@@ -43,6 +44,8 @@ def plain(value: Any) -> Any:
 
 def agree(actual: Any, expected: Any, rtol: float, atol: float) -> bool:
     """Compare two values that have been through `plain`."""
+    if type(expected) is type(actual) is float and not math.isinf(expected):  # The commonest case, so it comes first.
+        return bool(abs(actual - expected) <= atol + rtol * abs(expected))
     if isinstance(expected, list):
         return (
             isinstance(actual, list)

@@ -50,6 +50,13 @@ class Run:
         seed_globals()
         return LocalStudent(self.loader, remember=not hidden)
 
+    def rng(self, item: pytest.Item) -> Any:
+        import numpy
+
+        test = self.tests.get(item.nodeid)
+        seed = self.seed if test and test.hidden and not test.search else PUBLIC_SEED
+        return numpy.random.default_rng(derive_seed(seed, item.path.name, item.name))
+
 
 RUN = pytest.StashKey[Run]()
 
@@ -122,9 +129,4 @@ def student(request: pytest.FixtureRequest) -> Any:
 @pytest.fixture
 def rng(request: pytest.FixtureRequest) -> Any:
     """A NumPy generator. Only a hidden test that carries points gets one that depends on the private seed."""
-    import numpy
-
-    run = request.config.stash[RUN]
-    test = run.tests.get(request.node.nodeid)
-    seed = run.seed if test and test.hidden and not test.search else PUBLIC_SEED
-    return numpy.random.default_rng(derive_seed(seed, request.node.path.name, request.node.name))
+    return request.config.stash[RUN].rng(request.node)

@@ -118,4 +118,5 @@ def install(
     sources = list(dict.fromkeys([*program.modules.values(), *program.given.values()]))
     texts = [[source.filename, source.text.encode(errors="replace")] for source in sources]
     modules, given = ({name: sources.index(s) for name, s in part.items()} for part in (program.modules, program.given))
+    worker.named.clear()
     worker.request("install", texts, modules, given, program.replacements, skip, compiled, announce)

@@ -61,6 +61,7 @@ class Connection(Objects):
         self.given = zygote.given
         self.output = ""
         self.used = False
+        self.named: dict[str, Handle] = {}  # The student's functions and classes, which outlast a test.
         self.on_statement: Callable[[str, str], None] = lambda place, kind: None
         self.begin_test()
         try:
@@ -72,7 +73,7 @@ class Connection(Objects):
     def begin_test(self) -> None:
         self.transcript = Transcript()
         self._new_test = True
-        self._handles: dict[int, Handle] = {}
+        self._handles: dict[int, Handle] = {handle._seqcheck_number: handle for handle in self.named.values()}
         self._inputs: list[Any] = []
         self._tapes = 0
 
@@ -193,7 +194,11 @@ class Student(Remote):
         if name.startswith("__"):
             raise AttributeError(name)
         connection = self._seqcheck_connection
-        value = vars(self)[name] = connection.request("get", name)
+        value = vars(self)[name] = (
+            connection.named[name] if name in connection.named else connection.request("get", name)
+        )
+        if isinstance(value, Handle):
+            connection.named[name] = value
         connection.transcript.got(value, name)
         return value
 

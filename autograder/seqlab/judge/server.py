@@ -1,5 +1,6 @@
 """The judges' parent. pytest collects the suites once; in place of its test loop, judges are forked."""
 
+import gc
 import importlib
 import json
 import os
@@ -90,6 +91,14 @@ class Engine:
         return error
 
     @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_setup(self, item: pytest.Item) -> None:
+        """Hand a test its usual two arguments directly. pytest's way of finding them takes longer than many a test."""
+        if isinstance(item, pytest.Function) and set(item.fixturenames) <= {"student", "rng", "request"}:
+            item.funcargs["student"] = self._student
+            if "rng" in item.fixturenames:
+                item.funcargs["rng"] = self.run.rng(item)
+
+    @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_makereport(self, item: pytest.Item, call: pytest.CallInfo[None]) -> pytest.TestReport:
         """Keep the exception, and spare pytest the work of formatting it."""
         self._calls[call.when] = call.excinfo.value if call.excinfo else None
@@ -102,6 +111,7 @@ class Engine:
 
 
 def main() -> None:
+    gc.disable()  # Until `serve`, as in the zygote.
     config = json.load(sys.stdin)
     warnings.simplefilter("ignore")
     assignment = Course(Path(config["course"])).assignment(config["assignment"])

@@ -23,6 +23,7 @@ MAX_COLLISIONS = 200
 _SCALARS = frozenset([str, int, float, bool, type(None)])
 _DTYPES = frozenset(["?", "b", "B", "h", "H", "i", "I", "l", "L", "q", "Q", "e", "f", "d"])
 _LENGTH = struct.Struct("<I")
+_JSON = json.JSONEncoder(separators=(",", ":"), check_circular=False)
 
 
 class BadMessage(ValueError):
@@ -50,7 +51,7 @@ class Objects:
 
 def encode(value: Any, objects: Objects) -> bytes:
     blobs: list[bytes] = []
-    text = json.dumps(_Encoder(objects, blobs).encode(value, 0), separators=(",", ":"), check_circular=False).encode()
+    text = _JSON.encode(_Encoder(objects, blobs).encode(value, 0)).encode()
     if len(text) > MAX_JSON_BYTES or _LENGTH.size + len(text) + sum(map(len, blobs)) > MAX_BYTES:
         raise BadMessage("the value is too large to send")
     return b"".join([_LENGTH.pack(len(text)), text, *blobs])
@@ -114,7 +115,7 @@ class _Encoder:
     def items(self, values: list[Any], depth: int) -> list[Any]:
         if _SCALARS.issuperset(map(type, values)):
             return values
-        return [self.encode(value, depth + 1) for value in values]
+        return [value if type(value) in _SCALARS else self.encode(value, depth + 1) for value in values]
 
     def array(self, array: Any) -> list[Any]:
         self.elements += _extent(array.shape)
@@ -124,7 +125,7 @@ class _Encoder:
         return [array.dtype.char, array.shape]
 
     def tensor(self, tensor: Any, torch: Any, depth: int) -> Any:
-        data = tensor.detach().to_dense()
+        data = tensor if tensor.layout is torch.strided else tensor.detach().to_dense()
         array = self.array((data.float() if data.dtype == torch.bfloat16 else data).numpy(force=True))
         if isinstance(tensor, torch.nn.Parameter):
             return {"parameter": [array, tensor.requires_grad, self.encode(tensor.grad, depth + 1)]}
@@ -178,7 +179,7 @@ class _Decoder:
         if type(nodes) is not list:
             raise BadMessage("it is malformed")
         if not _SCALARS.issuperset(map(type, nodes)):
-            nodes = [self.decode(node, depth + 1) for node in nodes]
+            nodes = [node if type(node) in _SCALARS else self.decode(node, depth + 1) for node in nodes]
         if len(nodes) > MAX_COLLISIONS:
             _refuse_collisions(nodes)
         return nodes
@@ -213,7 +214,7 @@ class _Decoder:
 
 def _extent(shape: Collection[int]) -> int:
     """The work of walking an array. One of shape (10**9, 0) has no elements, but many rows."""
-    return math.prod(max(size, 1) for size in shape)
+    return math.prod(filter(None, shape))
 
 
 def _refuse_collisions(values: list[Any]) -> None:

@@ -110,6 +110,7 @@ def serve(
 ) -> None:
     """Run `work` in a child for each request, and `tidy` here once that child is gone."""
     gc.freeze()  # So that a child's collector does not touch, and thereby copy, the pages of all that is imported.
+    gc.enable()
     control = socket.socket(fileno=descriptor)
     selector = selectors.PollSelector()
     selector.register(control, selectors.EVENT_READ)

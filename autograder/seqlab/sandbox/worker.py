@@ -36,6 +36,7 @@ class Worker(Objects):
         self.given = list(given)
         self.loader = Loader(Program({}, given), manifest)
         self.objects: dict[int, Any] = {}
+        self.named: dict[int, Any] = {}  # Those of them that outlast a test.
         self.tapes: list[tuple[Any, list[Any]]] = []  # Each result that has a gradient, with its call's inputs.
         self.inputs: list[Any] = []
         self.printed, self.room = "", MAX_OUTPUT
@@ -50,7 +51,7 @@ class Worker(Objects):
             try:
                 operation, arguments, new_test, gradients_on = decode(message, self)
                 if new_test:
-                    self.objects.clear()
+                    self.objects = dict(self.named)
                     self.tapes.clear()
                     seed_globals()
                 if torch := sys.modules.get("torch"):
@@ -124,7 +125,9 @@ class Worker(Objects):
         self.printed, self.room, self.loader.builtins["print"] = "", MAX_OUTPUT, builtins.print
 
     def do_get(self, name: str) -> Any:
-        return self.loader.get(name)
+        value = self.loader.get(name)
+        self.named[id(value)] = value
+        return value
 
     def do_call(self, function: Any, args: list[Any], kwargs: dict[str, Any]) -> Any:
         return function(*args, **kwargs)

@@ -1,5 +1,6 @@
 """The workers' parent. It imports libraries and public code, and never sees a submission, a test or the seed."""
 
+import gc
 import importlib
 import json
 import os
@@ -30,6 +31,7 @@ def preload(names: list[str]) -> None:
 
 
 def main() -> None:
+    gc.disable()  # Until `serve`. Imports make little garbage, and looking for it slows them.
     config = json.load(sys.stdin)
     manifest = read_manifest(Path(config["folder"]))
     packages = package_paths(manifest.libraries)

@@ -24,17 +24,17 @@ def sentence(emissions: ArrayLike, transitions: ArrayLike) -> Sentence:
     return np.array(emissions, np.float32, order="C"), np.array(transitions, np.float32, order="C")
 
 
-def traps(rng: Generator) -> list[Sentence]:
+def traps(rng: Generator, count: int = 3) -> list[Sentence]:
     """TRAP under three relabellings, so that the best path ends once in each label, with noise below its margins."""
     emissions, transitions = (table + rng.uniform(-0.05, 0.05, table.shape) for table in TRAP)
     order = rng.permutation(3)
-    orders = [np.roll(order, shift) for shift in range(3)]
-    return [sentence(emissions[:, order], transitions[np.ix_(order, order)]) for order in orders]
+    orders = [order[np.arange(3) - shift] for shift in range(count)]
+    return [sentence(emissions[:, order], transitions[order][:, order]) for order in orders]
 
 
 def trap(rng: Generator) -> Sentence:
     """A general case. Every test has one, so that a wrong main idea cannot pass on edge cases alone."""
-    return traps(rng)[0]
+    return traps(rng, 1)[0]
 
 
 def random(rng: Generator, length: int, labels: int, low: float = 0) -> Sentence:
