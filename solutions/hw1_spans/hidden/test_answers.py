@@ -3,10 +3,11 @@
 import re
 from itertools import product
 
+from quiz_checks import expect_answer
 from span_cases import aligned
 from span_oracles import entity_scores, is_valid, strict_spans
 
-from seqcheck import exercise, expect, fail, plain, smallest
+from seqcheck import exercise, fail, plain, smallest
 
 
 def has_boundary_error(gold, pred):
@@ -71,33 +72,26 @@ def test_examples_smallest(student):
         check_example(student, key)
 
 
-def answer(student, key):
-    answers = plain(student.concepts())
-    if not isinstance(answers, dict):
-        fail("The answers are not a dict.")
-    return str(answers.get(key)).strip().lower().removesuffix(".0").strip("(). ")
-
-
 @exercise("concepts")
 def test_repair(student):
     """Question: repair"""
-    expect(answer(student, "repair"), "c")
+    expect_answer(student, "repair", "c")
 
 
 @exercise("concepts")
 def test_silent(student):
     """Question: silent"""
-    expect(answer(student, "silent"), "a")
+    expect_answer(student, "silent", "a")
 
 
 @exercise("concepts")
 def test_count(student):
     """Question: count"""
     valid = sum(map(is_valid, product(["O", "B-X", "I-X", "B-Y", "I-Y"], repeat=2)))
-    expect(answer(student, "count"), str(valid))
+    expect_answer(student, "count", valid)
 
 
 @exercise("concepts")
 def test_ends(student):
     """Question: ends"""
-    expect(answer(student, "ends"), "d")
+    expect_answer(student, "ends", "d")

@@ -1,29 +1,27 @@
-from seqcheck import exercise, expect
+from quiz_checks import expect_answer
 
-
-def answer(student, question):
-    return str(student.concepts().get(question)).strip("(). \t\n").lower()
+from seqcheck import exercise
 
 
 @exercise("concepts")
 def test_learned_transitions(student):
     """q1: what training does to an invalid transition"""
-    expect(answer(student, "q1"), "c")
+    expect_answer(student, "q1", "c")
 
 
 @exercise("concepts")
 def test_one_cell(student):
     """q2: one cell of a trellis"""
-    expect(float(answer(student, "q2")), 7.0)
+    expect_answer(student, "q2", 7)
 
 
 @exercise("concepts")
 def test_shifted_transitions(student):
     """q3: adding a constant to every transition"""
-    expect(answer(student, "q3"), "b")
+    expect_answer(student, "q3", "b")
 
 
 @exercise("concepts")
 def test_one_example(student):
     """q4: what one worked example shows"""
-    expect(answer(student, "q4"), "d")
+    expect_answer(student, "q4", "d")
