@@ -108,5 +108,10 @@ def test_the_decoder_does_not_rely_on_the_encoder(tree):
         decode(message(tree, bytes(8)), Objects())
 
 
+def test_collisions_up_to_the_limit_pass():
+    values = {n * (2**61 - 1) for n in range(codec.MAX_COLLISIONS + 1)}
+    assert through(values) == values
+
+
 def test_repeats_are_not_collisions():
     assert through([-1, -2, 1, 1.0] * 1000) == [-1, -2, 1, 1] * 1000

@@ -12,6 +12,7 @@ from seqlab import repository
 from seqlab.errors import UserError
 from seqlab.files import read_tree, write_tree
 from seqlab.gather import gather, read_listing
+from seqlab.intake import limits
 
 pytestmark = pytest.mark.skipif(shutil.which("git") is None, reason="git is not installed")
 NOON = "2027-02-01T12:00:00+00:00"
@@ -166,6 +167,30 @@ def test_the_number_of_files_is_limited(tmp_path, run, count, refused):
     repo.commit_tree(repo.git("mktree", stdin="".join(f"100644 blob {blob}\t{n}.py\n" for n in range(count))))
     students, files = run("s,r")
     assert (bool(students["s"]["problem"]), len(files)) == (refused, 0 if refused else count)
+
+
+@pytest.mark.parametrize("over", [0, 1])
+def test_the_size_of_the_files_is_limited(tmp_path, run, over):
+    repo = Repo(tmp_path / "r")
+    blob = repo.git("hash-object", "-w", "--stdin", stdin="#" * limits.MB)
+    entries = [f"100644 blob {blob}\t{n}.py" for n in range(limits.ARCHIVE_BYTES // limits.MB)]
+    last = repo.git("hash-object", "-w", "--stdin", stdin="#" * over)
+    repo.commit_tree(repo.git("mktree", stdin="\n".join([*entries, f"100644 blob {last}\tlast.py"])))
+    students, files = run("s,r")
+    assert (bool(students["s"]["problem"]), sum(map(len, files.values()))) == (
+        over,
+        0 if over else limits.ARCHIVE_BYTES,
+    )
+
+
+@pytest.mark.parametrize("over", [0, 1])
+def test_the_list_of_files_is_limited(tmp_path, run, over):
+    repo = Repo(tmp_path / "r")
+    entry = f"100644 blob {repo.git('hash-object', '-w', '--stdin', stdin='')}       0\t"
+    length = 1024 - len(entry) - 1  # With its closing byte, each line of git's list is a kilobyte.
+    names = [str(n).zfill(length + over * (n == 0)) for n in range(limits.ARCHIVE_INDEX_BYTES // 1024)]
+    repo.commit_tree(repo.git("mktree", stdin="\n".join(entry.replace("       0", "") + name for name in names)))
+    assert run("s,r")[0]["s"]["problem"] == ("The commit lists too many files." if over else None)
 
 
 def test_a_tree_that_repeats_itself_is_refused(tmp_path, run):
