@@ -4,7 +4,7 @@ seqlab runs as a command, from a cold start, with full feedback and the visible 
 hidden suite, in a process per submission, as many at once. Stock nbgrader, which has no parallel mode, executes a
 notebook per submission whose test cells run that suite in the kernel.
 seqlab and pytest take turns, since a shared machine changes its pace, and their times are means over the rounds.
-Any student to whom it gives other hidden points than seqlab is listed.
+Any student to whom nbgrader gives other hidden points than seqlab is listed.
 """
 
 import argparse
