@@ -167,9 +167,12 @@ class Judge:
     def _investigate(
         self, exercise: Exercise, program: Program, names: list[str], result: ExerciseResult
     ) -> list[Any] | None:
-        """Run the probes and look for a counterexample, in a worker that has seen no hidden input."""
-        found = None
-        with closing(Attempt(exercise, self.workers, self.run_test, self.homes, SEARCH_SECONDS)) as attempt:
+        """Run the probes and look for a counterexample, in a worker that has seen no hidden input.
+
+        Only `verify` probes an exercise that passed. No student sees that, so the worker at hand will do.
+        """
+        found, fresh = None, result.status != "passed"
+        with closing(Attempt(exercise, self.workers, self.run_test, self.homes, SEARCH_SECONDS, fresh)) as attempt:
             if probes := self.probes.get(exercise.name):
                 worker = attempt.worker(self._load(program, names, hidden=False))
                 worker.begin_test()

@@ -24,10 +24,12 @@ _USUAL = "collections copy dataclasses functools heapq itertools math operator r
 
 
 def preload(names: list[str]) -> None:
+    sys.dont_write_bytecode = False  # Some installers compile nothing, and torch would be compiled at every start.
     for name in names:
         importlib.import_module(name.replace("-", "_"))
     if "numpy" in sys.modules:
         importlib.import_module("numpy.random")
+    sys.dont_write_bytecode = True
 
 
 def main() -> None:
