@@ -1,16 +1,22 @@
 PYTHON ?= python3
 BIN := .venv/bin
-INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --no-compile --constraint constraints.txt
+# pip would compile on one core, and the libraries' own tests too. A few files are for other versions of Python.
+COMPILE := $(BIN)/python -m compileall -qq -j 0 -x '/site-packages/.*/tests?/' .venv/lib || true
+PYTEST := $(BIN)/pytest --dist loadgroup --no-loadscope-reorder
 # The tool, then each assignment on its own, since their modules share names.
 TYPED := $(notdir $(patsubst %/,%,$(dir $(wildcard assignments/*/assignment.toml))))
 
-.PHONY: demo test lint
+.PHONY: demo test test-slow lint
 
 demo: .venv/.demo
 	$(BIN)/seqlab demo
 
 test: lint
-	$(BIN)/pytest -n 2 --dist loadgroup
+	$(PYTEST) -n 2
+
+test-slow: .venv/.test
+	$(PYTEST) -n 2 -m slow
 
 lint: .venv/.test
 	$(BIN)/ruff check
@@ -25,12 +31,15 @@ lint: .venv/.test
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "seqlab needs Python 3.11 or newer: make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
+	$(INSTALL) pip
 
 .venv/.demo: pyproject.toml constraints.txt | $(BIN)/python
 	$(INSTALL) torch==2.13.0
 	$(INSTALL) --editable .
+	$(COMPILE)
 	touch $@
 
 .venv/.test: .venv/.demo
 	$(INSTALL) --editable '.[dev]'
+	$(COMPILE)
 	touch $@

@@ -211,6 +211,7 @@ COUNTS = {  # Sentences, tokens and entities of each file.
 
 @pytest.mark.skipif(not DATA.is_dir(), reason="the public corpora are not beside the repository")
 @pytest.mark.parametrize("name", COUNTS)
+@pytest.mark.slow
 def test_public_corpora_have_their_published_counts(name):
     for file, checksum in corpora.SOURCES[name].files.items():
         assert hashlib.sha256((DATA / name / file).read_bytes()).hexdigest() == checksum

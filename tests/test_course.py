@@ -94,6 +94,7 @@ def span_f1(gold, pred):
 
 
 @pytest.mark.parametrize("isolation", ["landlock", "uid"])
+@pytest.mark.slow
 def test_an_allowed_library_loads_inside_the_worker(isolation, course):
     if isolation not in confine.available():
         pytest.skip(f"this machine has no '{isolation}' isolation")

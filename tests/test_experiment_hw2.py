@@ -24,6 +24,7 @@ def scores(output):
     return {name: [float(cell) for cell in cells.split()] for name, cells in rows}
 
 
+@pytest.mark.slow
 def test_each_tagger_beats_the_last_on_synthetic_data(tmp_path):
     done = run_experiment(tmp_path)
     assert done.returncode == 0, done.stderr

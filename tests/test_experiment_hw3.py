@@ -6,10 +6,13 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 ROOT = Path(__file__).parents[1]
 HANDOUT = ROOT / "assignments" / "hw3_emissions"
 
 
+@pytest.mark.slow
 def test_experiment_learns_a_small_file_and_draws_its_plots(tmp_path):
     sentence = "Ada B-PER\nLovelace I-PER\nleft O\nOslo B-LOC\n"
     data = tmp_path / "own.conll"

@@ -72,6 +72,7 @@ def small_bert(handout):
     return folder
 
 
+@pytest.mark.slow
 def test_constrained_viterbi_beats_greedy_and_is_valid(run):
     output = run("--epochs", 2)
     _, f1, invalid = row(output, "with CRF constrained")

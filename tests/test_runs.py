@@ -132,6 +132,7 @@ def test_two_runs_on_one_folder(calendar, grade):
     assert grade().returncode == 0
 
 
+@pytest.mark.slow
 def test_interruptions_lose_nothing_and_leave_nothing(calendar, grade):
     out, rng = calendar.root / "out", random.Random(0)
     for kind in (signal.SIGKILL, signal.SIGINT, signal.SIGTERM, signal.SIGKILL):

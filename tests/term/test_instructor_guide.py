@@ -4,6 +4,7 @@ import csv
 import re
 import shlex
 
+import pytest
 from term_samples import notebook, write, zipped
 
 GRADEBOOK = (
@@ -32,6 +33,7 @@ def download(hw1):
     }
 
 
+@pytest.mark.slow
 def test_the_guide(course, seqlab, tmp_path):
     guide = (course.root / "docs/instructor.md").read_text("utf-8")
     folder, said = tmp_path, []
