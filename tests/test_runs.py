@@ -98,6 +98,12 @@ def test_a_broken_suite_is_no_students_zero(new, calendar, grade):
     assert "Grader fault" in run.stderr
 
 
+def test_a_name_that_the_terminal_cannot_show(calendar, seqlab):
+    write_tree(calendar.root / "class", {"résumé/years.py": RIGHT.encode()})
+    run = seqlab("grade", "calendar", "class", "--out", "out", cwd=calendar.root, env={"PYTHONIOENCODING": "ascii"})
+    assert (run.returncode, scores(calendar.root / "out")) == (0, {"résumé": 10})
+
+
 def test_one_submission_with_a_pass_mark(calendar, seqlab):
     make_class(calendar.root / "class", 2)
     for mark, code in [(80, 0), (81, 1)]:

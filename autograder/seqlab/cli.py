@@ -1,6 +1,7 @@
 """The `seqlab` command. Each subcommand imports what it needs, so that `--help` is quick."""
 
 import errno
+import io
 import sys
 from enum import StrEnum
 from pathlib import Path
@@ -223,6 +224,8 @@ def gather(
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A student's name may lie outside the terminal's encoding.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         return app(prog_name="seqlab")
     except UserError as error:

@@ -27,7 +27,7 @@ class Sheet:
     path: Path
     separator: str
     header: list[str]
-    rows: list[Row]  # Those below the header that hold anything, each at least as long as it.
+    rows: list[Row]  # Those below the header that hold a letter or digit, each at least as long as it.
     everything: list[Row]
 
     def column(self, *names: str) -> int | None:
@@ -79,7 +79,7 @@ def read_sheet(path: Path, is_header: Callable[[set[str]], bool], wanted: str) -
     everything = list(_rows(path, text, separator, strict=True))
     header, *below = everything[-index:]
     width = max(index for index, cell in enumerate(header.cells, 1) if cell)
-    rows = [row for row in below if any(row.cells) and row.cells != header.cells]
+    rows = [row for row in below if any(map(squash, row.cells)) and row.cells != header.cells]
     for row in rows:
         if any(row.cells[len(header.cells) :]):
             raise UserError(

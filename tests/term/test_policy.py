@@ -31,6 +31,11 @@ def load(calendar):
     return policy
 
 
+def test_a_rule_or_a_fence_is_no_student(load):
+    policy = load("---,---,---,---,---\n", f"```csv\n{ROSTER}-----\n```\n")
+    assert [person.id for person in policy.roster.people] == ["007", "s2"]
+
+
 def at(text):
     return datetime.fromisoformat(text).replace(tzinfo=ZONE)
 
