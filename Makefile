@@ -3,20 +3,23 @@ BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --no-compile --constraint constraints.txt
 # pip would compile on one core, and the libraries' own tests too. A few files are for other versions of Python.
 COMPILE := $(BIN)/python -m compileall -qq -j 0 -x '/site-packages/.*/tests?/' .venv/lib || true
-PYTEST := $(BIN)/pytest --dist loadgroup --no-loadscope-reorder
+PYTEST := $(BIN)/pytest -n 2 --dist loadgroup --no-loadscope-reorder
 # The tool, then each assignment on its own, since their modules share names.
 TYPED := $(notdir $(patsubst %/,%,$(dir $(wildcard assignments/*/assignment.toml))))
 
-.PHONY: demo test test-slow lint
+.PHONY: demo test test-quick test-slow lint
 
 demo: .venv/.demo
 	$(BIN)/seqlab demo
 
-test: lint
-	$(PYTEST) -n 2
+test: .venv/.test
+	$(MAKE) --no-print-directory --jobs=2 lint test-quick
+
+test-quick: .venv/.test
+	$(PYTEST)
 
 test-slow: .venv/.test
-	$(PYTEST) -n 2 -m slow
+	$(PYTEST) -m slow
 
 lint: .venv/.test
 	$(BIN)/ruff check
@@ -34,12 +37,11 @@ $(BIN)/python:
 	$(INSTALL) pip
 
 .venv/.demo: pyproject.toml constraints.txt | $(BIN)/python
-	$(INSTALL) torch==2.13.0
-	$(INSTALL) --editable .
+	$(INSTALL) torch==2.13.0 --editable .
 	$(COMPILE)
 	touch $@
 
-.venv/.test: .venv/.demo
-	$(INSTALL) --editable '.[dev]'
+.venv/.test: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) torch==2.13.0 --editable '.[dev]'
 	$(COMPILE)
-	touch $@
+	touch $@ .venv/.demo
