@@ -178,6 +178,7 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=3)
     args = parser.parse_args()
     os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", PYTEST_DISABLE_PLUGIN_AUTOLOAD="1")
+    os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"  # nbgrader runs alembic.
     assignment = Course.bundled().assignment(args.hw)
     with tempfile.TemporaryDirectory() as folder:
         figures = compare(assignment, args.size, args.jobs, args.rounds, Path(folder)) if args.size else {}
