@@ -107,10 +107,10 @@ def test_memory_of_a_judge(calendar):
 
 @pytest.mark.slow
 def test_a_judge_within_its_time(calendar):
-    assert with_a_test_that_does(f"burn({JUDGE_SECONDS - 15})", calendar).score == 10
+    assert with_a_test_that_does(f"burn({0.9 * JUDGE_SECONDS})", calendar).score == 10
 
 
 @pytest.mark.slow
 def test_a_judge_past_its_time(calendar):
     with pytest.raises(GraderFault):
-        with_a_test_that_does(f"burn({JUDGE_SECONDS + 15})", calendar)
+        with_a_test_that_does(f"burn({1.1 * JUDGE_SECONDS})", calendar)
