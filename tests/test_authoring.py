@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from seqlab.errors import UserError
+from seqlab.errors import GraderFault, UserError
 from seqlab.handout import handout_files, release
 from seqlab.stubs import make_stub, standalone
 from seqlab.verify import verify
@@ -44,6 +44,12 @@ def test_the_guides_assignment_verifies(calendar, seqlab):
         (HIDDEN, "range(100, 3000, 100)", "(100, 200)", "a mere `return 0.0` passes 'Years that end in 00'"),
         (MISTAKES, '0)", ""]', '0)", " and yaer"]', "any student's typo"),
         ("assignments/calendar/tests/probes.py", "1900, ", "", "the reference is diagnosed as"),
+        (
+            "assignments/calendar/tests/probes.py",
+            "2024)]",
+            "2024)] + [lambda student: 'long' * 30_000]",
+            "the reference does not get through the probes",
+        ),
         ("solutions/calendar/alternatives/library/years.py", "isleap(year)", "year == 2024", "'library' loses points"),
         ("solutions/calendar/alternatives/library/years.py", "def is_leap", "def other", "has 1 alternatives"),
         (
@@ -127,3 +133,34 @@ def test_a_replacement_holds_nothing_of_other_exercises():
     assert alone.splitlines()[1:3] == ["from m import k", "X = 1"]
     assert "def _h" in alone
     assert "secret" not in alone
+
+
+FIXTURE = """
+import pytest
+
+@pytest.fixture
+def year():
+    yield 1996
+
+@exercise("is_leap")
+@pytest.mark.parametrize("step", [0, 4])
+def test_with_a_fixture(student, rng, year, step):
+    expect([student.is_leap(year + step), student.is_leap(year + 1)], [True, False])
+"""
+SKIPPED = "\n@pytest.mark.skip\n@exercise('is_leap')\ndef test_skipped(student):\n    student.is_leap(4)\n"
+HOOK = "import pytest\n\ndef pytest_runtest_setup(item):\n    pytest.skip()\n"
+
+
+def test_a_suite_may_use_fixtures_and_parameters(calendar):
+    with (calendar.root / HIDDEN).open("a") as suite:
+        suite.write(FIXTURE)
+    (proof,), problems = verify(calendar.assignment("calendar"), [], 1, 1, False, lambda *_: None)
+    assert proof.problems + problems == []
+
+
+@pytest.mark.parametrize(("name", "code"), [(HIDDEN, f"\nimport pytest\n{SKIPPED}"), ("solutions/conftest.py", HOOK)])
+def test_a_skip_is_a_fault_of_the_suite(name, code, calendar):
+    with (calendar.root / name).open("a") as file:
+        file.write(code)
+    with pytest.raises(GraderFault, match="did not run: Skipped"):
+        verify(calendar.assignment("calendar"), [], 1, 1, False, lambda *_: None)

@@ -12,7 +12,7 @@ from seqlab.feedback import points
 from seqlab.files import read_text, write_atomically
 from seqlab.grader import Grader
 from seqlab.handout import handout_files
-from seqlab.judge.grading import Job, Report
+from seqlab.judge.grading import SEARCH_SECONDS, Job, Report
 from seqlab.mistakes import Mistake, read_alternatives
 from seqlab.result import ExerciseResult
 from seqlab.stubs import definition, definitions, with_definition
@@ -105,6 +105,8 @@ def _trials(grader: Grader, proofs: dict[str, Proof]) -> Iterator[_Trial]:
             yield f"takes {report.seconds:.1f} s, over half of the exercise's `seconds`"
         if mistake := grader.diagnose(report):
             yield f"is diagnosed as '{mistake.id}'"
+        elif report.probed and report.outcomes is None:
+            yield f"does not get through the probes, which have {SEARCH_SECONDS:g} s and must give short results"
 
     def stub(result: ExerciseResult, report: Report) -> Iterator[str]:
         if result.score or result.status != "missing":

@@ -6,7 +6,7 @@ Emissions are (T, L) and transitions (L, L) as [from, to]; lists, arrays and det
 
 import functools
 import itertools
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,6 +16,23 @@ MOST_PATHS = 1024
 
 def _floats(values: ArrayLike) -> np.ndarray:
     return np.asarray(values, dtype=np.float64)
+
+
+def _remembered(function: Callable[[ArrayLike, ArrayLike], float]) -> Callable[[ArrayLike, ArrayLike], float]:
+    """Every submission of a class gets the same sentences, so the answer for a small one is worked out once."""
+
+    @functools.lru_cache(maxsize=2000)
+    def answer(*tables: tuple[bytes, tuple[int, ...]]) -> float:
+        return function(*(np.frombuffer(data).reshape(shape) for data, shape in tables))
+
+    @functools.wraps(function)
+    def ask(emissions: ArrayLike, transitions: ArrayLike) -> float:
+        rows, moves = _floats(emissions), _floats(transitions)
+        if rows.size + moves.size > 1000:
+            return function(rows, moves)
+        return answer((rows.tobytes(), rows.shape), (moves.tobytes(), moves.shape))
+
+    return ask
 
 
 @functools.cache
@@ -52,11 +69,13 @@ def _total(emissions: ArrayLike, transitions: ArrayLike, combine: np.ufunc) -> f
     return float(combine.reduce(suffixes(emissions, transitions, combine)[0]))
 
 
+@_remembered
 def best_score(emissions: ArrayLike, transitions: ArrayLike) -> float:
     """The highest score of any path."""
     return _total(emissions, transitions, np.maximum)
 
 
+@_remembered
 def log_z(emissions: ArrayLike, transitions: ArrayLike) -> float:
     """The log of the sum of exp(score) over all paths."""
     return _total(emissions, transitions, np.logaddexp)
@@ -119,6 +138,7 @@ def constrain(
     return rows, _floats(transitions) + _floats(constraints[1])
 
 
+@_remembered
 def tolerance(emissions: ArrayLike, transitions: ArrayLike) -> float:
     """How far float32 rounding may move a score, a log Z or a marginal.
 

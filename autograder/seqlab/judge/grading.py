@@ -42,7 +42,7 @@ class Report(BaseModel):
     """One message from a judge."""
 
     exercise: ExerciseResult | None = None
-    outcomes: list[Any] | None = None
+    outcomes: list[Any] | None = None  # None too where the probes did not finish, or gave too much.
     probed: bool = False
     seconds: float = 0.0
     notices: list[str] = []
@@ -105,7 +105,10 @@ class Judge:
             replace(program, given=self.stand_ins) if self.stand_ins and not hidden else program, names
         )
 
-    def _attempt(self, exercise: Exercise, program: Program, names: list[str]) -> tuple[ExerciseResult, float]:
+    def _attempt(
+        self, exercise: Exercise, program: Program, names: list[str], hasty: bool = False
+    ) -> tuple[ExerciseResult, float]:
+        """A `hasty` attempt ends at its first failure, so its score counts only if it has none."""
         tests, loaded = self.tests[exercise.name], self._load(program, names, hidden=True)
         if unusable := loaded.survey.unusable.get(exercise.name):
             checks = [
@@ -124,10 +127,10 @@ class Judge:
             ) as attempt:
                 for test in tests:
                     checks.append(attempt.check(test, self._load(program, names, test.hidden)))
-                    if attempt.borrowed and not all(check.passed for check in checks):
+                    if (hasty or attempt.borrowed) and not _all_passed(checks):
                         break
-                else:
-                    break
+            if hasty or not attempt.borrowed or _all_passed(checks):
+                break
         return attempt.result(checks), attempt.spent
 
     def _best_attempt(
@@ -137,10 +140,17 @@ class Judge:
         failed = [need.name for need in needs if need.status not in ("passed", "missing")]
         if not (job.second_chance and (failed or self.manifest.earlier)):
             return self._attempt(exercise, program, job.exercises)
-        # An endless loop in a prerequisite is not waited out again where the score is plain without that.
-        second = self._second_chance(exercise, program, failed) if any(n.status == "timeout" for n in needs) else None
-        if second and second.status == "passed":
-            return second, 0.0
+        second, output = None, ""
+        if failed and exercise.name not in self._load(program, job.exercises, hidden=True).survey.unusable:
+            # Where the score is plain without that, a prerequisite's bug is not confirmed, nor its loop waited out.
+            if not any(need.status == "timeout" for need in needs):
+                first, seconds = self._attempt(exercise, program, job.exercises, hasty=True)
+                if _all_passed(first.checks):
+                    return first, seconds
+                output = first.output
+            second = self._second_chance(exercise, program, failed)
+            if second.status == "passed":
+                return second.model_copy(update={"output": output}), 0.0
         first, seconds = self._attempt(exercise, program, job.exercises)
         if first.status in ("passed", "missing"):
             return first, seconds
@@ -171,10 +181,12 @@ class Judge:
 
         Only `verify` probes an exercise that passed. No student sees that, so the worker at hand will do.
         """
-        found, fresh = None, result.status != "passed"
+        found: list[Any] | None = []
+        fresh = result.status != "passed"
         with closing(Attempt(exercise, self.workers, self.run_test, self.homes, SEARCH_SECONDS, fresh)) as attempt:
             if probes := self.probes.get(exercise.name):
                 worker = attempt.worker(self._load(program, names, hidden=False))
+                worker.watchdog.restart(SEARCH_SECONDS)  # In full, even if the worker is borrowed.
                 worker.begin_test()
                 try:
                     found = outcomes(Student(worker), probes)
@@ -187,3 +199,7 @@ class Judge:
                     result.counterexample = check.failure
                     break
         return found
+
+
+def _all_passed(checks: list[Check]) -> bool:
+    return all(check.passed for check in checks)

@@ -2,6 +2,7 @@
 
 import gc
 import importlib
+import inspect
 import json
 import os
 import signal
@@ -38,6 +39,7 @@ class Engine:
         self.assignment, self.zygote, self.control = assignment, zygote, control
         self._student: Student | None = None
         self._calls: dict[str, BaseException | None] = {}
+        self._plain: set[str] = set()
 
     def pytest_runtestloop(self, session: pytest.Session) -> bool:
         if session.testsfailed:
@@ -52,6 +54,8 @@ class Engine:
                 return True
         for test in tests:
             test.item.location  # noqa: B018 - pytest works it out once, here rather than in every judge.
+        if not any(str(name).endswith("conftest.py") for name, _ in session.config.pluginmanager.list_name_plugin()):
+            self._plain = {test.item.nodeid for test in tests if _is_plain(test.item)}
         self.judge = Judge(self.assignment, self.zygote, tests, self.run_test)
         serve(self.control, self.work)
         os._exit(0)
@@ -84,19 +88,19 @@ class Engine:
         seed_globals(
             derive_seed(self.run.seed if test.hidden and not test.search else PUBLIC_SEED, "globals", test.item.name)
         )
-        test.item.ihook.pytest_runtest_protocol(item=test.item, nextitem=None)
-        error = self._calls["setup"] or self._calls["call"] or self._calls["teardown"]
+        if test.item.nodeid in self._plain:
+            error = self._call_directly(test.item)
+        else:
+            test.item.ihook.pytest_runtest_protocol(item=test.item, nextitem=None)
+            error = self._calls["setup"] or self._calls["call"] or self._calls["teardown"]
         if isinstance(error, pytest.skip.Exception | pytest.xfail.Exception | pytest.FixtureLookupError):
             raise GraderFault(f"The test {test.item.nodeid} did not run: {type(error).__name__}.")
         return error
 
-    @pytest.hookimpl(tryfirst=True)
-    def pytest_runtest_setup(self, item: pytest.Item) -> None:
-        """Hand a test its usual two arguments directly. pytest's way of finding them takes longer than many a test."""
-        if isinstance(item, pytest.Function) and set(item.fixturenames) <= {"student", "rng", "request"}:
-            item.funcargs["student"] = self._student
-            if "rng" in item.fixturenames:
-                item.funcargs["rng"] = self.run.rng(item)
+    def _call_directly(self, item: pytest.Function) -> BaseException | None:
+        """pytest's setting up and tearing down take longer than many a test."""
+        item.funcargs = {"student": self._student, "rng": self.run.rng(item) if "rng" in item.fixturenames else None}
+        return getattr(pytest.CallInfo.from_call(item.runtest, "call").excinfo, "value", None)
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_makereport(self, item: pytest.Item, call: pytest.CallInfo[None]) -> pytest.TestReport:
@@ -108,6 +112,17 @@ class Engine:
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if report.failed:
             print(f"{report.nodeid} could not be loaded:\n{report.longreprtext[-2000:]}")
+
+
+def _is_plain(item: pytest.Item) -> bool:
+    """Whether a test is a mere function of `student` and `rng`, with no other fixture or mark."""
+    return (
+        type(item) is pytest.Function
+        and item.cls is None
+        and set(inspect.signature(item.function).parameters) <= {"student", "rng"}
+        and set(item.fixturenames) <= {"student", "rng", "request"}
+        and all(mark.name in ("exercise", "smallest") for mark in item.iter_markers())
+    )
 
 
 def main() -> None:
