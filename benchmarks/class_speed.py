@@ -141,8 +141,10 @@ def against_floor(assignment: Assignment) -> dict[str, float]:
     return {"floor s": floor, "one correct submission s": graded, "times the floor (target 2)": graded / floor}
 
 
-def compare(assignment: Assignment, size: int, jobs: int, rounds: int, folder: Path) -> dict[str, float]:
-    students, source, out = mixed_class(assignment, size), folder / "class", folder / "out"
+def compare(
+    assignment: Assignment, students: dict[str, dict[str, str]], jobs: int, rounds: int, folder: Path
+) -> dict[str, float]:
+    source, out = folder / "class", folder / "out"
     write_class(source, students)
 
     def with_seqlab() -> None:
@@ -176,12 +178,14 @@ def main() -> None:
     parser.add_argument("--size", type=int, default=60, help="0 times only the floor")
     parser.add_argument("--jobs", type=int, default=2)
     parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--without", default="", metavar="STYLE", help="an alternative that no student uses")
     args = parser.parse_args()
     os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", PYTEST_DISABLE_PLUGIN_AUTOLOAD="1")
     os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"  # nbgrader runs alembic.
     assignment = Course.bundled().assignment(args.hw)
+    students = mixed_class(assignment, args.size, args.without)
     with tempfile.TemporaryDirectory() as folder:
-        figures = compare(assignment, args.size, args.jobs, args.rounds, Path(folder)) if args.size else {}
+        figures = compare(assignment, students, args.jobs, args.rounds, Path(folder)) if students else {}
     print(
         json.dumps({name: round(value, 3) for name, value in (figures | against_floor(assignment)).items()}, indent=1)
     )

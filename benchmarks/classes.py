@@ -4,18 +4,20 @@ import random
 
 from seqlab.course import Assignment
 from seqlab.demo import other_styles
-from seqlab.mistakes import read_mistakes
+from seqlab.mistakes import read_alternatives, read_mistakes
 from seqlab.stubs import definition, with_definition
 
 
-def mixed_class(assignment: Assignment, size: int) -> dict[str, dict[str, str]]:
+def mixed_class(assignment: Assignment, size: int, without: str = "") -> dict[str, dict[str, str]]:
     """Of every ten students, four are right, four have one or two mistakes, and two have not finished.
 
-    No two hand in the same text. The right ones use every style, the slow ones too. Nobody loops for ever.
+    No two hand in the same text. The right ones use every style, the slow ones too, except the alternative that
+    `without` names. Nobody loops for ever.
     """
     rng = random.Random(0)
     reference = {module: assignment.reference[module] for module in assignment.stubs}
-    styles = [reference, *other_styles(assignment)]
+    unwanted = reference | read_alternatives(assignment)[without] if without else None
+    styles = [reference, *(style for style in other_styles(assignment) if style != unwanted)]
     mistakes = [mistake for mistake in read_mistakes(assignment) if mistake.diagnosed]
     exercises, students = assignment.manifest.exercises, {}
     for number in range(size):
