@@ -42,6 +42,12 @@ def test_the_guides_assignment_verifies(calendar, seqlab):
             "the reference loses points",
         ),
         (HIDDEN, "range(100, 3000, 100)", "(100, 200)", "a mere `return 0.0` passes 'Years that end in 00'"),
+        (
+            HIDDEN,
+            "401):\n        check(student, year)",
+            "401):\n        assert student.is_leap(year)",
+            "counterexample",
+        ),
         (MISTAKES, '0)", ""]', '0)", " and yaer"]', "any student's typo"),
         ("assignments/calendar/tests/probes.py", "1900, ", "", "the reference is diagnosed as"),
         (

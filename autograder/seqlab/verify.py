@@ -41,6 +41,7 @@ class _Trial:
     exercises: list[str]
     judge: Callable[[ExerciseResult, Report], Iterator[str]]
     probe: bool = False
+    search: bool = False
 
 
 def verify(
@@ -65,6 +66,7 @@ def verify(
                 )
                 # Probes are public, so what they give does not depend on the seed.
                 job.probe, found = "always" if trial.probe and not number else "never", []
+                job.search = "always" if trial.search else "never"
                 for report in list(grader.ask(job)):
                     if result := report.exercise:
                         proofs[result.name].tests = len(result.checks)
@@ -103,6 +105,8 @@ def _trials(grader: Grader, proofs: dict[str, Proof]) -> Iterator[_Trial]:
             yield f"loses points: {_first_failure(result)}"
         elif report.seconds > proofs[result.name].exercise.seconds / 2:
             yield f"takes {report.seconds:.1f} s, over half of the exercise's `seconds`"
+        if result.status == "passed" and (failure := result.counterexample):
+            yield f"gets a counterexample: {failure.note}\n{failure.call}"
         if mistake := grader.diagnose(report):
             yield f"is diagnosed as '{mistake.id}'"
         elif report.probed and report.outcomes is None:
@@ -131,7 +135,7 @@ def _trials(grader: Grader, proofs: dict[str, Proof]) -> Iterator[_Trial]:
 
         return judge
 
-    yield _Trial("the reference", {}, names, right, probe=True)
+    yield _Trial("the reference", {}, names, right, probe=True, search=True)
     yield _Trial("the stub", assignment.stubs, names, stub)
     for answer in _CONSTANTS:
         modules = dict(assignment.reference)

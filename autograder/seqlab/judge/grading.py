@@ -24,6 +24,7 @@ from seqlab.stubs import standalone
 SEARCH_SECONDS = 4.0
 MAX_NOTICES = 20
 MAX_OUTCOMES = 100_000  # Characters. Anything longer matches no mistake.
+When = Literal["never", "failed", "always"]
 
 
 class Job(BaseModel):
@@ -32,7 +33,8 @@ class Job(BaseModel):
     seed: str = ""
     modules: dict[str, Source] = {}
     exercises: list[str] = []
-    probe: Literal["never", "failed", "always"] = "failed"
+    probe: When = "failed"
+    search: When = "failed"  # For a counterexample, where it probes.
     second_chance: bool = True
     variants: list[dict[str, Source]] = []  # Each holds the modules in which it differs from the reference.
     canary: list[str] = []
@@ -94,9 +96,9 @@ class Judge:
             report = Report(seconds=seconds)
             # What a failed prerequisite does to this exercise is no mistake of its own.
             own = not exercise.quiz and not set(result.replaced) & set(self.homes)
-            if own and (job.probe == "always" or (job.probe == "failed" and result.status == "failed")):
+            if own and _applies(job.probe, result):
                 report.probed = True
-                report.outcomes = self._investigate(exercise, program, job.exercises, result)
+                report.outcomes = self._investigate(exercise, program, job, result)
             report.exercise = results[exercise.name] = result
             yield report
 
@@ -174,18 +176,17 @@ class Judge:
             checks=[Check(title=c.title, hidden=c.hidden, points=c.points, passed=c.passed) for c in second.checks],
         )
 
-    def _investigate(
-        self, exercise: Exercise, program: Program, names: list[str], result: ExerciseResult
-    ) -> list[Any] | None:
+    def _investigate(self, exercise: Exercise, program: Program, job: Job, result: ExerciseResult) -> list[Any] | None:
         """Run the probes and look for a counterexample, in a worker that has seen no hidden input.
 
         Only `verify` probes an exercise that passed. No student sees that, so the worker at hand will do.
         """
         found: list[Any] | None = []
-        fresh = result.status != "passed"
+        searching = _applies(job.search, result) and not result.replaced
+        fresh = searching or result.status != "passed"
         with closing(Attempt(exercise, self.workers, self.run_test, self.homes, SEARCH_SECONDS, fresh)) as attempt:
             if probes := self.probes.get(exercise.name):
-                worker = attempt.worker(self._load(program, names, hidden=False))
+                worker = attempt.worker(self._load(program, job.exercises, hidden=False))
                 worker.watchdog.restart(SEARCH_SECONDS)  # In full, even if the worker is borrowed.
                 worker.begin_test()
                 try:
@@ -193,12 +194,16 @@ class Judge:
                 except Stopped:
                     return None
                 found = found if len(repr(found)) < MAX_OUTCOMES else None
-            for search in self.searches[exercise.name] if result.status == "failed" and not result.replaced else []:
-                check = attempt.check(search, self._load(program, names, hidden=True))
+            for search in self.searches[exercise.name] if searching else []:
+                check = attempt.check(search, self._load(program, job.exercises, hidden=True))
                 if check.failure and not attempt.stops:
                     result.counterexample = check.failure
                     break
         return found
+
+
+def _applies(when: When, result: ExerciseResult) -> bool:
+    return when == "always" or when == result.status == "failed"
 
 
 def _all_passed(checks: list[Check]) -> bool:
