@@ -111,6 +111,9 @@ def serve(
     """Run `work` in a child for each request, and `tidy` here once that child is gone."""
     gc.freeze()  # So that a child's collector does not touch, and thereby copy, the pages of all that is imported.
     gc.enable()
+    with suppress(AttributeError, OSError):  # On Linux, a message then does not push its sender off the core.
+        if os.sched_getscheduler(0) == os.SCHED_OTHER:
+            os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
     control = socket.socket(fileno=descriptor)
     selector = selectors.PollSelector()
     selector.register(control, selectors.EVENT_READ)
