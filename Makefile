@@ -24,6 +24,7 @@ test-slow: .venv/.test
 lint: .venv/.test
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check --quiet
+	$(BIN)/lint-imports --no-cache
 	$(BIN)/mypy autograder benchmarks
 	for hw in $(TYPED); do \
 	  MYPYPATH=solutions/$$hw:assignments/common:solutions/hw1_spans:solutions/hw3_emissions:solutions/hw4_crf \

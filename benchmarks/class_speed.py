@@ -28,11 +28,11 @@ import nbformat
 import pytest
 from classes import mixed_class
 
-from seqlab.course import Assignment, Course
-from seqlab.demo import write_class
-from seqlab.grader import Grader
-from seqlab.result import read_result
-from seqlab.submission import Submission
+from seqlab.cli.demo import write_class
+from seqlab.core.result import read_result
+from seqlab.course.folder import Assignment, Course
+from seqlab.grading.grader import Grader
+from seqlab.intake.submission import Submission
 
 RUN_SUITE = """
 import collections, contextlib, io, pytest, sys

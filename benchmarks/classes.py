@@ -2,10 +2,10 @@
 
 import random
 
-from seqlab.course import Assignment
-from seqlab.demo import other_styles
-from seqlab.mistakes import read_alternatives, read_mistakes
-from seqlab.stubs import definition, with_definition
+from seqlab.cli.demo import other_styles
+from seqlab.course.folder import Assignment
+from seqlab.course.mistakes import read_alternatives, read_mistakes
+from seqlab.course.stubs import definition, with_definition
 
 
 def mixed_class(assignment: Assignment, size: int, without: str = "") -> dict[str, dict[str, str]]:

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from seqlab.sandbox.codec import BadMessage, Objects, decode, encode
+from seqlab.grading.sandbox.codec import BadMessage, Objects, decode, encode
 
 TAGS = ["tuple", "array", "tensor", "parameter", "dict", "set", "frozenset", "bytes", "record", "object"]
 ATOMS = [None, True, 0, 1, 2, -1, 10**9, 2**70, 1.5, float("nan"), "d", "f", "?", "O", "os", "", "\ud800"]

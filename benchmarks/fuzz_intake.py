@@ -12,12 +12,12 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from seqlab.course import Assignment, Course
-from seqlab.errors import UserError
-from seqlab.files import zip_bytes
-from seqlab.intake import folded, read_one, scan
-from seqlab.result import Result
-from seqlab.submission import Submission
+from seqlab.core.errors import UserError
+from seqlab.core.files import zip_bytes
+from seqlab.core.result import Result
+from seqlab.course.folder import Assignment, Course
+from seqlab.intake.entries import folded, read_one, scan
+from seqlab.intake.submission import Submission
 
 SCRAPS = [b"\0", b"\xff" * 4, b"\\", b'"""', b"'", b"(", b"[", b"\n", b"\r", b" ", b"%", b"!x\n", b"?\n", b"\\ud800"]
 SCRAPS += [b"../", b"/", b"PK\1\2", b"PK\5\6", b"PK\6\6", b"import ", b"def ", b"## ", b"*a ", b"&a ", b"- ", b"{"]

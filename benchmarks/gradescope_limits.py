@@ -16,10 +16,10 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from seqlab.course import Assignment, Course
-from seqlab.files import write_tree
-from seqlab.gradescope.release import release
-from seqlab.stubs import with_definition
+from seqlab.core.files import write_tree
+from seqlab.course.folder import Assignment, Course
+from seqlab.course.stubs import with_definition
+from seqlab.platforms.gradescope.release import release
 
 LIMITS = {
     "memory": {"memory.limit_in_bytes": 768 * 2**20, "memory.swappiness": 0},

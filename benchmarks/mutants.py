@@ -23,10 +23,10 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
-from seqlab.course import Assignment, Course
-from seqlab.grader import Grader
-from seqlab.judge.grading import Job
-from seqlab.stubs import definitions, solution_blocks, standalone
+from seqlab.course.folder import Assignment, Course
+from seqlab.course.stubs import definitions, solution_blocks, standalone
+from seqlab.grading.grader import Grader
+from seqlab.grading.judge.grading import Job
 
 OPERATORS: dict[type, list[type]] = {
     ast.Add: [ast.Sub], ast.Sub: [ast.Add], ast.Mult: [ast.Div], ast.Div: [ast.Mult, ast.FloorDiv],

@@ -11,8 +11,8 @@ from pathlib import Path
 import psutil
 from classes import mixed_class
 
-from seqlab.course import Assignment, Course
-from seqlab.demo import write_class
+from seqlab.cli.demo import write_class
+from seqlab.course.folder import Assignment, Course
 
 
 def grade(assignment: Assignment, folder: Path) -> tuple[float, float]:

@@ -11,9 +11,9 @@ import time
 from pathlib import Path
 from typing import IO
 
-from seqlab.course import Course
-from seqlab.files import write_tree
-from seqlab.handout import handout_files
+from seqlab.core.files import write_tree
+from seqlab.course.folder import Course
+from seqlab.release.handout import handout_files
 
 ROUNDS = 7
 COMMAND = [sys.executable, "-m", "seqcheck"]

@@ -1,22 +1,19 @@
 import os
-import re
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
-from seqlab.course import Course
-from seqlab.files import write_tree
+from seqlab.core.files import read_tree, write_tree
+from seqlab.course.folder import Course
 
 ROOT = Path(__file__).resolve().parent.parent
 
 
 def write_calendar(folder):
-    """The tiny course of the authoring guide, taken from the guide itself."""
-    guide = (ROOT / "docs" / "authoring.md").read_text("utf-8")
-    files = re.findall(r"`((?:assignments|solutions)/calendar/[^`]+)`\n```\w+\n(.*?)```", guide, re.DOTALL)
-    write_tree(folder, {"seqlab.toml": b"format = 1\n"} | {name: text.encode() for name, text in files})
+    """A tiny course, written as the first release's guide says."""
+    write_tree(folder, read_tree(ROOT / "tests" / "formats" / "1" / "calendar"))
     course = Course(folder)
     write_tree(
         folder / "assignments" / "calendar", {n: t.encode() for n, t in course.assignment("calendar").generated.items()}

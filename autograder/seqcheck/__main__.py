@@ -1,7 +1,6 @@
 """`python -m seqcheck`: the visible tests of a handout, with points and hints."""
 
 import argparse
-import io
 import os
 import sys
 import time
@@ -9,12 +8,14 @@ import traceback
 from contextlib import suppress
 from pathlib import Path
 
-from seqcheck.export import export
-from seqcheck.local import read_handout, read_notebook
-from seqcheck.manifest import Manifest
-from seqcheck.pack import pack
-from seqcheck.report import BROKEN, PASSED, Broken, Report, new_report, tame
-from seqcheck.summary import report_lines
+from seqcheck.core.errors import Broken
+from seqcheck.core.manifest import Manifest
+from seqcheck.core.text import print_anything, tame
+from seqcheck.handin.export import export
+from seqcheck.handin.pack import pack
+from seqcheck.runner.report import BROKEN, PASSED, Report, new_report
+from seqcheck.source.folder import read_handout, read_notebook
+from seqcheck.views.text import report_lines
 
 _POLL_SECONDS = 0.05
 
@@ -39,7 +40,7 @@ def parse(arguments: list[str] | None) -> argparse.Namespace:
 
 
 def show(report: Report, folder: Path, options: argparse.Namespace) -> None:
-    from seqcheck.ci import junit, tell_github
+    from seqcheck.views.ci import junit, tell_github
 
     try:
         from rich.console import Console
@@ -70,7 +71,7 @@ def saved(folder: Path, notebook: Path | None) -> dict[Path, tuple[int, int]]:
 def check(folder: Path, manifest: Manifest, options: argparse.Namespace) -> int:
     new_report(manifest, options.exercise)  # A wrong name is reported before the slow imports.
     try:
-        from seqcheck.supervisor import Supervisor
+        from seqcheck.runner.supervisor import Supervisor
     except ImportError as error:
         raise Broken(f"{error}. Run: python -m pip install -r requirements.txt") from None
     supervisor = Supervisor(manifest)
@@ -97,8 +98,7 @@ def check(folder: Path, manifest: Manifest, options: argparse.Namespace) -> int:
 
 def main(arguments: list[str] | None = None) -> int:
     options, folder = parse(arguments), Path.cwd().resolve()
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+    print_anything()
     manifest = Manifest(1, "seqcheck", [])
     try:
         try:

@@ -8,12 +8,14 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from seqcheck.export import export as export_modules
-from seqcheck.loader import Loader
-from seqcheck.local import read_handout
-from seqcheck.program import notebook_source
-from seqcheck.report import BROKEN, Broken, tame
-from seqcheck.summary import report_lines
+from seqcheck.core.errors import Broken
+from seqcheck.core.text import tame
+from seqcheck.handin.export import export as export_modules
+from seqcheck.runner.report import BROKEN
+from seqcheck.source.folder import read_handout
+from seqcheck.source.loader import Loader
+from seqcheck.source.program import notebook_source
+from seqcheck.views.text import report_lines
 
 
 def check(name: str, namespace: dict[str, Any] | None = None) -> int | None:
@@ -25,7 +27,7 @@ def check(name: str, namespace: dict[str, Any] | None = None) -> int | None:
     if _being_loaded(caller):
         return None
     with _explained("The check could not be made."):
-        from seqcheck.live import check_live  # Not at the top: it needs pytest, which may not be installed.
+        from seqcheck.runner.live import check_live  # Not at the top: it needs pytest, which may not be installed.
 
         report = check_live(Path.cwd().resolve(), name, caller if namespace is None else namespace)
         print("\n".join(text for text, _ in report_lines(report)))

@@ -8,57 +8,13 @@ from typing import Any
 
 import pytest
 
-from seqcheck.limits import OutOfTime, time_limit
-from seqcheck.loader import Loader, Watch
-from seqcheck.local import (
-    GIVEN,
-    GivenFinder,
-    LocalStudent,
-    limit_statement,
-    read_given_names,
-    read_handout,
-    read_program,
-)
-from seqcheck.manifest import MANIFEST, Manifest
-from seqcheck.report import Broken
-from seqcheck.suite import PUBLIC_SEED, Test, derive_seed, describe, seed_globals
-
-
-class Run:
-    """The state of one pytest run. The grader replaces it with one whose students are in other processes."""
-
-    def __init__(self, folder: Path, manifest: Manifest, work: list[Path]) -> None:
-        self.folder, self.manifest, self.work = folder, manifest, work
-        self.seed = PUBLIC_SEED
-        self.tests: dict[str, Test] = {}  # By pytest's node id.
-        self.timed_out: set[str] = set()
-        self.loader: Loader | None = None
-        self.watch: Watch = limit_statement
-        self._stand_ins = False
-
-    def use(self, loader: Loader) -> None:
-        """Take the student's code for visible tests from this loader."""
-        self.loader, self._stand_ins = loader, bool(self.manifest.earlier)
-
-    def student(self, hidden: bool) -> Any:
-        stand_ins = bool(self.manifest.earlier) and not hidden
-        if self.loader is None or stand_ins != self._stand_ins:
-            program = read_program(self.folder, self.manifest, self.work, stand_ins)
-            self.loader, self._stand_ins = Loader(program, self.manifest, self.watch), stand_ins
-            self.loader.libraries.update(read_given_names(self.folder, self.manifest))
-            self.loader.install()
-        seed_globals()
-        return LocalStudent(self.loader, remember=not hidden)
-
-    def rng(self, item: pytest.Item) -> Any:
-        import numpy
-
-        test = self.tests.get(item.nodeid)
-        seed = self.seed if test and test.hidden and not test.search else PUBLIC_SEED
-        return numpy.random.default_rng(derive_seed(seed, item.path.name, item.name))
-
-
-RUN = pytest.StashKey[Run]()
+from seqcheck.core.errors import Broken
+from seqcheck.core.manifest import MANIFEST
+from seqcheck.core.suite import describe, exercise_of
+from seqcheck.runner.guards import OutOfTime, time_limit
+from seqcheck.runner.local import GivenFinder
+from seqcheck.runner.session import RUN, Run
+from seqcheck.source.folder import GIVEN, read_given_names, read_handout
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -90,6 +46,7 @@ def pytest_configure(config: pytest.Config) -> None:
 def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item]) -> None:
     run = config.stash[RUN]
     names = [exercise.name for exercise in run.manifest.exercises]
+    items[:] = [item for item in items if exercise_of(item) not in run.manifest.skipped]
     try:
         tests = describe(items, run.manifest, run.folder)
     except KeyError as error:

@@ -7,11 +7,11 @@ from typing import Any
 
 import pytest
 
-from seqcheck.limits import capped_output, no_hard_exit
-from seqcheck.plugin import RUN
-from seqcheck.recorder import Recorder
-from seqcheck.report import Report
-from seqcheck.summary import points_lines
+from seqcheck.runner.guards import capped_output, no_hard_exit
+from seqcheck.runner.recorder import Recorder
+from seqcheck.runner.report import Report
+from seqcheck.runner.session import RUN
+from seqcheck.views.text import points_lines
 
 _PARTIAL = "Points are shown when whole files of tests are run. Hidden tests remain."
 

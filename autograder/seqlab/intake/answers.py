@@ -2,10 +2,10 @@
 
 import re
 
-from seqcheck.manifest import Written
+from seqcheck.core.manifest import Written
 from seqlab.intake import limits
 from seqlab.intake.documents import Document, stem
-from seqlab.submission import Submission
+from seqlab.intake.submission import Submission
 
 _PLACEHOLDER = "YOUR ANSWER HERE"
 

@@ -6,15 +6,15 @@ from collections import defaultdict
 from dataclasses import dataclass
 from os.path import commonpath
 
-from seqcheck.program import Source
-from seqlab.course import Assignment
+from seqcheck.source.program import Source
+from seqlab.course.folder import Assignment
+from seqlab.course.stubs import make_stub
 from seqlab.intake.answers import add_answers
 from seqlab.intake.documents import Document, read_documents, stem
 from seqlab.intake.nodes import Node
 from seqlab.intake.outline import Block, outline
+from seqlab.intake.submission import Submission
 from seqlab.intake.walk import Walk
-from seqlab.stubs import make_stub
-from seqlab.submission import Submission
 
 _MESSAGES = 10
 _TEST = re.compile(r"conftest|test_.*|.*_test")

@@ -5,7 +5,7 @@ import threading
 from dataclasses import dataclass
 from typing import Any
 
-from seqcheck.program import Source, decode, notebook_source, read_cells
+from seqcheck.source.program import Source, notebook_source, read_cells, text_of
 from seqlab.intake import limits
 from seqlab.intake.limits import Allowance, Unreadable, within
 from seqlab.intake.nodes import Node
@@ -39,7 +39,7 @@ def read_documents(files: list[tuple[str, Node]], refused: list[str]) -> list[Do
             limit = limits.NOTEBOOK_BYTES if notebook else limits.CODE_BYTES
             within(node.size, limit)
             text_bytes.spend(node.size)
-            text = decode(node.read(limit))
+            text = text_of(node.read(limit))
             if text.count("\0") * 4 > len(text):
                 raise Unreadable("is not UTF-8 text")
             if notebook or re.match(r'\s*\{\s*"(cells|metadata|nbformat)"', text):

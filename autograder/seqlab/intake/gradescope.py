@@ -5,7 +5,7 @@ from typing import Any
 
 import yaml
 
-from seqlab.errors import UserError
+from seqlab.core.errors import UserError
 from seqlab.intake.nodes import Node
 
 METADATA = "submission_metadata.yml"

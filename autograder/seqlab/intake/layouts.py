@@ -8,15 +8,15 @@ from typing import Literal
 
 from pydantic import AwareDatetime, BaseModel, ValidationError
 
-from seqcheck.manifest import MANIFEST
-from seqcheck.program import decode
-from seqlab.course import Assignment
-from seqlab.errors import UserError
-from seqlab.files import explain_invalid
+from seqcheck.core.manifest import MANIFEST
+from seqcheck.core.text import one_line
+from seqcheck.source.program import text_of
+from seqlab.core.errors import UserError
+from seqlab.core.files import explain_invalid
+from seqlab.course.folder import Assignment
 from seqlab.intake import gradescope, limits
 from seqlab.intake.limits import Unreadable
 from seqlab.intake.nodes import Node, visible
-from seqlab.intake.walk import printable
 
 GATHERED = ".submitted.json"
 CANVAS_LATE = "Canvas marks this hand-in as late."
@@ -58,7 +58,7 @@ class _Gathered(BaseModel):
     students: dict[str, Student]
 
 
-def plain(node: Node) -> HandIn:
+def named_as_it_is(node: Node) -> HandIn:
     return HandIn(node.name if node.kind == "folder" else _SUFFIX.sub("", node.name), node.name, [node])
 
 
@@ -73,7 +73,7 @@ def hand_ins(top: Node, assignment: Assignment, zipped: bool) -> list[HandIn]:
     modules = {f"{module}.py" for module in assignment.manifest.modules}
     code = {node.name for node in nodes if node.kind == "folder" or _SUFFIX.search(node.name)}
     if code & modules and (MANIFEST in files or code <= modules):
-        raise UserError(f"{printable(top.name)} looks like one student's work, not a class. To grade it, add --one.")
+        raise UserError(f"{one_line(top.name)} looks like one student's work, not a class. To grade it, add --one.")
     if len(nodes) == 1 and nodes[0].kind == "folder" and _is_wrapper(nodes[0], zipped, modules):
         return hand_ins(nodes[0], assignment, zipped=False)
     if _is_nbgrader(top, nodes):
@@ -101,13 +101,13 @@ def _gathered(record: Node, nodes: list[Node]) -> list[HandIn]:
         students = _Gathered.model_validate_json(record.read(limits.TEXT_BYTES)).students
     except ValidationError as error:
         raise UserError(f"{GATHERED}: {explain_invalid(error)[0]}") from None
-    found = [plain(node) for node in nodes]
+    found = [named_as_it_is(node) for node in nodes]
     gone = sorted(students.keys() - {hand_in.student for hand_in in found})
     found += [HandIn(student, student, []) for student in gone]
     for hand_in in found:
         if known := students.get(hand_in.student):
             hand_in.submitted_at, hand_in.problem = known.submitted_at, known.problem
-            hand_in.notices = [f"Your files were taken from commit {printable(known.commit)}."] if known.commit else []
+            hand_in.notices = [f"Your files were taken from commit {one_line(known.commit)}."] if known.commit else []
     return found
 
 
@@ -120,8 +120,8 @@ def _gradescope(metadata: Node, nodes: list[Node]) -> Iterator[HandIn]:
         if not people:
             yield HandIn(folder, folder, roots, flags=[f"{gradescope.METADATA} names nobody for this hand-in."])
         for person in people:
-            ids = {key: printable(person[key]) for key in ("sid", "email") if person.get(key)}
-            name = printable(person.get("name", ""))
+            ids = {key: one_line(person[key]) for key in ("sid", "email") if person.get(key)}
+            name = one_line(person.get("name", ""))
             found = HandIn(next(iter(ids.values()), f"{name}_{folder}"), f"{folder} ({name})", roots, name or None, ids)
             if len(people) > 1:
                 found.notices.append(f"This hand-in counts for each of the {len(people)} members of your group.")
@@ -135,7 +135,7 @@ def _set_time(hand_in: HandIn, text: str) -> None:
         time = datetime.fromisoformat(re.sub(r" (?=[+-])", "", re.sub(r" ?(UTC|GMT|Z)$", "Z", text.strip()[:100])))
         hand_in.submitted_at = (time if time.tzinfo else time.replace(tzinfo=UTC)).astimezone(UTC)
     except (ValueError, OverflowError):
-        hand_in.flags.append(f"The time of this hand-in cannot be read: '{printable(text.strip(), 60)}'.")
+        hand_in.flags.append(f"The time of this hand-in cannot be read: '{one_line(text.strip(), 60)}'.")
 
 
 def _inside(folder: Node) -> list[Node]:
@@ -166,11 +166,11 @@ def _nbgrader(student: Node, assignment: Assignment) -> HandIn | None:
     folder = next((node for node in inside if node.name == assignment.name), None)
     if folder is None:
         others = all(_timestamp(node) or node.name in assignment.course.names for node in inside)
-        return None if student.kind == "folder" and others else plain(student)
+        return None if student.kind == "folder" and others else named_as_it_is(student)
     found = HandIn(student.name, student.name, [folder])
     if stamp := _timestamp(folder):
         try:
-            _set_time(found, decode(stamp.read(limits.CODE_BYTES)))
+            _set_time(found, text_of(stamp.read(limits.CODE_BYTES)))
         except Unreadable as reason:
             found.flags.append(f"timestamp.txt {reason}.")
     return found
@@ -194,7 +194,7 @@ def _moodle_or_canvas(nodes: list[Node]) -> list[HandIn]:
     for node in nodes:
         if match := _MOODLE.fullmatch(node.name):
             student = f"{match[1]}_{match[2]}"
-            new = HandIn(student, student, [], printable(match[1]), {"moodle": match[2]})
+            new = HandIn(student, student, [], one_line(match[1]), {"moodle": match[2]})
             people.setdefault(student, new).roots.append(node.named(match[3] or "files"))
         elif match := canvas.get(node.name):
             student = f"{match['name']}_{match['id']}"
@@ -204,5 +204,5 @@ def _moodle_or_canvas(nodes: list[Node]) -> list[HandIn]:
             if match["late"]:
                 found.flags = [CANVAS_LATE]
         else:
-            others.append(plain(node))
+            others.append(named_as_it_is(node))
     return [*people.values(), *others]

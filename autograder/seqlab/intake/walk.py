@@ -1,9 +1,9 @@
 """Finding the files of one hand-in that could matter, through folders and zips, within the limits."""
 
 import re
-import unicodedata
 from collections import deque
 
+from seqcheck.core.text import one_line
 from seqlab.intake import limits
 from seqlab.intake.limits import Allowance, Unreadable
 from seqlab.intake.nodes import DiskNode, MeteredZip, Node, open_zip, visible
@@ -20,12 +20,6 @@ _REFUSED = {
 }
 
 
-def printable(text: str, most: int = 200) -> str:
-    """A student's own text, such as a file's name, made fit for one line of a message."""
-    text = text if len(text) <= most else f"{text[: most // 2]}...{text[3 - most // 2 :]}"
-    return "".join("_" if unicodedata.category(c) in ("Cc", "Cf", "Cs", "Zl", "Zp") else c for c in text)
-
-
 class Walk:
     def __init__(self, roots: list[Node]) -> None:
         self.roots = roots
@@ -40,7 +34,7 @@ class Walk:
         queue = deque((node, "", 0, 0, len(self.roots) == 1) for node in self.roots)
         while queue:
             node, folder, depth, zips, alone = queue.popleft()
-            path = folder + printable(node.name)
+            path = folder + one_line(node.name)
             try:
                 if node.kind == "link" and isinstance(node, DiskNode) and (target := node.followed(self.roots)):
                     if target.kind == "folder":

@@ -22,5 +22,5 @@ python=$root/venv/bin/python
 {% endif %}
 "$python" -m pip install --no-cache-dir -r requirements.txt
 "$python" -m compileall -q tool
-PYTHONPATH=tool "$python" -c "import seqlab.gradescope.run"
+PYTHONPATH=tool "$python" -c "import seqlab.platforms.gradescope.run"
 chmod 700 "$root/source"

@@ -1,0 +1,94 @@
+"""What `assignment.toml` says. seqlab validates it before a release, so a handout reads it without checks."""
+
+import re
+import tomllib
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, ClassVar, Literal
+
+MANIFEST = "assignment.toml"
+Promise = Literal["unchanged_arguments"]
+
+
+class _Strict:
+    __pydantic_config__: ClassVar[Any] = {"extra": "forbid", "allow_inf_nan": False}
+
+
+@dataclass(frozen=True)
+class Exercise(_Strict):
+    name: str
+    module: str
+    points: float
+    needs: list[str] = field(default_factory=list)
+    visible_share: float = 0.2
+    seconds: float = 10.0
+    quiz: bool = False
+    extra: bool = False  # Extra credit.
+    optional: bool = False  # Left out, unless the course turns it on.
+    promises: list[Promise] | None = None  # In place of the assignment's.
+
+
+@dataclass(frozen=True)
+class Written(_Strict):
+    name: str
+    points: float
+    prompt: str
+
+
+@dataclass(frozen=True)
+class Manifest(_Strict):
+    format: Literal[1]
+    title: str
+    exercises: list[Exercise]
+    written: list[Written] = field(default_factory=list)
+    requires: list[str] = field(default_factory=list)
+    allows: list[str] = field(default_factory=list)
+    preload: list[str] = field(default_factory=list)
+    experiment_requires: list[str] = field(default_factory=list)
+    common: list[str] = field(default_factory=list)
+    earlier: dict[str, str] = field(default_factory=dict)
+    memory_mb: int = 1024
+    promises: list[Promise] = field(default_factory=list)  # What every exercise's function must keep to.
+    skipped: list[str] = field(default_factory=list)  # Exercises that the course leaves out. Their tests are ignored.
+
+    @property
+    def modules(self) -> list[str]:
+        """The modules that the student fills in, in the order of work."""
+        return list(dict.fromkeys(exercise.module for exercise in self.exercises))
+
+    @property
+    def libraries(self) -> list[str]:
+        """The packages that student code may import."""
+        return package_names(self.requires + self.allows)
+
+    def exercise(self, name: str) -> Exercise:
+        return {exercise.name: exercise for exercise in self.exercises}[name]
+
+    def promises_of(self, name: str) -> list[Promise]:
+        own = self.exercise(name).promises
+        return self.promises if own is None else own
+
+    def prerequisites(self, name: str) -> list[str]:
+        """The exercises and earlier modules that `name` builds on, directly or not, in the order of work."""
+        found = {name}
+        for exercise in reversed(self.exercises):
+            if exercise.name in found:
+                found.update(exercise.needs)
+        return [other for other in [*self.earlier, *(e.name for e in self.exercises)] if other in found - {name}]
+
+
+def package_names(requirements: list[str]) -> list[str]:
+    """`["torch>=2.7"]` gives `["torch"]`."""
+    return [re.split(r"[^\w.-]", requirement)[0] for requirement in requirements]
+
+
+def read_manifest(folder: Path) -> Manifest:
+    return manifest_of(tomllib.loads((folder / MANIFEST).read_text("utf-8-sig")))
+
+
+def manifest_of(data: dict[str, Any]) -> Manifest:
+    """From the keys of the file, or from `dataclasses.asdict` of another."""
+    exercises = [Exercise(**entry) for entry in data["exercises"]]
+    written = [Written(**entry) for entry in data.get("written", [])]
+    fields: dict[str, Any] = data | {"exercises": exercises, "written": written}
+    return Manifest(**fields)

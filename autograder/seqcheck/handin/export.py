@@ -1,0 +1,146 @@
+"""`--export`: a notebook's code as the assignment's modules."""
+
+import ast
+import itertools
+import re
+import warnings
+from dataclasses import dataclass
+from pathlib import Path
+
+from seqcheck.core.errors import Broken
+from seqcheck.core.manifest import Manifest
+from seqcheck.source.folder import read_sources
+from seqcheck.source.outline import globals_used, shortfall
+from seqcheck.source.program import Source
+from seqcheck.source.statements import Definition, Statement, split_statements
+
+
+@dataclass(frozen=True)
+class Piece:
+    """A top-level statement of the notebook."""
+
+    text: str
+    kind: str
+    defines: frozenset[str]
+    changes: frozenset[str]  # As `TABLE[key] = 1` and `TABLE.update(more)` change TABLE.
+    uses: frozenset[str]
+
+
+def export(folder: Path, manifest: Manifest, notebook: Source) -> list[str]:
+    """Write the modules, and return the lines that say what was done. Whatever is replaced is kept as a copy."""
+    text, lines = _readable_cells(notebook)
+    statements = split_statements(text, notebook.filename)
+    homes = {exercise.name: exercise.module for exercise in manifest.exercises}
+    if all(shortfall(statements, name) in ("is not defined", "is still a stub") for name in homes):
+        raise Broken("\n".join([*lines, f"Nothing was written: {notebook.filename} answers none of these exercises."]))
+    pieces, sources = _pieces(text, statements), read_sources(folder)
+    for module in manifest.modules:
+        path, exercises = folder / f"{module}.py", [name for name in homes if homes[name] == module]
+        old = split_statements(sources[module].text, path.name) if module in sources else []
+        if ahead := [name for name in exercises if shortfall(statements, name) and not shortfall(old, name)]:
+            lines.append(f"{path.name}: left as it is, since it has work that the notebook lacks: {', '.join(ahead)}.")
+            continue
+        # A stub also names what other modules may import from it, such as a function that was given.
+        wanted = {*exercises, *(name for statement in old for name in statement.names)}
+        wanted |= set() if old else _beside(pieces, module, homes)
+        new = f'"""Exported from a notebook."""\n\n{_module(pieces, wanted, module, manifest)}\n'
+        if module in sources and sources[module].text.splitlines() == new.splitlines():
+            lines.append(f"{path.name}: up to date.")
+            continue
+        kept = ""
+        if path.exists():
+            copies = (path.with_name(f"{path.name}.{number}.bak") for number in itertools.count(1))
+            kept = f" The old one is now {path.rename(next(copy for copy in copies if not copy.exists())).name}."
+        path.write_text(new, "utf-8")
+        lines.append(f"{path.name}: written.{kept}")
+        lines += [f"  {name} {problem}" for name in exercises if (problem := shortfall(statements, name))]
+    return lines
+
+
+def _readable_cells(notebook: Source) -> tuple[str, list[str]]:
+    """The code of the cells that parse, and a remark on each that does not."""
+    good, remarks = [], []
+    for cell in re.split(r"(?m)^(?=# %% cell \d+$)", notebook.text):
+        title, _, code = cell.partition("\n")
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                ast.parse(code)
+            good.append(code + "\n")
+        except (SyntaxError, ValueError) as error:
+            remarks.append(f"Cell {title.split()[-1]} was left out: {getattr(error, 'msg', error)}.")
+    return "".join(good), remarks
+
+
+def _pieces(text: str, statements: list[Statement]) -> list[Piece]:
+    lines, pieces = text.split("\n"), []
+    with warnings.catch_warnings(action="ignore"):
+        nodes = ast.parse(text).body
+    for node in nodes:
+        if not (parts := [s for s in statements if s.line == node.lineno and s.code]):
+            continue  # A stub, copied below its answer.
+        if isinstance(node, ast.If) and "__name__" in ast.unparse(node.test):
+            continue  # It is not meant to run on import.
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            for alias in list(node.names):
+                node.names, name = [alias], alias.asname or alias.name.partition(".")[0]
+                kind = "future" if getattr(node, "module", None) == "__future__" else "import"
+                pieces.append(Piece(ast.unparse(node), kind, frozenset([name]), frozenset(), frozenset()))
+        elif isinstance(node, Definition):
+            first = min(part.lineno for part in [node, *node.decorator_list])
+            source = "\n".join(lines[first - 1 : node.end_lineno])
+            uses = frozenset(globals_used(parts))
+            pieces.append(Piece(source, "definition", frozenset([node.name]), frozenset(), uses))
+        else:
+            source = ast.get_source_segment(text, node) or ""
+            defines, changes = _targets(node)
+            pieces.append(Piece(source, "other", defines, changes, frozenset(globals_used(parts))))
+    return pieces
+
+
+def _targets(statement: ast.stmt) -> tuple[frozenset[str], frozenset[str]]:
+    defines, changes = set(), set()
+    for node in ast.walk(statement):
+        target: ast.AST | None = None
+        if isinstance(node, ast.alias | Definition):
+            defines.add(getattr(node, "asname", None) or node.name.partition(".")[0])
+        elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+            defines.add(node.id)
+        elif isinstance(node, ast.Attribute | ast.Subscript) and isinstance(node.ctx, ast.Store):
+            target = node
+        elif isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
+            target = node.value.func if isinstance(node.value.func, ast.Attribute) else None
+        while isinstance(target, ast.Attribute | ast.Subscript):
+            target = target.value
+        if isinstance(target, ast.Name):
+            changes.add(target.id)
+    return frozenset(defines), frozenset(changes)
+
+
+def _beside(pieces: list[Piece], module: str, homes: dict[str, str]) -> set[str]:
+    """The other functions, classes and constants that stand just before this module's exercises."""
+    found, following = set(), None
+    for piece in reversed(pieces):
+        for name in piece.defines:
+            if name in homes:
+                following = homes[name]
+            elif following == module and (piece.kind == "definition" or (name.isupper() and not piece.uses)):
+                found.add(name)
+    return found
+
+
+def _module(pieces: list[Piece], wanted: set[str], module: str, manifest: Manifest) -> str:
+    """The wanted names with all that they use. Exercises of the modules before this one are imported."""
+    before = manifest.modules[: manifest.modules.index(module)]
+    elsewhere = {exercise.name: exercise.module for exercise in manifest.exercises if exercise.module in before}
+    libraries = {name for piece in pieces if piece.kind == "import" for name in piece.defines}
+    latest = {name: piece for piece in pieces if piece.kind == "definition" for name in piece.defines}
+    pieces = [p for p in pieces if p.kind != "definition" or any(latest[name] is p for name in p.defines)]
+    kept = {piece for piece in pieces if piece.kind == "future" or "*" in piece.defines}
+    while new := {p for p in pieces if (p.defines | p.changes - libraries) & wanted - elsewhere.keys()} - kept:
+        kept |= new
+        wanted = wanted.union(*(piece.uses for piece in new))
+    ordered = [piece for piece in pieces if piece in kept]
+    imports = [piece.text for kind in ("future", "import") for piece in ordered if piece.kind == kind]
+    imports += [f"from {home} import {name}" for name, home in elsewhere.items() if name in wanted]
+    body = [piece.text for piece in ordered if piece.kind in ("definition", "other")]
+    return "\n\n\n".join(filter(None, ["\n".join(dict.fromkeys(imports)), *body]))

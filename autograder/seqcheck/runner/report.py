@@ -1,0 +1,100 @@
+"""What a run of the visible tests found. The terminal, JUnit and GitHub output are views of it."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from seqcheck.core.errors import Broken
+from seqcheck.core.manifest import Manifest
+from seqcheck.core.suite import total
+
+Status = Literal["not run", "passed", "failed", "missing", "waiting", "error", "timeout"]
+PASSED, FAILED, BROKEN = 0, 1, 2  # Exit codes.
+
+
+@dataclass
+class Check:
+    """One visible test."""
+
+    id: str
+    title: str
+    points: float
+    status: Status = "not run"
+    text: str = ""  # The failure, in plain words.
+
+
+@dataclass
+class Progress:
+    """One exercise."""
+
+    name: str
+    checks: list[Check] = field(default_factory=list)
+    hint: str = ""
+    probed: bool = False
+    waits_for: str = ""  # Another exercise, whose stub this one called.
+    place: tuple[str, int] | None = None  # The file and line of its definition.
+
+    @property
+    def score(self) -> float:
+        return total(check.points for check in self.checks if check.status == "passed")
+
+    @property
+    def max_score(self) -> float:
+        return total(check.points for check in self.checks)
+
+    @property
+    def failure(self) -> Check | None:
+        """The first failure, where a wrong result comes before a part that is not yet written."""
+        failures = [check for check in self.checks if check.status not in ("passed", "not run")]
+        return min(failures, key=lambda check: check.status in ("missing", "waiting"), default=None)
+
+    @property
+    def status(self) -> Status:
+        statuses = {check.status for check in self.checks}
+        if self.failure:
+            return "failed" if self.failure.status == "missing" and "passed" in statuses else self.failure.status
+        return "not run" if "not run" in statuses else "passed"
+
+    @property
+    def wrong(self) -> bool:
+        """It was attempted, and is known not to be right."""
+        return bool(self.hint) or self.status in ("failed", "error", "timeout")
+
+
+@dataclass
+class Report:
+    manifest: Manifest
+    only: str | None = None  # The one exercise that was asked for. Its prerequisites are run too.
+    exercises: dict[str, Progress] = field(default_factory=dict)
+    notices: list[str] = field(default_factory=list)
+    broken: str = ""
+
+    @property
+    def shown(self) -> list[Progress]:
+        return [progress for name, progress in self.exercises.items() if self.only in (None, name)]
+
+    @property
+    def exit_code(self) -> int:
+        if self.broken:
+            return BROKEN
+        return PASSED if all(progress.status == "passed" for progress in self.shown) else FAILED
+
+    def wrong_prerequisites(self, name: str) -> list[str]:
+        names = self.manifest.prerequisites(name)
+        return [other for other in names if other in self.exercises and self.exercises[other].wrong]
+
+    @property
+    def first(self) -> Progress | None:
+        """The exercise to work on next: the earliest with a fault, or what that one builds on."""
+        unfinished = [progress for progress in self.shown if progress.failure or progress.hint]
+        progress = min(unfinished, key=lambda progress: progress.status == "missing", default=None)
+        if progress is None:
+            return None
+        causes = [*self.wrong_prerequisites(progress.name), progress.waits_for]
+        return next((self.exercises[name] for name in causes if name in self.exercises), progress)
+
+
+def new_report(manifest: Manifest, only: str | None) -> Report:
+    names = [exercise.name for exercise in manifest.exercises]
+    if only is not None and only not in names:
+        raise Broken(f"There is no exercise '{only}'. This assignment has: {', '.join(names)}.")
+    return Report(manifest, only)

@@ -1,0 +1,49 @@
+"""The commands that make, extend and release a course."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from seqlab.cli.app import CourseFolder, Homework, app
+from seqlab.core.errors import UserError, require_extra
+
+
+@app.command()
+def init(folder: Annotated[Path, Argument(metavar="DIR")]) -> None:
+    """Copy the bundled course for you to own, with a fresh private seed."""
+    from seqlab.authoring import new_course
+    from seqlab.cli.terminal import say
+
+    new_course.init(folder)
+    say(f"Your course is in {folder}. Keep it private, and back up solutions/seed.txt, which git ignores.")
+    say("Next, in that folder: seqlab release hw1_spans --out handouts")
+
+
+@app.command()
+def release(
+    hw: Homework,
+    out: Annotated[Path | None, Option(metavar="DIR", help="Write the handout to DIR/HW, and a zip of it.")] = None,
+    nbgrader: Annotated[Path | None, Option(metavar="DIR", help="Create or update an nbgrader course folder.")] = None,
+    gradescope: Annotated[Path | None, Option(metavar="FILE.zip", help="Write a Gradescope autograder.")] = None,
+    course: CourseFolder = None,
+) -> None:
+    """Write an assignment's handout, nbgrader folder or Gradescope autograder."""
+    from seqlab.cli.terminal import say
+    from seqlab.course.folder import Course
+    from seqlab.release import handout
+
+    if not (out or nbgrader or gradescope):
+        raise UserError("Say where to: --out DIR, --nbgrader DIR or --gradescope FILE.zip.")
+    assignment = Course.find(course).assignment(hw)
+    if out:
+        say(*handout.release(assignment, out))
+    if nbgrader:
+        require_extra("nbgrader", "nbgrader", "nbgrader>=0.9.5")
+        from seqlab.platforms.nbgrader.release import release as to_nbgrader
+
+        say(*to_nbgrader(assignment, nbgrader))
+    if gradescope:
+        from seqlab.platforms.gradescope.release import release as to_gradescope
+
+        say(*to_gradescope(assignment, gradescope))

@@ -1,0 +1,1 @@
+"""The command that brings a course up to the installed version."""

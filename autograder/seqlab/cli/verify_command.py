@@ -1,0 +1,57 @@
+"""The command that proves a course."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Argument, Option
+
+from seqlab.cli.app import CourseFolder, Jobs, app
+from seqlab.core.errors import UserError
+
+if TYPE_CHECKING:
+    from seqlab.authoring.verify import Proof
+
+
+@app.command()
+def verify(
+    hw: Annotated[str | None, Argument(metavar="[HW]", help="Default: every assignment.")] = None,
+    exercise: Annotated[list[str] | None, Option(metavar="NAME", help="Only this exercise of HW.")] = None,
+    seeds: Annotated[int, Option(min=1, metavar="N", help="Repeat with this many seeds.")] = 1,
+    update: Annotated[bool, Option("--update", help="First write the stubs afresh.")] = False,
+    jobs: Jobs = None,
+    course: CourseFolder = None,
+) -> None:
+    """Prove the course: references pass, stubs score 0, mistakes are caught, nothing leaks."""
+    from seqlab.authoring.verify import verify
+    from seqlab.cli.terminal import progress
+    from seqlab.course.folder import Course
+    from seqlab.runs.batch import default_jobs
+
+    chosen, failed = Course.find(course), False
+    if not chosen.names or (exercise and not hw):
+        raise UserError(
+            "Name the assignment that has this exercise." if chosen.names else "This course has no assignments."
+        )
+    for assignment in map(chosen.assignment, [hw] if hw else chosen.names):
+        with progress(f"Verifying {assignment.name}") as advance:
+            proofs, problems = verify(assignment, exercise or [], seeds, jobs or default_jobs(), update, advance)
+        _show(assignment.name, proofs, problems)
+        failed |= bool(problems) or any(proof.problems for proof in proofs)
+    raise typer.Exit(int(failed))
+
+
+def _show(name: str, proofs: "list[Proof]", problems: list[str]) -> None:
+    import rich
+    from rich.table import Table
+    from rich.text import Text
+
+    from seqlab.cli.terminal import say
+    from seqlab.core.numbers import show_points
+
+    table = Table("Exercise", "Points", "Tests", "Mistakes", "Diagnosed", "Alternatives", "", title=name)
+    for proof in proofs:
+        figures = [proof.tests, proof.mistakes, proof.diagnosed, proof.alternatives]
+        verdict = Text("FAIL", "red") if proof.problems else Text("ok", "green")
+        table.add_row(proof.exercise.name, show_points(proof.exercise.points), *map(str, figures), verdict)
+    rich.print(table)
+    say(*(f"{proof.exercise.name}: {text}" for proof in proofs for text in proof.problems), *problems, style="red")

@@ -1,0 +1,58 @@
+"""The part of `result.json` that records one exercise."""
+
+from typing import Literal
+
+from pydantic import BaseModel
+
+Level = Literal["points", "hints", "full"]  # How much a student is shown.
+Status = Literal["passed", "failed", "missing", "error", "timeout"]
+
+
+class Failure(BaseModel):
+    """A wrong result on an input that students may see."""
+
+    call: str | None = None  # Python source.
+    expected: str | None = None
+    actual: str | None = None
+    note: str = ""
+
+
+class Check(BaseModel):
+    """One test."""
+
+    title: str
+    hidden: bool
+    points: float
+    passed: bool
+    reason: str = ""  # A few of the grader's own words, such as "raised IndexError".
+    failure: Failure | None = None  # For a hidden test, staff only.
+    traceback: str = ""  # Staff only.
+
+
+class ExerciseResult(BaseModel):
+    name: str
+    score: float
+    max_score: float
+    status: Status
+    extra: bool = False  # Extra credit, which counts in `total` and not in the result's `score`.
+    mistake: str | None = None
+    hint: str | None = None
+    summary: str = ""  # What happened, when it is more than a failed test.
+    replaced: list[str] = []  # Prerequisites that the reference stood in for, where that raised the score.
+    checks: list[Check] = []
+    counterexample: Failure | None = None
+    output: str = ""  # Staff only: what the code printed.
+
+    def for_student(self, level: Level) -> "ExerciseResult":
+        shown = self.model_copy(deep=True, update={"output": ""})
+        for check in shown.checks:
+            check.traceback = ""
+            if check.hidden or level != "full":
+                check.failure = None
+        if level != "full":
+            shown.counterexample = None
+        if level == "points":
+            shown.mistake = shown.hint = None
+            for number, check in enumerate((check for check in shown.checks if check.hidden), 1):
+                check.title, check.reason = f"Hidden test {number}", ""
+        return shown

@@ -1,0 +1,124 @@
+"""CSV files as spreadsheets save them."""
+
+import csv
+import io
+import re
+import unicodedata
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+from seqlab.core.errors import UserError
+
+_SEPARATORS = ",;\t|"
+_TITLE_ROWS = 30
+
+
+@dataclass
+class Row:
+    line: int
+    cells: list[str]
+    text: str  # As it stands in the file, with its line end.
+
+
+@dataclass
+class Sheet:
+    path: Path
+    separator: str
+    header: list[str]
+    rows: list[Row]  # Those below the header that hold a letter or digit, each at least as long as it.
+    everything: list[Row]
+
+    def column(self, *names: str) -> int | None:
+        """The column with the first of these headings, compared as by `squash`."""
+        headings = [squash(heading) for heading in self.header]
+        for name in map(squash, names):
+            if headings.count(name) > 1:
+                raise UserError(f"{self.path} has two columns headed '{self.header[headings.index(name)]}'.")
+            if name in headings:
+                return headings.index(name)
+        return None
+
+    def put(self, row: Row, column: int, value: str) -> None:
+        """Change one cell, and not a byte beside it."""
+        cell = rf'(?: *"(?:[^"]|"")*"|[^{self.separator}\r\n]*)'
+        body = row.text.rstrip("\r\n")
+        pattern = re.compile(rf"(?>{cell}[{self.separator}]){{{column}}}({cell})")
+        padded = body
+        while not (match := pattern.match(padded)):
+            padded += self.separator
+        quoted = f'"{value}"' if self.separator in value or match[1].startswith('"') else value
+        row.text = padded[: match.start(1)] + quoted + padded[match.end(1) :] + row.text[len(body) :]
+
+    def text(self) -> str:
+        return "".join(row.text for row in self.everything)
+
+
+def squash(text: str) -> str:
+    """Letters and digits only, without case or accents."""
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKD", text.casefold()))
+
+
+def read_sheet(path: Path, is_header: Callable[[set[str]], bool], wanted: str) -> Sheet:
+    """Read a table. Its header is the first row whose squashed cells pass `is_header`, with any separator."""
+    try:
+        text = path.read_bytes().decode()
+    except OSError as error:
+        raise UserError(f"{path} cannot be read: {error.strerror}.") from None
+    except UnicodeDecodeError:
+        raise UserError(f"{path} is not UTF-8 text. Save it as 'CSV UTF-8'.") from None
+    found = []
+    for separator in _SEPARATORS:
+        for index, row in enumerate(islice(_rows(path, text, separator, strict=False), _TITLE_ROWS)):
+            if is_header(set(map(squash, row.cells))):
+                found.append((sum(map(bool, row.cells)) > 1, -index, len(row.cells), separator == ",", separator))
+    if not found:
+        raise UserError(f"{path} needs a header row with {wanted}.")
+    _, index, _, _, separator = max(found)
+    everything = list(_rows(path, text, separator, strict=True))
+    header, *below = everything[-index:]
+    width = max(index for index, cell in enumerate(header.cells, 1) if cell)
+    rows = [row for row in below if any(map(squash, row.cells)) and row.cells != header.cells]
+    for row in rows:
+        if any(row.cells[len(header.cells) :]):
+            raise UserError(
+                f"{path}, line {row.line}: there are more cells than headings. Quote any text with a '{separator}'."
+            )
+        row.cells += [""] * (width - len(row.cells))
+    return Sheet(path, separator, header.cells[:width], rows, everything)
+
+
+def _rows(path: Path, text: str, separator: str, strict: bool) -> Iterator[Row]:
+    lines = io.StringIO(text, newline="").readlines()
+    unmarked = (line.removeprefix("\ufeff") for line in lines)
+    reader = csv.reader(unmarked, delimiter=separator, skipinitialspace=True, strict=strict)
+    start = 0
+    try:
+        for cells in reader:
+            yield Row(start + 1, [cell.strip() for cell in cells], "".join(lines[start : reader.line_num]))
+            start = reader.line_num
+    except csv.Error as error:
+        if strict:
+            raise UserError(f"{path}, line {start + 1}: check the quotation marks ({error}).") from None
+
+
+def read_number(text: str) -> float:
+    """A number of points, with either decimal mark. None is so large as to need a mark for thousands."""
+    if not re.fullmatch(r"\+?(\d{1,6}([.,]\d*)?|[.,]\d+)([eE][+-]?0?\d)?", text):
+        raise ValueError(f"'{text}' is not a number from 0 up")
+    return float(text.replace(",", "."))
+
+
+def show_number(number: float | None) -> str:
+    return "" if number is None else f"{round(number, 4) + 0:.4f}".rstrip("0").rstrip(".")
+
+
+def defuse(text: str) -> str:
+    """Keep text from becoming a formula, also where a spreadsheet splits it at semicolons or tabs."""
+    return re.sub(r"""(^|[;\t\r\n])(?=\s*[=+\-@'"＝＋－＠])""", r"\1'", text)
+
+
+def restore(text: str) -> str:
+    """Undo `defuse`."""
+    return re.sub(r"(^|[;\t\r\n])'", r"\1", text)

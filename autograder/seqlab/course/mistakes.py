@@ -1,0 +1,73 @@
+"""The catalogue of wrong solutions, and the correct ones in other styles."""
+
+from dataclasses import dataclass
+
+from pydantic import BaseModel, ConfigDict
+
+from seqcheck.source.folder import read_sources
+from seqlab.core.errors import UserError
+from seqlab.core.files import read_toml
+from seqlab.course.folder import Assignment
+from seqlab.course.stubs import definition, with_definition
+
+
+class _Entry(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    id: str
+    exercise: str
+    hint: str = ""
+    edits: list[tuple[str, str]] = []
+    code: str = ""
+    diagnosed: bool = True
+
+
+class _Catalogue(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    mistakes: list[_Entry]
+
+
+@dataclass(frozen=True)
+class Mistake:
+    id: str
+    exercise: str
+    hint: str
+    diagnosed: bool
+    module: str
+    text: str  # The whole reference module, with this one mistake in it.
+
+
+def read_mistakes(assignment: Assignment) -> list[Mistake]:
+    mistakes = []
+    hints: dict[tuple[str, str], str] = {}
+    modules = {exercise.name: exercise.module for exercise in assignment.manifest.exercises}
+    assignment.stubs  # noqa: B018 - Its errors say what is wrong with a reference module.
+    for path in sorted(assignment.secret.glob("mistakes/*.toml")):
+        for entry in read_toml(path, _Catalogue).mistakes:
+            where = f"{path}: mistake '{entry.id}'"
+            if entry.exercise not in modules:
+                raise UserError(f"{where} is for '{entry.exercise}', which is not an exercise.")
+            if bool(entry.edits) == bool(entry.code):
+                raise UserError(f"{where} needs either `edits` or `code`.")
+            hint = (
+                " ".join(entry.hint.split()) or hints.get((entry.id, entry.exercise)) or hints.get((entry.id, ""), "")
+            )
+            if entry.diagnosed and not hint:
+                raise UserError(f"{where} needs a hint.")
+            hints[entry.id, entry.exercise] = hints[entry.id, ""] = hint
+            module = modules[entry.exercise]
+            code = entry.code or definition(assignment.reference[module], entry.exercise)
+            for old, new in entry.edits:
+                if code.count(old) != 1:
+                    raise UserError(f"{where}: {old!r} occurs {code.count(old)} times in {entry.exercise}, not once.")
+                code = code.replace(old, new)
+            text = with_definition(assignment.reference[module], entry.exercise, code)
+            mistakes.append(Mistake(entry.id, entry.exercise, hint, entry.diagnosed, module, text))
+    return mistakes
+
+
+def read_alternatives(assignment: Assignment) -> dict[str, dict[str, str]]:
+    """For each style, the text of the modules that it has."""
+    folders = [folder for folder in sorted(assignment.secret.glob("alternatives/*")) if folder.is_dir()]
+    return {folder.name: {name: s.text for name, s in read_sources(folder).items()} for folder in folders}

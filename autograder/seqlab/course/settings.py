@@ -1,0 +1,46 @@
+"""`seqlab.toml`: the settings of a course."""
+
+from datetime import datetime
+from typing import Any, Literal
+from zoneinfo import ZoneInfo
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validator
+
+from seqlab.core.exercise_result import Level
+from seqlab.core.times import read_time
+from seqlab.course.tailoring import Tailoring
+
+SETTINGS = "seqlab.toml"
+
+
+class _Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+
+class Late(_Strict):
+    percent_per_day: float = Field(default=0, ge=0, le=100)
+    max_percent: float = Field(default=100, ge=0, le=100)
+    grace_minutes: float = Field(default=0, ge=0, le=24 * 60)
+
+
+class Gradescope(_Strict):
+    hidden: Literal["visible", "after_due_date", "after_published", "hidden"] = "after_published"
+    minutes: float = Field(default=10, gt=0, le=40)
+    memory_mb: int = Field(default=768, ge=768)
+
+
+class Settings(_Strict):
+    format: Literal[1]
+    feedback: Level = "full"
+    timezone: ZoneInfo | None = None
+    due: dict[str, datetime] = {}
+    assignments: dict[str, Tailoring] = {}
+    late: Late = Late()
+    gradescope: Gradescope = Gradescope()
+
+    @field_validator("due", mode="before")
+    @classmethod
+    def _in_the_course_zone(cls, due: Any, info: ValidationInfo) -> Any:
+        if not isinstance(due, dict):
+            raise ValueError("write a [due] table, with a line for each assignment")
+        return {name: read_time(str(value), info.data.get("timezone")) for name, value in due.items()}

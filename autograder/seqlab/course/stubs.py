@@ -1,0 +1,141 @@
+"""Making a student's stub from a reference module."""
+
+import ast
+import difflib
+import functools
+import io
+import re
+import tokenize
+from pathlib import Path
+
+from seqcheck.core.manifest import Manifest
+from seqcheck.source.statements import Definition
+from seqlab.core.errors import UserError
+
+BEGIN, END = "### BEGIN SOLUTION", "### END SOLUTION"
+
+
+def solution_blocks(text: str, path: Path) -> list[tuple[int, int]]:
+    """The line numbers of each pair of markers. Anything doubtful is an error, since it would release an answer."""
+    try:
+        ast.parse(text)
+    except SyntaxError as error:
+        raise UserError(f"{path}:{error.lineno}: {error.msg}") from None
+    blocks, begin = [], None
+    for token in tokenize.generate_tokens(io.StringIO(text).readline):
+        if token.type != tokenize.COMMENT:
+            continue
+        line, marker = token.start[0], token.line.strip()
+        if marker == BEGIN and begin is None:
+            begin = line
+        elif marker == END and begin is not None:
+            blocks.append((begin, line))
+            begin = None
+        elif marker == BEGIN:
+            raise UserError(f"{path}:{line}: '{BEGIN}' again, but the one on line {begin} has no '{END}'.")
+        elif marker == END:
+            raise UserError(f"{path}:{line}: '{END}' has no '{BEGIN}' before it.")
+        elif _resembles_marker(token.string):
+            raise UserError(
+                f"{path}:{line}: '{token.string}' looks like a marker. Write '{BEGIN}' or '{END}' on a line of its own."
+            )
+    if begin is not None:
+        raise UserError(f"{path}:{begin}: '{BEGIN}' has no '{END}' after it.")
+    return blocks
+
+
+def _resembles_marker(comment: str) -> bool:
+    letters = re.sub("[^A-Z]", "", comment.upper())
+    spellings = ["BEGINSOLUTION", "ENDSOLUTION", "STARTSOLUTION", "SOLUTIONBEGIN", "SOLUTIONEND", "BEGINHIDDENTESTS"]
+    return comment.startswith("###") or bool(difflib.get_close_matches(letters, spellings, cutoff=0.8))
+
+
+def make_stub(text: str, path: Path, exercises: list[str]) -> str:
+    blocks = solution_blocks(text, path)
+    found = definitions(text)
+    for name in exercises:
+        if name not in found:
+            raise UserError(f"{path}: the manifest has an exercise '{name}', but this module does not define it.")
+        if not any(found[name].start < begin <= found[name].stop for begin, _ in blocks):
+            raise UserError(
+                f"{path}:{found[name].start + 1}: '{name}' has no '{BEGIN}', so its answer would be released."
+            )
+    lines = text.splitlines(keepends=True)
+    for begin, end in reversed(blocks):
+        indent = lines[begin - 1].partition("#")[0]
+        lines[begin - 1 : end] = [f"{indent}raise NotImplementedError\n"] if indent else []
+    stub = re.sub(r"\n{4,}", "\n\n\n", "".join(lines)).rstrip() + "\n"
+    solution_blocks(stub, path.with_name(f"{path.name} (without its solutions)"))
+    return stub
+
+
+@functools.lru_cache(64)
+def definitions(text: str) -> dict[str, slice]:
+    """The lines, counted from 0, of each top-level function and class, with decorators and a closing marker."""
+    lines = text.splitlines()
+    found = {}
+    for node in ast.parse(text).body:
+        if isinstance(node, Definition):
+            end = node.end_lineno or node.lineno
+            for index in range(end, len(lines)):
+                if lines[index][:1].strip():
+                    break
+                if lines[index].strip():
+                    end = index + 1
+            found[node.name] = slice(min(part.lineno for part in [node, *node.decorator_list]) - 1, end)
+    return found
+
+
+def definition(text: str, name: str) -> str:
+    return "".join(text.splitlines(keepends=True)[definitions(text)[name]])
+
+
+def with_definition(text: str, name: str, new: str) -> str:
+    """The module with one definition exchanged."""
+    lines = text.splitlines(keepends=True)
+    lines[definitions(text)[name]] = [new.strip("\n") + "\n"]
+    return "".join(lines)
+
+
+@functools.lru_cache(64)
+def standalone(text: str, name: str, exercises: tuple[str, ...]) -> str:
+    """One definition with the imports, constants and helpers that it uses, and nothing of the other exercises."""
+    wanted, kept = {name}, dict[int, ast.stmt]()
+    body = ast.parse(text).body
+    while new := {i: node for i, node in enumerate(body) if i not in kept and _binds(node) & wanted}:
+        kept |= new
+        used = {part.id for node in new.values() for part in ast.walk(node) if isinstance(part, ast.Name)}
+        wanted |= used - set(exercises)
+    for node in kept.values():
+        if isinstance(node, ast.ImportFrom):
+            node.names = [alias for alias in node.names if (alias.asname or alias.name) in wanted]
+    return "\n".join(["from __future__ import annotations", *(ast.unparse(kept[i]) for i in sorted(kept))])
+
+
+def _binds(node: ast.stmt) -> set[str]:
+    if isinstance(node, Definition):
+        return {node.name}
+    if isinstance(node, ast.Import | ast.ImportFrom):
+        return {alias.asname or alias.name.partition(".")[0] for alias in node.names}
+    return {part.id for part in ast.walk(node) if isinstance(part, ast.Name) and isinstance(part.ctx, ast.Store)}
+
+
+def prelude_of(stubs: list[str], manifest: Manifest) -> str:
+    """The statements of the stubs other than exercises, docstrings and imports of one another."""
+    exercises = {exercise.name for exercise in manifest.exercises}
+    kept = []
+    for node in (node for stub in stubs for node in ast.parse(stub).body):
+        is_exercise = isinstance(node, Definition) and node.name in exercises
+        is_own_import = isinstance(node, ast.ImportFrom) and node.module in manifest.modules
+        if not (is_exercise or is_own_import or isinstance(node, ast.Expr)):
+            kept.append(f"{ast.unparse(node)}\n")
+    return "".join(dict.fromkeys(kept))
+
+
+def answer_sheet(manifest: Manifest) -> str:
+    """`answers.md`: each question, quoted under a heading with its name."""
+    parts = ["# Written answers\n\nWrite each answer below its question, and keep the headings. Staff mark these.\n"]
+    for question in manifest.written:
+        quoted = "\n".join(f"> {line}".rstrip() for line in question.prompt.strip().splitlines())
+        parts.append(f"## {question.name}\n\n{quoted}\n>\n> ({question.points:g} points)\n")
+    return "\n".join(parts)

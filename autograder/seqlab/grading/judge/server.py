@@ -1,0 +1,150 @@
+"""The judges' parent. pytest collects the suites once; in place of its test loop, judges are forked."""
+
+import gc
+import importlib
+import inspect
+import json
+import os
+import signal
+import socket
+import sys
+import traceback
+import warnings
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from seqcheck import plugin
+from seqcheck.core.manifest import package_names
+from seqcheck.core.suite import PUBLIC_SEED, Test, derive_seed, seed_globals
+from seqlab.core.errors import GraderFault
+from seqlab.course.folder import Assignment, Course
+from seqlab.grading.judge.grading import Job, Judge, Report
+from seqlab.grading.judge.remote import Student, Zygote
+from seqlab.grading.judge.watchdog import Stopped
+from seqlab.grading.sandbox.channel import Channel
+from seqlab.grading.sandbox.confine import limit_memory
+from seqlab.grading.sandbox.forkserver import serve
+
+JUDGE_SECONDS = 600
+JUDGE_MEMORY_MB = 4096
+_UNWANTED = "cacheprovider capture logging warnings faulthandler unraisableexception threadexception junitxml"
+
+
+class Engine:
+    """A pytest plugin."""
+
+    def __init__(self, assignment: Assignment, zygote: Zygote, control: int) -> None:
+        self.assignment, self.zygote, self.control = assignment, zygote, control
+        self._student: Student | None = None
+        self._calls: dict[str, BaseException | None] = {}
+        self._plain: set[str] = set()
+
+    def pytest_sessionstart(self, session: pytest.Session) -> None:
+        session.config.stash[plugin.RUN].manifest = self.assignment.manifest  # As the course has tailored it.
+
+    def pytest_runtestloop(self, session: pytest.Session) -> bool:
+        if session.testsfailed:
+            return True
+        self.run = session.config.stash[plugin.RUN]
+        vars(self.run)["student"] = lambda hidden: self._student
+        tests = list(self.run.tests.values())
+        for exercise in self.assignment.manifest.exercises:
+            found = sum(test.points for test in tests if test.exercise == exercise.name)
+            if abs(found - exercise.points) > 1e-6:
+                print(f"{exercise.name} needs both visible and hidden tests, or another visible_share.")
+                return True
+        for test in tests:
+            test.item.location  # noqa: B018 - pytest works it out once, here rather than in every judge.
+        if not any(str(name).endswith("conftest.py") for name, _ in session.config.pluginmanager.list_name_plugin()):
+            self._plain = {test.item.nodeid for test in tests if _is_plain(test.item)}
+        self.judge = Judge(self.assignment, self.zygote, tests, self.run_test)
+        serve(self.control, self.work)
+        os._exit(0)
+
+    def work(self, link: socket.socket) -> None:
+        """Take jobs until the grader hangs up."""
+        limit_memory(JUDGE_MEMORY_MB)
+        channel = Channel(link)
+
+        def send(report: Report) -> None:
+            text = json.dumps(report.model_dump(exclude_defaults=True), ensure_ascii=False)
+            channel.send(text.encode(errors="replace"))  # A student's text may hold halves of characters.
+
+        while True:
+            job = Job.model_validate(json.loads(channel.receive()))
+            self.run.seed = job.seed
+            signal.setitimer(signal.ITIMER_PROF, JUDGE_SECONDS)  # Its signal ends this process.
+            try:
+                for report in self.judge.work(job):
+                    send(report)
+            except (GraderFault, Stopped) as error:
+                send(Report(fault=str(error)))
+            except Exception:
+                send(Report(fault=traceback.format_exc()))
+            send(Report(done=True))
+
+    def run_test(self, test: Test, student: Student) -> BaseException | None:
+        """What the test raised, or None if it ran to a pass."""
+        self._student, self._calls = student, {}
+        seed_globals(
+            derive_seed(self.run.seed if test.hidden and not test.search else PUBLIC_SEED, "globals", test.item.name)
+        )
+        if test.item.nodeid in self._plain:
+            error = self._call_directly(test.item)
+        else:
+            test.item.ihook.pytest_runtest_protocol(item=test.item, nextitem=None)
+            error = self._calls["setup"] or self._calls["call"] or self._calls["teardown"]
+        if isinstance(error, pytest.skip.Exception | pytest.xfail.Exception | pytest.FixtureLookupError):
+            raise GraderFault(f"The test {test.item.nodeid} did not run: {type(error).__name__}.")
+        return error
+
+    def _call_directly(self, item: pytest.Function) -> BaseException | None:
+        """pytest's setting up and tearing down take longer than many a test."""
+        item.funcargs = {"student": self._student, "rng": self.run.rng(item) if "rng" in item.fixturenames else None}
+        return getattr(pytest.CallInfo.from_call(item.runtest, "call").excinfo, "value", None)
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_makereport(self, item: pytest.Item, call: pytest.CallInfo[None]) -> pytest.TestReport:
+        """Keep the exception, and spare pytest the work of formatting it."""
+        self._calls[call.when] = call.excinfo.value if call.excinfo else None
+        outcome: Any = "failed" if call.excinfo and call.when == "setup" else "passed"
+        return pytest.TestReport(item.nodeid, item.location, {}, outcome, None, call.when)  # type: ignore[arg-type]
+
+    def pytest_collectreport(self, report: pytest.CollectReport) -> None:
+        if report.failed:
+            print(f"{report.nodeid} could not be loaded:\n{report.longreprtext[-2000:]}")
+
+
+def _is_plain(item: pytest.Item) -> bool:
+    """Whether a test is a mere function of `student` and `rng`, with no other fixture or mark."""
+    return (
+        type(item) is pytest.Function
+        and item.cls is None
+        and set(inspect.signature(item.function).parameters) <= {"student", "rng"}
+        and set(item.fixturenames) <= {"student", "rng", "request"}
+        and all(mark.name in ("exercise", "smallest") for mark in item.iter_markers())
+    )
+
+
+def main() -> None:
+    gc.disable()  # Until `serve`, as in the zygote.
+    config = json.load(sys.stdin)
+    warnings.simplefilter("ignore")
+    assignment = Course(Path(config["course"])).assignment(config["assignment"])
+    for name in package_names(assignment.manifest.requires):
+        importlib.import_module(name.replace("-", "_"))
+    importlib.import_module("numpy.random")
+    zygote = Zygote(
+        socket.socket(fileno=config["zygote"]), Path(config["scratch"]), config["given"], config["memory_mb"]
+    )
+    root, folders = str(assignment.course.root), [assignment.public / "tests", assignment.secret / "hidden"]
+    options = [f"-pno:{name}" for name in [*_UNWANTED.split(), "terminal"]]
+    options += ["-c", os.devnull, "--rootdir", root, "--confcutdir", root, "--import-mode=importlib", "--assert=plain"]
+    options += [f"--assignment={assignment.public}", *(str(folder) for folder in folders if folder.is_dir())]
+    pytest.main(options, plugins=[plugin, Engine(assignment, zygote, config["control"])])
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,197 @@
+"""The worker: it holds a student's code and answers the judge's requests. Nothing that it says is trusted.
+
+A request is `[operation, arguments, new_test, gradients_on]`. Messages back are `[kind, content, output]`, where the
+kind is "value" or "error" for an answer, or "at" or "output" for news on the way to one.
+"""
+
+import builtins
+import importlib
+import io
+import marshal
+import os
+import socket
+import sys
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+
+from seqcheck.core.manifest import Manifest
+from seqcheck.core.suite import seed_globals
+from seqcheck.source.loader import Loader, Missing, Skip, Unloadable
+from seqcheck.source.program import Program, Source
+from seqcheck.source.statements import Statement
+from seqlab.grading.sandbox.channel import Channel
+from seqlab.grading.sandbox.codec import Objects, decode, encode
+
+MAX_OUTPUT = 4000
+_OUT_OF_MEMORY = ("can't allocate memory", "bad_alloc", "not enough memory")  # Torch raises RuntimeError.
+
+
+class Worker(Objects):
+    def __init__(
+        self, link: socket.socket, manifest: Manifest, given: dict[str, Source], statements: dict[str, list[Statement]]
+    ) -> None:
+        self.channel, self.manifest, self.sources, self.statements = Channel(link), manifest, given, statements
+        self.given = list(given)
+        self.loader = Loader(Program({}, given), manifest)
+        self.objects: dict[int, Any] = {}
+        self.named: dict[int, Any] = {}  # Those of them that outlast a test.
+        self.tapes: list[tuple[Any, list[Any]]] = []  # Each result that has a gradient, with its call's inputs.
+        self.inputs: list[Any] = []
+        self.printed, self.room = "", MAX_OUTPUT
+
+    def serve(self) -> None:
+        sys.stdout = sys.stderr = _Output(self)
+        sys.setrecursionlimit(10_000)  # A recursive solution is as deep as the sentence is long.
+        self.send("value", None)
+        while True:
+            message = self.channel.receive()
+            self.inputs = []
+            try:
+                operation, arguments, new_test, gradients_on = decode(message, self)
+                if new_test:
+                    self.objects = dict(self.named)
+                    self.tapes.clear()
+                    seed_globals()
+                if torch := sys.modules.get("torch"):
+                    torch.set_grad_enabled(gradients_on)
+                self.send("value", getattr(self, f"do_{operation}")(*arguments))
+            except BaseException as error:
+                self.send("error", self.describe(error))
+
+    def send(self, kind: str, content: Any) -> None:
+        message = encode([kind, content, self.printed], self)
+        self.printed = ""
+        self.channel.send(message)
+
+    def describe(self, error: BaseException) -> dict[str, Any]:
+        if isinstance(error, MemoryError) or any(text in str(error) for text in _OUT_OF_MEMORY):
+            traceback.clear_frames(error.__traceback__)
+            return {"classes": ["MemoryError"], "text": "MemoryError", "trace": "", "unwritten": None}
+        return {
+            "classes": [kind.__name__ for kind in type(error).__mro__ if kind.__module__ == "builtins"],
+            "text": self.loader.explain(error),
+            "trace": "".join(traceback.format_list(self.loader.trace(error)[-10:])),
+            "unwritten": self.loader.unwritten(error),
+        }
+
+    def do_install(
+        self, texts: Any, modules: Any, given: Any, replacements: Any, skip: Any, compiled: bytes, announce: bool
+    ) -> None:
+        """Take on a program. `skip` gives a reason by "file:line", or by the kind of statement."""
+
+        @contextmanager
+        def watch(source: Source, statement: Statement) -> Iterator[None]:
+            place = f"{source.filename}:{statement.line}"
+            if reason := skip.get(place) or skip.get(statement.kind):
+                raise Skip(reason)
+            if announce:
+                self.send("at", [place, statement.kind])
+            yield
+
+        def sources(indices: dict[str, int]) -> dict[str, Source]:
+            return {name: Source(texts[index][0], texts[index][1].decode()) for name, index in indices.items()}
+
+        self.loader = Loader(
+            Program(sources(modules), self.sources | sources(given), replacements), self.manifest, watch
+        )
+        known = marshal.loads(compiled) if compiled else {}  # From an earlier worker of this same submission.
+        self.loader.statements = {
+            file: [Statement(*row) for row in rows] for file, rows in known.items()
+        } | self.statements
+        self.loader.install()
+        for source in self.loader.sources.values() if announce else []:
+            self.loader.split(source)  # Now, so that its time is not put down to some statement.
+
+    def do_survey(self, names: list[str]) -> dict[str, Any]:
+        """Load the modules, and say what is wrong with them."""
+        unusable = {}
+        for name in names:
+            try:
+                self.loader.get(name)
+            except (Missing, Unloadable) as error:
+                unusable[name] = ["missing" if isinstance(error, Missing) else "error", str(error)]
+        own = {
+            file: list(map(tuple, rows)) for file, rows in self.loader.statements.items() if file not in self.statements
+        }
+        compiled = marshal.dumps(own)
+        notices = list(dict.fromkeys(map(str, self.loader.problems)))
+        return {"unusable": unusable, "notices": notices[:100], "compiled": compiled if len(compiled) < 2**21 else b""}
+
+    def do_begin(self, name: str) -> None:
+        """Load an exercise, and make room for what it prints."""
+        self.loader.get(name)
+        self.printed, self.room, self.loader.builtins["print"] = "", MAX_OUTPUT, builtins.print
+
+    def do_get(self, name: str) -> Any:
+        value = self.loader.get(name)
+        self.named[id(value)] = value
+        return value
+
+    def do_call(self, function: Any, args: list[Any], kwargs: dict[str, Any]) -> Any:
+        return function(*args, **kwargs)
+
+    def do_backward(self, tape: int, gradient: Any) -> list[Any]:
+        output, inputs = self.tapes[tape]
+        with sys.modules["torch"].enable_grad():
+            # The same as output.backward(gradient), which would first spend half a second on imports.
+            (output * gradient).sum().backward(retain_graph=True)
+        gradients = [tensor.grad for tensor in inputs]
+        for tensor in inputs:
+            tensor.grad = None
+        return gradients
+
+    def do_reachable(self, paths: list[str]) -> list[str]:
+        """The canary: which of these can be opened from here?"""
+        found = []
+        for path in paths:
+            with suppress(OSError):
+                os.close(os.open(path, os.O_RDONLY))
+                found.append(path)
+        return found
+
+    def export(self, value: Any) -> Any:
+        self.objects[id(value)] = value
+        return [id(value), type(value).__name__]
+
+    def resolve(self, data: Any) -> Any:
+        match data:
+            case ["handle", number]:
+                return self.objects[number]
+            case ["generator", state]:
+                random = importlib.import_module("numpy.random")
+                bits = getattr(random, state["bit_generator"])(list(repr(state).encode()))  # What spawn() starts from.
+                bits.state = state
+                return random.Generator(bits)
+        _, module, name = data
+        return getattr(importlib.import_module(module), name)
+
+    def sent_with_gradient(self, tensor: Any) -> None:
+        self.tapes.append((tensor, self.inputs))
+
+    def received_with_gradient(self, tensor: Any) -> Any:
+        self.inputs.append(tensor.requires_grad_())
+        return tensor
+
+
+class _Output(io.TextIOWrapper):
+    """Keeps the start of what the code prints. After that `print` does nothing, so that printing costs no time."""
+
+    def __init__(self, worker: Worker) -> None:
+        super().__init__(open(1, "wb", closefd=False), "utf-8")  # noqa: SIM115
+        self.worker = worker
+
+    def write(self, text: str) -> int:
+        worker = self.worker
+        if worker.room > 0:
+            worker.printed += text[: worker.room]
+            worker.room -= len(text)
+            if worker.room <= 0:
+                worker.loader.builtins["print"] = self.print
+                worker.send("output", None)
+        return len(text)
+
+    def print(self, *args: Any, file: Any = None, **kwargs: Any) -> None:
+        if file not in (None, self) or sys.stdout is not self:
+            builtins.print(*args, file=file, **kwargs)

@@ -1,1 +1,0 @@
-"""The judge: it runs the suites with pytest, and reaches student code only through a worker."""

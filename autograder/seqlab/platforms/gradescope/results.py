@@ -1,0 +1,67 @@
+"""`results.json`: Gradescope's view of a result."""
+
+from typing import Any
+
+from seqcheck.core.suite import total
+from seqlab.core.exercise_result import ExerciseResult
+from seqlab.core.result import Result
+from seqlab.course.settings import Settings
+from seqlab.reports.feedback import exercise_text
+
+_LONGEST_OUTPUT = 20_000
+
+
+def gradescope_results(result: Result | None, settings: Settings, unfinished: str = "") -> dict[str, Any]:
+    """`unfinished` says why grading stopped early, if it did. The top-level text shows at once, so it has no score."""
+    shown = result.for_student(settings.feedback) if result else None
+    tests = []
+    for number, exercise in enumerate(shown.exercises if shown else [], 1):
+        visible = _visible_part(exercise)
+        if visible.checks:
+            tests.append(_test(f"{number}.1", "visible", visible, "visible"))
+        if len(visible.checks) < len(exercise.checks) or not exercise.checks:
+            rest = {
+                "score": total([exercise.score, -visible.score]),
+                "max_score": total([exercise.max_score, -visible.max_score]),
+                "checks": [check for check in exercise.checks if check.hidden],
+            }
+            tests.append(_test(f"{number}.2", "hidden", exercise.model_copy(update=rest), settings.gradescope.hidden))
+    return {
+        "score": shown.score if shown else 0,
+        "output": "\n".join(filter(None, [unfinished, *(shown.notices if shown else [])]))[:_LONGEST_OUTPUT],
+        "output_format": "text",
+        "test_output_format": "text",
+        "test_name_format": "text",
+        "stdout_visibility": "hidden",
+        "extra_data": {"complete": not unfinished},
+        "tests": tests,
+    }
+
+
+def _visible_part(exercise: ExerciseResult) -> ExerciseResult:
+    """The visible tests alone. While they all pass, nothing here tells how the hidden ones went."""
+    checks = [check for check in exercise.checks if not check.hidden]
+    part = ExerciseResult(
+        name=exercise.name,
+        score=min(total(check.points for check in checks if check.passed), exercise.score),
+        max_score=total(check.points for check in checks),
+        status="passed",
+        checks=checks,
+    )
+    if not all(check.passed for check in checks):
+        part.status, part.summary = exercise.status, exercise.summary
+        part.mistake, part.hint = exercise.mistake, exercise.hint
+    return part
+
+
+def _test(number: str, kind: str, part: ExerciseResult, visibility: str) -> dict[str, Any]:
+    passed = bool(part.checks) and all(check.passed for check in part.checks)
+    return {
+        "number": number,
+        "name": f"{part.name}: {kind} tests",
+        "score": part.score,
+        "max_score": part.max_score,
+        "status": "passed" if passed else "failed",
+        "output": exercise_text(part)[:_LONGEST_OUTPUT],
+        "visibility": visibility,
+    }

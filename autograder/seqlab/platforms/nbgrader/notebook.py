@@ -1,0 +1,132 @@
+"""The source notebook, made from the reference modules and the handout."""
+
+import ast
+import base64
+import hashlib
+import html
+import itertools
+from collections.abc import Iterator
+
+from nbformat import NotebookNode
+from nbformat.v4 import new_code_cell
+
+from seqcheck.core.manifest import package_names
+from seqcheck.source.statements import Definition
+from seqlab.core.errors import UserError
+from seqlab.core.files import read_text, zip_bytes
+from seqlab.core.templates import templates
+from seqlab.course.folder import Assignment
+from seqlab.course.stubs import BEGIN, definitions, solution_blocks
+from seqlab.platforms.nbgrader.cells import (
+    UNANSWERED,
+    answer_cell,
+    grade_cell,
+    notebook_of,
+    prose,
+    verbatim,
+    written_cells,
+)
+from seqlab.release.handout import handout_files
+
+STAFF_ONLY = "seqlab-staff-only"  # The tag of a cell that `generate_assignment` drops.
+SETUP_TITLE = "# @title Setup"
+_SHARED = ""
+
+
+def source_notebook(assignment: Assignment) -> NotebookNode:
+    manifest = assignment.manifest
+    _refuse_clashes(assignment)
+    files = {name: content for name, content in handout_files(assignment).items() if name not in assignment.generated}
+    files = {name: content for name, content in files.items() if not name.startswith(".")}
+    archive = zip_bytes(files)
+
+    def render(template: str) -> str:
+        facts = {"archive": base64.b64encode(archive).decode(), "stamp": hashlib.sha256(archive).hexdigest()[:16]}
+        needed = [name.replace("-", "_") for name in package_names(["pytest", "rich", *manifest.requires])]
+        text = templates.get_template(f"nbgrader/{template}")
+        return text.render(facts, name=assignment.name, manifest=manifest, needed=needed, title=SETUP_TITLE).strip()
+
+    folded = {"cellView": "form", "jupyter": {"source_hidden": True}, "editable": False, "deletable": False}
+    cells = [prose(read_text(assignment.public / "README.md")), prose(render("start.md"))]
+    cells += [new_code_cell(render("setup.py.txt"), metadata=folded), *_exercise_cells(assignment)]
+    if "experiment.py" in files:
+        cells += [prose(render("experiment.md")), new_code_cell("# %run experiment.py")]
+    cells += [prose(render("finish.md")), new_code_cell("# export()")]
+    for question in manifest.written:
+        cells += written_cells(question, question.name, UNANSWERED)
+    return notebook_of(cells)
+
+
+def _exercise_cells(assignment: Assignment) -> Iterator[NotebookNode]:
+    """The exercises in the order of work, each after whatever stands above it in its module."""
+    exercises = assignment.manifest.exercises
+    pieces = {module: _pieces(assignment, module) for module in assignment.manifest.modules}
+    begun = set()
+    for number, exercise in enumerate(exercises, 1):
+        module = exercise.module
+        if module not in begun:
+            begun.add(module)
+            summary, _, rest = (ast.get_docstring(ast.parse(assignment.reference[module])) or "").partition("\n\n")
+            yield prose(f"## Module `{module}`\n\n{html.escape(summary, False)}\n\n{verbatim(rest) if rest else ''}")
+        left = pieces[module]
+        at = [owner for owner, _ in left].index(exercise.name)
+        end = at + 1 if any(later.module == module for later in exercises[number:]) else len(left)
+        due = [(index, *piece) for index, piece in enumerate(left[:end]) if piece[0] in (_SHARED, STAFF_ONLY)]
+        # A helper with a gap to fill goes with the exercise, since only an answer cell may have markers.
+        gapped = [piece for piece in due if piece[1] == _SHARED and BEGIN in piece[2]]
+        answer = "\n\n\n".join(piece[2] for piece in sorted([*gapped, (at, *left[at])]))
+        support = [piece for piece in due if piece not in gapped]
+        yield from (_support_cell(owner, code) for index, owner, code in support if index < at)
+        yield prose(f"### {number}. `{exercise.name}` ({exercise.points:g} points)")
+        yield answer_cell(exercise, answer)
+        yield from (_support_cell(owner, code) for index, owner, code in support if index > at)
+        yield grade_cell(exercise)
+        pieces[module] = [piece for index, piece in enumerate(left) if (index, *piece) not in due]
+
+
+def _support_cell(owner: str, code: str) -> NotebookNode:
+    # A staff cell keeps its markers: should it not be dropped, nbgrader refuses to release the notebook.
+    return new_code_cell(code, metadata={"tags": [STAFF_ONLY]} if owner == STAFF_ONLY else {})
+
+
+def _pieces(assignment: Assignment, module: str) -> list[tuple[str, str]]:
+    """A module's code in order, less its docstring and its imports from its siblings, and whose each piece is."""
+    manifest, text = assignment.manifest, assignment.reference[module]
+    lines, tree = text.split("\n"), ast.parse(text)
+    owners = [_SHARED] * len(lines)
+    for name, span in definitions(text).items():
+        if name in (exercise.name for exercise in manifest.exercises if exercise.module == module):
+            owners[span] = [name] * len(lines[span])
+    for begin, end in solution_blocks(text, assignment.reference_path(module)):
+        if lines[begin - 1].startswith("#"):
+            owners[begin - 1 : end] = [STAFF_ONLY] * (end - begin + 1)
+    changes: dict[ast.stmt, list[str]] = {tree.body[0]: []} if ast.get_docstring(tree) else {}
+    for node in ast.walk(tree):
+        if isinstance(node, ast.ImportFrom) and node.module in manifest.modules:
+            renames = [f"{alias.asname} = {alias.name}" for alias in node.names if alias.asname]
+            changes[node] = [" " * node.col_offset + line for line in renames or ["pass"] * bool(node.col_offset)]
+    for node in sorted(changes, key=lambda node: -node.lineno):
+        span = slice(node.lineno - 1, node.end_lineno)
+        lines[span], owners[span] = changes[node], [owners[span.start]] * len(changes[node])
+    groups = itertools.groupby(zip(owners, lines), key=lambda pair: pair[0])
+    pieces = [(owner, "\n".join(line for _, line in group).strip()) for owner, group in groups]
+    return [piece for piece in pieces if piece[1]]
+
+
+def _refuse_clashes(assignment: Assignment) -> None:
+    seen = dict.fromkeys(["check", "export"], ("the notebook's setup cell", ""))
+    for module in assignment.manifest.modules:
+        here = {}
+        for node in ast.parse(assignment.reference[module]).body:
+            if isinstance(node, Definition):
+                here[node.name] = ast.unparse(node)
+            elif isinstance(node, ast.Assign | ast.AnnAssign):
+                targets = node.targets if isinstance(node, ast.Assign) else [node.target]
+                here |= {ast.unparse(target): ast.unparse(node) for target in targets}
+        for name, code in here.items():
+            other, earlier = seen.setdefault(name, (f"{module}.py", code))
+            if earlier != code:
+                raise UserError(
+                    f"{assignment.reference_path(module)}: '{name}' means something else in {other}. "
+                    "A notebook is one namespace, so rename it."
+                )

@@ -1,0 +1,74 @@
+"""The handout: everything that a student needs, and nothing from `solutions/` but stubs and recorded hints."""
+
+import itertools
+import zipfile
+from pathlib import Path
+
+from seqlab.core.errors import UserError
+from seqlab.core.files import read_text, read_tree, under, write_atomically, write_tree, zip_bytes
+from seqlab.core.package import tool_files
+from seqlab.core.templates import template_files, templates
+from seqlab.course.folder import Assignment
+from seqlab.grading.grader import Grader
+from seqlab.release.leaks import find_leaks
+
+KIT_REQUIRES = ["pytest>=8.4", "rich>=13"]
+
+
+def handout_files(assignment: Assignment, hints: str | None = None) -> dict[str, bytes]:
+    """By relative path. Raises UserError if one of them would give away a secret."""
+    manifest, public = assignment.manifest, read_tree(assignment.public)
+    if hints is None:
+        with Grader.for_own_code(assignment) as grader:
+            hints = grader.hints_file()
+    closing = templates.get_template("handout.md").render(assignment=assignment, manifest=manifest)
+    texts = {
+        "README.md": f"{read_text(assignment.public / 'README.md').rstrip()}\n\n{closing.strip()}\n",
+        "requirements.txt": _lines(KIT_REQUIRES + manifest.requires),
+        "tests/given.txt": _lines(list(assignment.given)),
+        "tests/visible.txt": _lines(sorted(path.name for path in assignment.public.glob("tests/test_*.py"))),
+        "tests/hints.json": hints,
+        "tests/prelude.txt": assignment.prelude,
+        **{source.filename: source.text for source in assignment.given.values()},
+        **assignment.generated,
+    }
+    if manifest.experiment_requires:
+        texts["requirements-experiment.txt"] = _lines(["-r requirements.txt", *manifest.experiment_requires])
+    files = template_files("handout") | public | {name: text.encode() for name, text in texts.items()}
+    files |= {name: content for name, content in tool_files().items() if name.startswith("seqcheck/")}
+    if leaks := list(find_leaks(assignment.course, files)):
+        raise UserError("\n".join(f"{assignment.name} would leak: {leak}." for leak in leaks))
+    return files
+
+
+def release(assignment: Assignment, out: Path) -> list[str]:
+    folder, archive = out / assignment.name, out / f"{assignment.name}.zip"
+    if any(folder.resolve().is_relative_to(assignment.course.root / side) for side in ("assignments", "solutions")):
+        raise UserError(f"{folder} is a part of the course itself. Choose another folder for --out.")
+    files, lines = handout_files(assignment), []
+    if folder.exists():
+        untouched = _released(archive, folder)
+        if untouched is None:
+            aside = next(p for n in itertools.count(1) if not (p := out / f"{folder.name}.edited-{n}").exists())
+            folder.rename(aside)
+            lines.append(f"{folder} had been changed since its release, so it is now {aside}.")
+        for path in untouched or []:
+            path.unlink(missing_ok=True)
+    write_tree(folder, files)
+    write_atomically(archive, zip_bytes(under(assignment.name, files)))
+    return [*lines, f"The handout is {folder}, and zipped, {archive}."]
+
+
+def _released(archive: Path, folder: Path) -> list[Path] | None:
+    """The files of the previous release, if the folder holds just those, unchanged."""
+    before = {}
+    if zipfile.is_zipfile(archive):
+        with zipfile.ZipFile(archive) as old:
+            before = {name.partition("/")[2]: old.read(name) for name in old.namelist() if ".." not in name}
+    if any(before.get(name) != content for name, content in read_tree(folder).items()):
+        return None
+    return [folder / name for name in before if (folder / name).resolve().is_relative_to(folder.resolve())]
+
+
+def _lines(items: list[str]) -> str:
+    return "".join(f"{item}\n" for item in items)

@@ -1,0 +1,4 @@
+"""Results as pages and tables: each student's feedback, and the class report.
+
+It may import `marks`, `course` and `core`.
+"""

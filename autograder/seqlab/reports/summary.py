@@ -1,0 +1,146 @@
+"""The whole class at a glance: grades.csv and report.html."""
+
+import csv
+import io
+import statistics
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import quote
+
+from seqcheck.core.text import shorten
+from seqlab.core.errors import UserError
+from seqlab.core.files import read_text, replacing
+from seqlab.core.result import RESULT, Result, read_result
+from seqlab.core.sheets import defuse, restore, show_number
+from seqlab.core.templates import templates
+from seqlab.course.folder import Assignment
+
+GRADES, REPORT = "grades.csv", "report.html"
+_COLUMNS = ["student", "score", "max_score", "total", "max_total", "status", "name", "submitted_at", "flags"]
+_BINS = 10
+_EXAMPLES = 3
+
+
+class _Line(NamedTuple):
+    student: str
+    name: str
+    status: str
+    score: float | None = None
+    total: float | None = None
+    reasons: tuple[str, ...] = ()  # Why a person should look.
+    unmarked: int = 0
+
+
+@dataclass
+class _Mistake:
+    hint: str
+    count: int = 0
+    examples: list[str] = field(default_factory=list)
+
+
+@dataclass
+class _Tally:
+    lines: list[_Line] = field(default_factory=list)
+    statuses: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))  # By exercise.
+    points: dict[str, float] = field(default_factory=lambda: defaultdict(float))
+    mistakes: dict[tuple[str, str], _Mistake] = field(default_factory=dict)
+    cautions: set[str] = field(default_factory=set)
+
+    def add(self, result: Result) -> _Line:
+        reasons = list(result.flags)
+        if result.status == "unreadable":
+            reasons += result.notices[:1]
+        elif result.status == "graded" and result.score == 0:
+            reasons.append("No points were earned.")
+        for status, words in (("error", "Would not load, or crashed"), ("timeout", "Ran out of time")):
+            if names := [exercise.name for exercise in result.exercises if exercise.status == status]:
+                reasons += [f"{words}: {', '.join(names)}."] if result.status == "graded" else []
+        for exercise in result.exercises if result.status == "graded" else []:
+            self.statuses[exercise.name][exercise.status] += 1
+            self.points[exercise.name] += exercise.score
+            if exercise.mistake:
+                mistake = self.mistakes.setdefault((exercise.name, exercise.mistake), _Mistake(exercise.hint or ""))
+                mistake.count += 1
+                mistake.examples += [result.student][: _EXAMPLES - len(mistake.examples)]
+        if result.public_seed:
+            self.cautions.add("The public seed was used, so students could work out the hidden inputs.")
+        if result.isolation == "none":
+            self.cautions.add("Students' code ran without isolation.")
+        score = None if result.status == "absent" else result.score
+        line = _Line(
+            result.student,
+            result.name or "",
+            result.status,
+            score,
+            result.total,
+            tuple(shorten(reason, 500) for reason in reasons),
+            len(unmarked(result)),
+        )
+        self.lines.append(line)
+        return line
+
+
+def unmarked(result: Result) -> list[str]:
+    """The written questions that have an answer and no mark."""
+    waiting = [item.label for item in result.adjustments if item.kind == "written" and item.points is None]
+    return [name for name in result.answers if any(label.startswith(f"{name} (") for label in waiting)]
+
+
+def write_summary(out: Path, assignment: Assignment, students: list[str], faults: dict[str, str]) -> None:
+    """Read the results one at a time, keeping a line of each. `faults` says, by student, why there is none."""
+    names = [exercise.name for exercise in assignment.manifest.exercises]
+    tally = _Tally()
+    with replacing(out / GRADES) as file:
+        text = io.TextIOWrapper(file, "utf-8", errors="replace", newline="", write_through=True)
+        table = csv.writer(text)
+        table.writerow(_COLUMNS + names)
+        for student in sorted({*students, *faults}):
+            if student in faults:
+                tally.lines.append(_Line(student, "", "fault", reasons=(f"The grader failed: {faults[student]}",)))
+                row = [defuse(student), "", show_number(assignment.max_score), "", "", "fault"]
+                table.writerow(row + [""] * (len(_COLUMNS) + len(names) - len(row)))
+                continue
+            result = read_result(out / student / RESULT)
+            line = tally.add(result)
+            scores = {exercise.name: exercise.score for exercise in result.exercises}
+            numbers = map(show_number, (line.score, result.max_score, result.total, result.max_total))
+            time = result.submitted_at.isoformat(timespec="seconds") if result.submitted_at else ""
+            words = [result.status, defuse(line.name), time, defuse(shorten(" ".join(result.flags), 2000))]
+            table.writerow([defuse(student), *numbers, *words, *(show_number(scores.get(name)) for name in names)])
+        text.detach()
+    _write_report(out, assignment, tally)
+
+
+def _write_report(out: Path, assignment: Assignment, tally: _Tally) -> None:
+    scores = [line.score for line in tally.lines if line.status == "graded" and line.score is not None]
+    bins = Counter(min(int(score * _BINS / assignment.max_score + 1e-9), _BINS - 1) for score in scores)
+    page = templates.get_template(REPORT).generate(
+        assignment=assignment,
+        tally=tally,
+        counts=Counter(line.status for line in tally.lines),
+        mean=statistics.mean(scores or [0]),
+        median=statistics.median(scores or [0]),
+        bins=[(index * 100 // _BINS, bins[index]) for index in range(_BINS)],
+        tallest=max(bins.values(), default=1),
+        mistakes=sorted(tally.mistakes.items(), key=lambda item: (-item[1].count, item[0])),
+        folder=lambda student: quote(student, safe=""),
+        number=lambda value: show_number(None if value is None else round(value, 2)),
+    )
+    with replacing(out / REPORT) as file:
+        file.writelines(part.encode(errors="replace") for part in page)
+
+
+def listed_students(out: Path) -> dict[str, str]:
+    """The status of each student of the last run. Folders of earlier runs may lie beside theirs."""
+    if not (out / GRADES).is_file():
+        raise UserError(f"There is no {GRADES} in {out}. Name the folder that 'seqlab grade' wrote.")
+    rows = csv.DictReader(io.StringIO(read_text(out / GRADES)))
+    changed = UserError(f"{out / GRADES} does not agree with the results beside it. Run 'seqlab grade' again.")
+    if (rows.fieldnames or [])[: len(_COLUMNS)] != _COLUMNS:
+        raise changed
+    statuses = {restore(row["student"]): row["status"] for row in rows}
+    if not all(status == "fault" or (out / student / RESULT).is_file() for student, status in statuses.items()):
+        raise changed
+    return statuses

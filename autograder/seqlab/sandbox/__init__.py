@@ -1,1 +1,0 @@
-"""The confined worker that runs student code, and the data-only channel to it."""

@@ -1,0 +1,116 @@
+"""Limits of docs/isolation.md from both sides. The guards and the codec try the rest."""
+
+import pytest
+from conftest import write_calendar
+
+from seqcheck.source.loader import IMPORT_SECONDS, STATEMENT_SECONDS
+from seqlab.core.errors import GraderFault
+from seqlab.grading.grader import Grader
+from seqlab.grading.judge.grading import SEARCH_SECONDS
+from seqlab.grading.judge.loading import LOAD_SECONDS
+from seqlab.grading.judge.server import JUDGE_MEMORY_MB, JUDGE_SECONDS
+from seqlab.grading.sandbox.worker import MAX_OUTPUT
+from seqlab.intake.submission import Submission
+
+BURN = "import time\ndef burn(seconds):\n    end = time.process_time() + seconds\n    while time.process_time() < end: sum(range(9999))\n"
+
+
+def leap(first="pass"):
+    return f"def is_leap(year):\n    {first}\n    return year % 4 == 0 and (year % 100 != 0 or year % 400 == 0)\n"
+
+
+def grade(grader, text):
+    return grader.grade(Submission.of_texts("student", {"years": text}))
+
+
+@pytest.fixture(scope="module")
+def grader(tmp_path_factory):
+    with Grader.for_own_code(write_calendar(tmp_path_factory.mktemp("course")).assignment("calendar")) as grader:
+        yield grader
+
+
+@pytest.mark.parametrize(("count", "reason"), [(55, ""), (64, "raised OSError")])
+def test_open_files(count, reason, grader):
+    (exercise,) = grade(grader, leap(f"held = [open('/dev/null') for _ in range({count})]")).exercises
+    assert exercise.checks[0].reason == reason
+
+
+@pytest.mark.parametrize(("depth", "reason"), [(9_950, ""), (10_000, "raised RecursionError")])
+def test_recursion(depth, reason, grader):
+    (exercise,) = grade(grader, leap(f"down = lambda n: n and down(n - 1); down({depth})")).exercises
+    assert exercise.checks[0].reason == reason
+
+
+@pytest.mark.parametrize("size", [MAX_OUTPUT, MAX_OUTPUT + 1])
+def test_printed_output(size, grader):
+    (exercise,) = grade(grader, leap(f"year == 2025 and print(end='x' * {size - 1} + '!')")).exercises
+    assert (exercise.score, len(exercise.output)) == (10, MAX_OUTPUT)
+    assert exercise.output.endswith("!") == (size == MAX_OUTPUT)
+
+
+@pytest.mark.parametrize(("share", "skipped"), [(0.75, 0), (1.25, 1)])
+def test_time_for_a_statement(share, skipped, grader):
+    result = grade(grader, f"{BURN}burn({share * STATEMENT_SECONDS})\n{leap()}")
+    assert (result.score, len(result.notices)) == (10, skipped)
+
+
+@pytest.mark.parametrize(("crashes", "kept"), [(3, True), (4, False)])
+def test_statements_that_had_to_be_stopped(crashes, kept, grader):
+    result = grade(grader, "import os\n" + "os._exit(0)\n" * crashes + f"abs(1)\n{leap()}")
+    assert (result.score, "left out" not in " ".join(result.notices)) == (10, kept)
+
+
+@pytest.mark.parametrize(("crashes", "status"), [(11, "passed"), (12, "error")])
+def test_stops_before_a_file_is_given_up(crashes, status, grader):
+    (exercise,) = grade(grader, "import os\n" + "x = os._exit(0)\n" * crashes + leap()).exercises
+    assert exercise.status == status
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("share", "shown"), [(0.9, True), (1.1, False)])
+def test_time_for_a_counterexample(share, shown, grader):
+    text = f"{BURN}def is_leap(year):\n    year == 2 and burn({share * SEARCH_SECONDS})\n    return year % 4 == 0"
+    (exercise,) = grade(grader, text).exercises
+    assert (exercise.score, bool(exercise.counterexample)) == (8, shown)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("seconds", "skipped"), [(IMPORT_SECONDS - 1, 0), (IMPORT_SECONDS + 1, 1)])
+def test_time_for_a_definition(seconds, skipped, grader):
+    result = grade(grader, f"{BURN}class Slow:\n    burn({seconds})\n{leap()}")
+    assert (result.score, len(result.notices)) == (10, skipped)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("seconds", "kept"), [(LOAD_SECONDS - 2, True), (LOAD_SECONDS + 2, False)])
+def test_time_for_all_statements(seconds, kept, grader):
+    result = grade(grader, BURN + "burn(1)\n" * int(seconds) + leap())
+    assert (result.score, not result.notices) == (10, kept)
+
+
+def with_a_test_that_does(code, calendar):
+    path = calendar.root / "solutions/calendar/hidden/test_years.py"
+    path.write_text(
+        f"{path.read_text()}\n{BURN}\n@exercise('is_leap')\ndef test_costly(student):\n    'Costly'\n    {code}\n"
+    )
+    with Grader.for_own_code(calendar.assignment("calendar")) as grader:
+        return grade(grader, leap())
+
+
+def test_memory_of_a_judge(calendar):
+    """The pages are reserved and never touched."""
+    reserve = "__import__('mmap').mmap(-1, {} * 2**20).close()"
+    assert with_a_test_that_does(reserve.format(JUDGE_MEMORY_MB - 100), calendar).score == 10
+    with pytest.raises(GraderFault):
+        with_a_test_that_does(reserve.format(JUDGE_MEMORY_MB + 1), calendar)
+
+
+@pytest.mark.slow
+def test_a_judge_within_its_time(calendar):
+    assert with_a_test_that_does(f"burn({0.9 * JUDGE_SECONDS})", calendar).score == 10
+
+
+@pytest.mark.slow
+def test_a_judge_past_its_time(calendar):
+    with pytest.raises(GraderFault):
+        with_a_test_that_does(f"burn({1.1 * JUDGE_SECONDS})", calendar)

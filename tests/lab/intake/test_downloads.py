@@ -1,0 +1,184 @@
+"""Whole classes: folders, nbgrader's submitted/, and what each LMS gives out."""
+
+import json
+from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime
+
+import pytest
+from term_samples import RIGHT, WRONG, notebook, write, zipped
+
+from seqlab.core.errors import UserError
+from seqlab.intake.entries import scan
+from seqlab.intake.layouts import CANVAS_LATE
+
+NOON = datetime(2027, 3, 1, 12, tzinfo=UTC)
+STAMP = "2027-03-01 12:00:00.000000 UTC"
+METADATA = """---
+submission_1:
+  :submitters:
+  - :name: First Partner
+    :sid: '007'
+    :email: first@example.edu
+  - :name: Second Partner
+    :sid:
+    :email: second@example.edu
+  :results: {tests: [{output: "[[x", extra: {at: &1 2027-03-01 07:00:00.000000000 -05:00}}]}
+  :created_at: *1
+submission_2:
+  :submitters: null
+  :created_at: 2027-03-01 12:00:00.000000000 Z
+submission_3:
+  :submitters: [{":name": No Files, ":sid": 9}]
+  :created_at: !ruby/object:ActiveSupport::TimeWithZone
+    utc: 2027-03-01 12:00:00.000000000 Z
+"""
+
+
+@pytest.fixture(params=["folder", "zip", "wrapped zip"])
+def download(request, calendar, tmp_path):
+    def read(files, name="class"):
+        if request.param == "folder":
+            path = write(tmp_path / name, files)
+        else:
+            prefix = f"{name}/" if request.param == "wrapped zip" else ""
+            path = tmp_path / f"{name}.zip"
+            path.write_bytes(zipped({prefix + key: value for key, value in files.items()}))
+        return {entry.student: entry.read() for entry in scan(path, calendar.assignment("calendar"))}
+
+    return read
+
+
+def code(submission):
+    return submission.modules["years"].text
+
+
+def test_one_entry_each(download):
+    files = {"a/years.py": RIGHT, "b.py": RIGHT, "c.ipynb": notebook(RIGHT), "José (2).ZIP": zipped({"x.py": RIGHT})}
+    found = download(files | {"e.zip": "junk", "f.rar": "", ".DS_Store": "", "._b.py": "", "roster.csv": ""})
+    assert {student: bool(s.problem) for student, s in found.items()} == {
+        **dict.fromkeys(["a", "b", "c", "José (2)"], False),
+        **dict.fromkeys(["e", "f.rar"], True),
+    }
+
+
+def test_clashing_ids_stay_apart_and_are_flagged(download):
+    found = download({"s1/years.py": RIGHT, "s1.py": WRONG, "S1.zip": zipped({"years.py": WRONG}), "s2.py": RIGHT})
+    assert len({student.casefold() for student in found}) == 4
+    assert code(found["s1"]) == RIGHT
+    assert [student for student, submission in found.items() if not submission.flags] == ["s2"]
+
+
+def test_ids_are_safe_beside_the_reports(download):
+    found = download({"grades.csv.py": RIGHT, "Report.html/years.py": RIGHT, ".lock.py": RIGHT, "a\nb.py": RIGHT})
+    assert sorted(found) == ["Report.html_", "_lock", "a_b", "grades.csv_"]
+
+
+def test_canvas(download):
+    found = download(
+        {
+            "namesame_4821_99310_years-1.py": RIGHT,
+            "namesame_4821_99311_2027_01_notes.py": "",
+            "namesame_LATE_4822_99312_hw.zip": zipped({"hw/years.py": WRONG}),
+            "team_7_late_4823_99313_years-0f8fad5b-d9cb-469f-a165-70867728950e.py": RIGHT,
+            "textonly_4824_text.html": "<p>",
+            "LATE_anon_aB3x9_99314_years.py": RIGHT,
+            "by email.py": RIGHT,
+            "sheetonly_4825_99315_results.csv": "",
+        }
+    )
+    assert {student: (s.ids, s.flags, s.submitted_at) for student, s in found.items()} == {
+        "namesame_4821": ({"canvas": "4821"}, [], None),
+        "namesame_4822": ({"canvas": "4822"}, [CANVAS_LATE], None),
+        "team_7_4823": ({"canvas": "4823"}, [CANVAS_LATE], None),
+        "textonly_4824": ({"canvas": "4824"}, [], None),
+        "anon_aB3x9": ({"canvas_anonymous": "aB3x9"}, [CANVAS_LATE], None),
+        "sheetonly_4825": ({"canvas": "4825"}, [], None),
+        "by email": ({}, [], None),
+    }
+    assert (code(found["namesame_4821"]), code(found["namesame_4822"])) == (RIGHT, WRONG)
+    assert found["textonly_4824"].problem
+
+
+@pytest.mark.parametrize("names", [["cs_101_2027_a", "cs_101_2027_b"], ["a_2027_03_01", "b_2027_04_02"]])
+def test_numbers_in_names_do_not_make_a_canvas_download(download, names):
+    assert list(download({f"{name}.py": RIGHT for name in names})) == names
+
+
+@pytest.mark.parametrize("joint", ["/", "_/", "_"])
+def test_moodle(download, joint):
+    found = download(
+        {
+            f"Même Nom_11_assignsubmission_file{joint}years.py": RIGHT,
+            f"Même Nom_11_assignsubmission_onlinetext{joint}onlinetext.html": "",
+            f"Même Nom_12_assignsubmission_file{joint}hw_1.zip": zipped({"years.py": WRONG}),
+        }
+    )
+    assert [(s.student, s.name, s.ids, code(s), s.flags) for s in found.values()] == [
+        ("Même Nom_11", "Même Nom", {"moodle": "11"}, RIGHT, []),
+        ("Même Nom_12", "Même Nom", {"moodle": "12"}, WRONG, []),
+    ]
+
+
+def test_gradescope(download):
+    files = {"submission_metadata.yml": METADATA, "submission_1/years.py": RIGHT, "submission_2/years.py": WRONG}
+    found = download(files | {"submission_2/submission_metadata.yml": METADATA}, "assignment_5_export")
+    assert list(found) == ["007", "9", "second@example.edu", "submission_2"]
+    assert [(code(found[s]), found[s].submitted_at) for s in ("007", "second@example.edu")] == [(RIGHT, NOON)] * 2
+    assert found["007"].ids == {"sid": "007", "email": "first@example.edu"}
+    assert "names nobody" in found["submission_2"].flags[0]
+    assert found["9"].problem and found["9"].submitted_at == NOON
+
+
+@pytest.mark.parametrize("text", ["a: [", "- 1", "", "a: \0"])
+def test_damaged_gradescope_metadata(download, text):
+    with pytest.raises(UserError, match="submission_metadata"):
+        download({"submission_metadata.yml": text, "submission_1/years.py": RIGHT})
+
+
+def test_nbgrader(download):
+    files = {"a/calendar/n.ipynb": notebook(RIGHT), "a/other/years.py": WRONG, "b/other/years.py": RIGHT}
+    files |= {f"{folder}/timestamp.txt": STAMP for folder in ("a/calendar", "a/other", "b/other")}
+    found = download(files | {"c/calendar/years.py": RIGHT, "c/calendar/timestamp.txt": "soon"}, "submitted")
+    assert list(found) == ["a", "c"]
+    assert (RIGHT in code(found["a"]), found["a"].submitted_at, found["a"].flags) == (True, NOON, [])
+    assert (found["c"].submitted_at, found["c"].flags) == (None, ["The time of this hand-in cannot be read: 'soon'."])
+
+
+@pytest.mark.parametrize("name", ["class", "submitted"])
+def test_a_students_own_timestamp_sets_nothing(download, name):
+    files = {"a/calendar/years.py": RIGHT, "a/calendar/timestamp.txt": STAMP, "b/years.py": RIGHT}
+    files |= {"b/timestamp.txt": STAMP, "b/.submitted.json": "{}", "c/work/years.py": RIGHT}
+    assert [(code(s), s.submitted_at) for s in download(files, name).values()] == [(RIGHT, None)] * 3
+
+
+def test_gathered_repositories(download):
+    students = {"a": {"submitted_at": NOON.isoformat(), "commit": "abc123"}, "b": {"problem": "No commit."}}
+    record = {".submitted.json": json.dumps({"format": 1, "students": students})}
+    found = download({"a/years.py": RIGHT, "c/years.py": RIGHT} | record)
+    assert (found["a"].submitted_at, found["b"].problem, found["c"].problem) == (NOON, "No commit.", None)
+    assert "abc123" in found["a"].notices[0]
+    with pytest.raises(UserError, match="does not know format 2"):
+        download({"a/years.py": RIGHT, "c/years.py": RIGHT, ".submitted.json": '{"format": 2, "students": {}}'})
+
+
+def test_an_entry_may_not_be_a_link_to_another(calendar, tmp_path):
+    (write(tmp_path / "class", {"a/years.py": RIGHT}) / "b").symlink_to("a")
+    first, second = (entry.read() for entry in scan(tmp_path / "class", calendar.assignment("calendar")))
+    assert not first.problem
+    assert "is a link" in second.problem
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"), [("empty", "no hand-ins"), ("one", "--one"), ("one/years.py", "--one"), ("bad.zip", "damaged")]
+)
+def test_what_is_no_class(calendar, tmp_path, name, cause):
+    write(tmp_path, {"empty/.DS_Store": "", "one/years.py": RIGHT, "one/answers.md": "", "bad.zip": "junk"})
+    with pytest.raises(UserError, match=cause):
+        scan(tmp_path / name, calendar.assignment("calendar"))
+
+
+def test_threads_share_one_download(calendar, tmp_path):
+    write(tmp_path, {"class.zip": zipped({f"s{n:03}/years.py": f"{RIGHT}# {n}" for n in range(300)})})
+    entries = scan(tmp_path / "class.zip", calendar.assignment("calendar"))
+    with ThreadPoolExecutor(8) as pool:
+        assert list(pool.map(lambda entry: code(entry.read()), entries)) == [f"{RIGHT}# {n}" for n in range(300)]

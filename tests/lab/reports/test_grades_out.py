@@ -1,0 +1,141 @@
+"""grades.csv, the class report, and the instructor's gradebook."""
+
+import csv
+import re
+from urllib.parse import unquote
+
+import pytest
+from term_samples import result, with_question, write
+
+from seqlab.core.errors import UserError
+from seqlab.platforms.gradebook import fill
+from seqlab.reports.summary import write_summary
+
+CANVAS = (
+    '\ufeffStudent,ID,SIS Login ID,Section,Calendar 2 (70),"Calendar (71)",Final Score\r\n'
+    ",,,,,Manual Posting,\r\n"
+    "    Points Possible,,,,10.00,10.00,(read only)\r\n"
+    '"Name, Same",1,one,"A ""1""",3.00,{},30\r\n'
+    '"Name, Same",2,two,"A\nB",4.00,{},40\r\n'
+    '"Show, No",3,three,A,,5.00,\r\n'
+    '"Excused, Is",4,four,A,,EX,\r\n'
+    '"Student, Test",9,test,A,,,'
+)
+MOODLE = (
+    '"Identifier";"Full name";"Group";"Grade";"Maximum grade";"Grade can be changed"\n'
+    '"Participant 11";"First Partner";"Pair";"{}";"100,00";"Yes"\n'
+    '"Participant 12";"Second Partner";"Pair";"{}";"100,00";"Yes"\n'
+    '"Participant 13";"Is Locked";"";"";"100,00";"No"\n'
+)
+
+
+@pytest.fixture
+def summarise(calendar, tmp_path):
+    def run(*results, faults=None):
+        write(tmp_path / "out", {f"{item.student}/result.json": item.model_dump_json() for item in results})
+        write_summary(tmp_path / "out", with_question(calendar), [item.student for item in results], faults or {})
+        return tmp_path / "out"
+
+    return run
+
+
+@pytest.fixture
+def export(tmp_path):
+    def run(out, gradebook, column=None):
+        write(tmp_path, {"book.csv": gradebook})
+        lines = fill(out, tmp_path / "book.csv", tmp_path / "filled.csv", column)
+        return (tmp_path / "filled.csv").read_bytes().decode(), "\n".join(lines)
+
+    return run
+
+
+def canvas(number, score=8.0):
+    return result(f"namesame_{number}", score, ids={"canvas": str(number)})
+
+
+def test_a_fault_or_an_absence_is_blank_and_a_zero_is_not(summarise):
+    summarise(result("fault"), result("dropped"))
+    out = summarise(result("zero", 0), result("absent", 0, status="absent", exercises=[]), faults={"fault": "Broke"})
+    rows = list(csv.reader((out / "grades.csv").read_text().splitlines()))
+    assert [row[:3] + row[5:6] for row in rows] == [
+        ["student", "score", "max_score", "status"],
+        ["absent", "", "10", "absent"],
+        ["fault", "", "10", "fault"],
+        ["zero", "0", "10", "graded"],
+    ]
+
+
+def test_the_report(summarise):
+    wrong = [result(f"w{n}", 4, mistake="common" if n else "rare") for n in range(3)]
+    page = (summarise(result("right", 10, flags=["Two files."]), *wrong) / "report.html").read_text()
+    assert "Mean 5.5 and median 4" in page
+    assert re.findall(r'<div>(\d)<span style="height', page) == list("0000300001")
+    assert "25%" in page
+    assert page.index(">common<") < page.index(">rare<")
+    looks = page.partition("Needs a look")[2].partition("<h2")[0]
+    assert "Two files." in looks and "./right/staff.html" in looks and "w0" not in looks
+
+
+@pytest.mark.parametrize("text", ["=1+1", "@a;-2", '"><img src=x>', "javascript:a#b?%41"])
+def test_a_students_text_stays_text(summarise, export, text):
+    out = summarise(result(text, name=text, flags=[text], ids={"canvas": "1"}))
+    _, row = csv.reader((out / "grades.csv").read_text().splitlines())
+    assert not any(part.startswith(tuple("=+-@")) for cell in row for part in cell.split(";"))
+    page = (out / "report.html").read_text()
+    assert "<img" not in page
+    assert {unquote(link) for link in re.findall(r'href="\./([^"#?:]*)/feedback.html"', page)} == {text}
+    assert export(out, CANVAS.format("", ""), "71")[0] == CANVAS.format("8", "")
+
+
+def test_canvas_changes_only_the_cells_of_those_graded(summarise, export):
+    out = summarise(canvas(1, 7.25), canvas(2, 0), canvas(4), canvas(5), faults={"three": "Broke"})
+    filled, said = export(out, CANVAS.format("1.00", ""), "calendar")
+    assert filled == CANVAS.format("7.25", "0")
+    assert said.splitlines()[1:] == [
+        "Graded, but matched to no one row of the gradebook: namesame_5 (8).",
+        "Not graded, because the grader failed: three.",
+        "Left as they were, with no grade here: Show, No (three).",
+        "Left as they were, excused or not assigned: Excused, Is (four).",
+    ]
+
+
+def test_a_folder_named_by_login_matches_but_a_shared_name_does_not(summarise, export):
+    filled, said = export(summarise(result("TWO"), result("Same Name")), CANVAS.format("", ""), "71")
+    assert filled == CANVAS.format("", "8")
+    assert "Same Name (8)" in said
+
+
+def test_two_hand_ins_for_one_row_fill_nothing(summarise, export):
+    filled, said = export(summarise(canvas(1), result("one")), CANVAS.format("", ""), "71")
+    assert filled == CANVAS.format("", "")
+    assert "more than one hand-in" in said
+
+
+def test_the_column_is_found_or_asked_for(summarise, export):
+    out, book = summarise(canvas(1)), CANVAS.format("", "")
+    assert "'Calendar (71)'" in export(out, book.replace("Calendar 2", "Calendarium"))[1]
+    with pytest.raises(UserError, match=r"More than one column.*'Calendar 2 \(70\)', 'Calendar \(71\)'"):
+        export(out, book)
+    with pytest.raises(UserError, match="No column"):
+        export(out, book, "Quiz")
+
+
+def test_moodle_scales_totals_and_fills_in_a_whole_group(summarise, export):
+    group = result("Pair_12", name="Pair", ids={"moodle": "12"}, total=10, max_total=15)
+    locked = result("Is Locked_13", name="Is Locked", ids={"moodle": "13"}, total=10, max_total=15)
+    filled, said = export(summarise(group, locked), MOODLE.format("", ""))
+    assert filled == MOODLE.format("66,67", "66,67")
+    assert "out of 15 were scaled" in said and "locked in Moodle: Is Locked" in said
+
+
+def test_another_assignments_worksheet_is_refused(summarise, export):
+    with pytest.raises(UserError, match="matches a row"):
+        export(summarise(result("x", name="Someone Else", ids={"moodle": "11"})), MOODLE.format("", ""))
+
+
+def test_the_gradebook_itself_is_never_written(summarise, tmp_path):
+    book = write(tmp_path, {"book.csv": CANVAS}) / "book.csv"
+    with pytest.raises(UserError, match="must name a new file"):
+        fill(summarise(canvas(1)), book, book, None)
+    with pytest.raises(UserError, match=r"There is no grades\.csv"):
+        fill(tmp_path, book, tmp_path / "new.csv", None)
