@@ -35,7 +35,7 @@ class LiveLoader(Loader):
         for module in map(importlib.import_module, self.sources):
             if hasattr(module, name):
                 return getattr(module, name)
-        raise Missing(f"{name} is not defined. Run the cell that defines it.")
+        raise Missing(f"{name} is not defined. Run the cell that defines it.", name)
 
     def trace(self, error: BaseException) -> list[traceback.FrameSummary]:
         steps = [(frame, line) for frame, line in traceback.walk_tb(error.__traceback__)]

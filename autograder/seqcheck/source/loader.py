@@ -24,7 +24,11 @@ Watch = Callable[[Source, Statement], AbstractContextManager[Any]]
 
 
 class Missing(NotImplementedError):
-    """An exercise is absent, or still a stub."""
+    """An exercise is absent, or still a stub. `name` is the exercise."""
+
+    def __init__(self, message: str, name: str = "") -> None:
+        super().__init__(message)
+        self.name = name
 
 
 class Unloadable(ImportError):
@@ -88,10 +92,10 @@ class Loader:
             if problems:
                 raise Unloadable(str(problems[-1]))
             if stub:
-                raise Missing(f"{name} is still a stub.")
+                raise Missing(f"{name} is still a stub.", name)
         if home and home[0] not in self.sources:
-            raise Missing(f"There is no {home[0]}.py.")
-        raise Missing(f"{name} is not defined{f' in {self.sources[home[0]].filename}' if home else ''}.")
+            raise Missing(f"There is no {home[0]}.py.", name)
+        raise Missing(f"{name} is not defined{f' in {self.sources[home[0]].filename}' if home else ''}.", name)
 
     def split(self, source: Source) -> list[Statement]:
         if source.filename not in self.statements:

@@ -6,6 +6,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from os.path import commonpath
 
+from seqcheck.core.text import one_line
 from seqcheck.source.program import Source
 from seqlab.course.folder import Assignment
 from seqlab.course.stubs import make_stub
@@ -13,6 +14,7 @@ from seqlab.intake.answers import add_answers
 from seqlab.intake.documents import Document, read_documents, stem
 from seqlab.intake.nodes import Node
 from seqlab.intake.outline import Block, outline
+from seqlab.intake.papers import add_papers
 from seqlab.intake.submission import Submission
 from seqlab.intake.walk import Walk
 
@@ -66,7 +68,7 @@ class Reader:
     def module_named(self, path: str) -> str | None:
         return self._folded.get(_original(path)[0])
 
-    def read(self, submission: Submission, roots: list[Node]) -> None:
+    def read(self, submission: Submission, roots: list[Node], prefer: str | None = None) -> None:
         """Fill in a submission from the files and folders that make up the hand-in."""
         walk = Walk(roots)
         lone = len(roots) == 1 and roots[0].kind == "file" and not walk.unzipped
@@ -80,8 +82,9 @@ class Reader:
             elif document.source and document.source.text.split() != self.given[stem(document.path)].text.split():
                 submission.notices.append(f"{document.path} is given code, so the course's own copy was used.")
         submission.notices += [f"Your files were read from {path}." for path in walk.unzipped[:1]]
-        self._choose(submission, candidates)
-        add_answers(submission, documents, self.manifest.written, walk.papers)
+        self._choose(submission, candidates, prefer)
+        add_answers(submission, documents, self.manifest.written, [path for path, _ in walk.papers])
+        add_papers(submission, walk.papers)
         refused = walk.refused[:_MESSAGES]
         if len(walk.refused) > _MESSAGES:
             refused.append(f"{len(walk.refused) - _MESSAGES:,} more files could not be read.")
@@ -119,7 +122,10 @@ class Reader:
                 waiting.append(found[name])
         return found
 
-    def _choose(self, submission: Submission, candidates: list[Candidate]) -> None:
+    def _choose(self, submission: Submission, candidates: list[Candidate], prefer: str | None) -> None:
+        preferred = {c.path for c in candidates if prefer and f"/{prefer}/".casefold() in f"/{c.path}/".casefold()}
+        if prefer and not preferred:
+            submission.flags.append(f"Staff chose '{one_line(prefer)}' to be graded, but there is no such file.")
         own = {exercise.name for exercise in self.manifest.exercises}
         helpers = {c.path: self._helpers(c, candidates) for c in candidates if c.defines or self.module_named(c.path)}
         work_at: dict[str, set[str]] = defaultdict(set)
@@ -131,14 +137,16 @@ class Reader:
             if not rivals:
                 continue
             ranks = {c.path: self._rank(c, module, helpers[c.path], len(work_at[c.place])) for c in rivals}
-            best = max(rivals, key=lambda c: ranks[c.path])
+            best = max(rivals, key=lambda c: (c.path in preferred, ranks[c.path]))
             used = helpers[best.path]
             submission.modules = {name: c.source for name, c in used.items()} | submission.modules
             submission.modules[module] = best.source
             if best.path.rpartition("/")[2] != f"{module}.py":
                 standing_for[best.path].append(f"{module}.py")
             others = [c.path for c in rivals if c not in used.values() and self._competes(c, best, module)]
-            if others:
+            if best.path in preferred:
+                submission.notices.append(f"{best.path} was graded as {module}.py, as staff chose.")
+            elif others:
                 listed = ", ".join(others[:_MESSAGES])
                 message = f"More than one file could be {module}.py. {best.path} was graded, and not {listed}."
                 submission.notices.append(message)

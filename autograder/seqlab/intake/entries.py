@@ -5,6 +5,7 @@ import os
 import re
 import unicodedata
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -29,10 +30,12 @@ class Entry:
     student: str
     _hand_in: HandIn
     _reader: Reader
+    _prefer: str | None = None
 
-    def read(self) -> Submission:
+    def unread(self) -> Submission:
+        """Who this is, and when they handed in, without opening any of their files."""
         found = self._hand_in
-        submission = Submission(
+        return Submission(
             self.student,
             name=found.name,
             ids=dict(found.ids),
@@ -40,14 +43,23 @@ class Entry:
             notices=list(found.notices),
             flags=list(found.flags),
             problem=found.problem,
+            group_name=found.group_name,
         )
-        if not found.problem:
-            self._reader.read(submission, found.roots)
+
+    def read(self, prefer: str | None = None) -> Submission:
+        """`prefer` is this student's file, as for `scan`."""
+        submission = self.unread()
+        if not submission.problem:
+            self._reader.read(submission, self._hand_in.roots, prefer or self._prefer)
         return submission
 
 
-def scan(path: Path, assignment: Assignment) -> list[Entry]:
-    """The students of a class folder or an LMS download, in the order of their ids."""
+def scan(path: Path, assignment: Assignment, *, prefer: Mapping[str, str] | None = None) -> list[Entry]:
+    """The students of a class folder or an LMS download, in the order of their ids.
+
+    `prefer` gives, by a student's id, the file, folder or zip to grade where there are two. One that the student does
+    not have becomes a flag on their submission.
+    """
     top: Node = _named(path)
     zipped = top.kind == "file"
     try:
@@ -58,15 +70,22 @@ def scan(path: Path, assignment: Assignment) -> list[Entry]:
         raise UserError(f"{path} {reason}.") from None
     if not found:
         raise UserError(f"There are no hand-ins for {assignment.name} in {path}.")
-    reader = Reader(assignment)
-    return [Entry(student, hand_in, reader) for student, hand_in in sorted(_identify(found).items())]
+    return _entries(found, Reader(assignment), prefer or {})
 
 
-def read_one(path: Path, assignment: Assignment, student: str | None = None) -> Submission:
+def read_one(
+    path: Path, assignment: Assignment, student: str | None = None, *, prefer: Mapping[str, str] | None = None
+) -> Submission:
     """Read one hand-in: a folder, a zip, a module or a notebook."""
     hand_in = named_as_it_is(_named(path))
     hand_in.student = student or hand_in.student
-    return Entry(next(iter(_identify([hand_in]))), hand_in, Reader(assignment)).read()
+    return _entries([hand_in], Reader(assignment), prefer or {})[0].read()
+
+
+def _entries(found: list[HandIn], reader: Reader, prefer: Mapping[str, str]) -> list[Entry]:
+    files = {folded(student): file for student, file in prefer.items()}
+    by_id = sorted(_identify(found).items())
+    return [Entry(student, hand_in, reader, files.get(folded(student))) for student, hand_in in by_id]
 
 
 def _named(path: Path) -> Node:

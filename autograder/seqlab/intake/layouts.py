@@ -20,7 +20,7 @@ from seqlab.intake.nodes import Node, visible
 
 GATHERED = ".submitted.json"
 CANVAS_LATE = "Canvas marks this hand-in as late."
-_MOODLE = re.compile(r"(.*?)_(\d+)_assignsubmission_[a-z]+_?(.*)", re.DOTALL)
+_MOODLE = re.compile(r"(.*?)(?:_(\d+))?_assignsubmission_[a-z]+_?(.*)", re.DOTALL)
 _CANVAS = [  # A name may end in digits, as in team_7, so long numbers are tried first.
     re.compile(pattern, re.IGNORECASE | re.DOTALL)
     for pattern in (
@@ -46,6 +46,7 @@ class HandIn:
     notices: list[str] = field(default_factory=list)
     flags: list[str] = field(default_factory=list)
     problem: str | None = None
+    group_name: str | None = None
 
 
 class _Gathered(BaseModel):
@@ -193,8 +194,8 @@ def _moodle_or_canvas(nodes: list[Node]) -> list[HandIn]:
     others = []
     for node in nodes:
         if match := _MOODLE.fullmatch(node.name):
-            student = f"{match[1]}_{match[2]}"
-            new = HandIn(student, student, [], one_line(match[1]), {"moodle": match[2]})
+            student, name = "_".join(filter(None, match.group(1, 2))), one_line(match[1])
+            new = HandIn(student, student, [], name, {"moodle": match[2]} if match[2] else {}, group_name=name)
             people.setdefault(student, new).roots.append(node.named(match[3] or "files"))
         elif match := canvas.get(node.name):
             student = f"{match['name']}_{match['id']}"

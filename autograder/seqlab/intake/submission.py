@@ -17,6 +17,11 @@ class Submission:
     notices: list[str] = field(default_factory=list)  # For the student: what intake did.
     flags: list[str] = field(default_factory=list)  # For staff: why a person should look.
     problem: str | None = None  # Why nothing could be read.
+    # The name on a Moodle folder. It is a group's if the worksheet has such a group, and else a person's: the
+    # download alone does not tell. A group's `ids["moodle"]` is no participant's, and the default group has none.
+    group_name: str | None = None
+    papers: dict[str, bytes] = field(default_factory=dict, repr=False)  # Handed-in PDFs, by path. Not safe as names.
+    papers_digest: str = ""  # It stands for `papers` in the repr, from which a result's key is made.
 
     @staticmethod
     def of_texts(student: str, texts: dict[str, str]) -> "Submission":

@@ -26,7 +26,7 @@ class Walk:
         self.files: list[tuple[str, Node]] = []  # With their paths, the shallowest first.
         self.refused: list[str] = []
         self.unzipped: list[str] = []
-        self.papers: list[str] = []  # They may hold written answers, but only a person can read them.
+        self.papers: list[tuple[str, Node]] = []  # They may hold written answers, but only a person can read them.
         self._names = self._archives = 0
         self._archive_bytes = Allowance("zips", limits.ARCHIVE_BYTES)
         self._index_bytes = Allowance("lists of zipped files", limits.ARCHIVE_INDEX_BYTES)
@@ -51,7 +51,7 @@ class Walk:
                 elif CODE.search(node.name) or _SHEET.fullmatch(path.rpartition("/")[2]):
                     self.files.append((path, node))
                 elif _PAPER.search(node.name):
-                    self.papers.append(path)
+                    self.papers.append((path, node))
                 elif _OTHER_ARCHIVE.search(node.name):
                     raise Unreadable("is an archive of a kind that is not read (use .zip)")
             except Unreadable as reason:
