@@ -11,6 +11,7 @@ from seqlab.core.exercise_result import ExerciseResult, Level
 from seqlab.core.files import explain_invalid
 
 RESULT = "result.json"
+CODE, PAPERS = "code", "papers"  # The folders beside it.
 
 
 class Adjustment(BaseModel):
@@ -18,6 +19,7 @@ class Adjustment(BaseModel):
 
     kind: Literal["written", "override", "late", "extension", "comment"]
     label: str
+    item: str | None = None  # The exercise or written question that it is about.
     points: float | None = None  # The change to the total. None for a remark, or for a mark not yet given.
     comment: str = ""
 
@@ -33,6 +35,9 @@ class Result(BaseModel):
     title: str = ""
     name: str | None = None
     ids: dict[str, str] = {}
+    group: str | None = None  # The same for all who share one hand-in.
+    code: dict[str, str] = {}  # By each file's name as handed in, where it is kept, such as "code/crf.py".
+    papers: list[str] = []  # Where the PDFs are kept, such as "papers/answers.pdf".
     submitted_at: datetime | None = None
     notices: list[str] = []
     flags: list[str] = []  # Staff only.

@@ -82,6 +82,7 @@ class Policy:
         identities = self._identities(result)
         members = [who for identity in identities for who, _ in self._members.get(identity, [])]
         members += self.roster.group_of(result) if self.roster else []
+        result = result.model_copy(update={"group": result.student}) if members else result
         self._shared |= dict.fromkeys(members, result.model_copy(deep=True)) if members else {}
         adjusted = self._adjusted(result, identities)
         if self.roster and not members and not isinstance(identities[0], Person):
@@ -123,11 +124,11 @@ class Policy:
         for name in (exercise.name for exercise in self.assignment.manifest.exercises):
             if (ruling := values.get(name)) and isinstance(ruling.value, float):
                 change = ruling.value - scores.get(name, 0)
-                _add(result, "override", f"{name} set to {ruling.value:g} by staff", change, ruling)
+                _add(result, "override", f"{name} set to {ruling.value:g} by staff", change, ruling, name)
         for question in self.assignment.manifest.written:
             ruling = values.get(question.name)
             mark = ruling.value if ruling and isinstance(ruling.value, float) else None
-            _add(result, "written", f"{question.name} (out of {question.points:g})", mark, ruling)
+            _add(result, "written", f"{question.name} (out of {question.points:g})", mark, ruling, question.name)
 
     def _add_lateness(self, result: Result, values: dict[str, Ruling], listed: datetime | None) -> None:
         due, time, zone, late = self.due, result.submitted_at or listed, self.settings.timezone, self.settings.late
@@ -218,10 +219,10 @@ class Policy:
         return lines
 
 
-def _add(result: Result, kind: str, label: str, points: float | None, ruling: Ruling | None) -> None:
+def _add(result: Result, kind: str, label: str, points: float | None, ruling: Ruling | None, item: str = "") -> None:
     change = None if points is None else round(points, 6)
     fields = {"kind": kind, "label": label, "points": change, "comment": ruling.comment if ruling else ""}
-    result.adjustments.append(Adjustment.model_validate(fields))
+    result.adjustments.append(Adjustment.model_validate(fields | {"item": item or None}))
 
 
 def _sum(result: Result) -> float:

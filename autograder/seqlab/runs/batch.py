@@ -17,6 +17,7 @@ from seqlab.intake.entries import read_one, scan
 from seqlab.intake.submission import Submission
 from seqlab.marks.policy import Policy
 from seqlab.reports.summary import write_summary
+from seqlab.runs.kept import Kept
 from seqlab.runs.keys import digest, setting_key
 from seqlab.runs.store import Store, open_store
 
@@ -92,6 +93,7 @@ def grade_class(
         if previous and previous.key == key:
             # Without what an earlier roster and policy put in.
             result = previous.model_copy(update={key: getattr(submission, key) for key in ("name", "ids", "flags")})
+            result.group = None
         else:
             grader.start()  # If that fails, it ends the run.
             try:
@@ -104,7 +106,10 @@ def grade_class(
                     )
                 )
                 return
-        result = policy.apply(result)
+        kept = Kept()
+        kept.add_code(submission.modules, assignment.reference)
+        store.keep_files(student, kept.files)
+        result = policy.apply(result.model_copy(update={"code": kept.code, "papers": kept.papers}))
         outcome.standings.append(_keep(store, result, previous))
         seen.append(Result(assignment="", student=student, score=0, max_score=0, name=result.name, ids=result.ids))
 
@@ -123,9 +128,9 @@ def grade_class(
                 future.result()
                 advance(done, len(readers))
         if not options.one:
-            outcome.standings += [
-                _keep(store, result, store.previous(result.student)) for result in policy.absent(seen)
-            ]
+            for result in policy.absent(seen):
+                store.keep_files(result.student, store.files(result.group) if result.group else {})
+                outcome.standings.append(_keep(store, result, store.previous(result.student)))
             outcome.warnings += policy.warnings()
         outcome.standings.sort(key=lambda standing: standing.student)
         students = {standing.student for standing in outcome.standings} | outcome.faults.keys()

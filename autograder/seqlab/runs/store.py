@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -11,8 +12,8 @@ import filelock
 
 from seqlab.core.errors import UserError
 from seqlab.core.exercise_result import Level
-from seqlab.core.files import PARTIAL, write_atomically
-from seqlab.core.result import RESULT, Result, read_result
+from seqlab.core.files import PARTIAL, write_atomically, write_tree
+from seqlab.core.result import CODE, PAPERS, RESULT, Result, read_result
 from seqlab.reports.feedback import feedback_html, staff_html
 
 
@@ -28,6 +29,20 @@ class Store:
         with suppress(FileNotFoundError, UserError):  # A damaged one is graded again, and `save` keeps it.
             return read_result(self.folder / student / RESULT)
         return None
+
+    def files(self, student: str) -> dict[str, bytes]:
+        """The code and PDFs that are kept for a student, without what running the code has cached."""
+        folder = self.folder / student
+        paths = [path for name in (CODE, PAPERS) for path in (folder / name).rglob("*") if path.is_file()]
+        return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths if path.suffix != ".pyc"}
+
+    def keep_files(self, student: str, files: dict[str, bytes]) -> None:
+        """Leave just these. Each run compares them afresh, so it mends what a crash or an edit has left."""
+        if self.files(student) != files:
+            for name in (CODE, PAPERS):
+                with suppress(FileNotFoundError):
+                    shutil.rmtree(self.folder / student / name)
+            write_tree(self.folder / student, files)
 
     def save(self, result: Result, regraded: bool) -> None:
         folder = self.folder / result.student
