@@ -1,0 +1,6 @@
+"""Leap years."""
+
+
+def is_leap(year):
+    """Say whether a year has 366 days."""
+    raise NotImplementedError
