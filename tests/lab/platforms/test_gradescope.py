@@ -132,10 +132,8 @@ def test_memory_past_the_containers_limit_costs_one_exercise(container):
 @as_root
 def test_the_time_limit_keeps_the_credit_so_far(container):
     # The signal that `timeout` sends at the limit, sent at a known point instead of a known time.
-    stop = (
-        f"    import os, signal, time\n    os.kill(int(open({str(container.root / 'pid')!r}).read()), signal.SIGTERM)"
-    )
-    container.edit("solutions/dates/hidden/test_dates.py", '"""Other years"""', f"pass\n{stop}\n    time.sleep(60)")
+    stop = f"    import os, signal\n    os.kill(int(open({str(container.root / 'pid')!r}).read()), signal.SIGTERM)"
+    container.edit("solutions/dates/hidden/test_dates.py", '"""Other years"""', f"pass\n{stop}\n    signal.pause()")
     wrapper = container.root.parent / "python"
     wrapper.write_text(f'#!/bin/sh\necho $PPID > "{container.root}/pid"\nexec "{sys.executable}" "$@"\n')
     wrapper.chmod(0o755)

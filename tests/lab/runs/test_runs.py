@@ -9,7 +9,8 @@ import signal
 import subprocess
 import sys
 import time
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
 
 import psutil
 import pytest
@@ -23,10 +24,9 @@ WRONG = "def is_leap(year):\n    return year % 4 == 0\n"
 HIDDEN = "solutions/calendar/hidden/test_years.py"
 
 
-def make_class(folder, size, pause=0.0):
+def make_class(folder, size):
     """Even students are right. Returns the scores to expect."""
-    slow = f"import time; time.sleep({pause})\n"
-    write_tree(folder, {f"s{n:02}/years.py": (slow + (WRONG if n % 2 else RIGHT)).encode() for n in range(size)})
+    write_tree(folder, {f"s{n:02}/years.py": (WRONG if n % 2 else RIGHT).encode() for n in range(size)})
     return {f"s{n:02}": 8 if n % 2 else 10 for n in range(size)}
 
 
@@ -49,6 +49,40 @@ def wait_for(condition):
     while not condition():
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(0.02)
+
+
+class Gate:
+    """Holds up the hidden suite after a number of runs, so that work is left however fast the machine is."""
+
+    CODE = """
+def _pass_the_gate():
+    import os, pathlib, time
+    gate = pathlib.Path({folder!r})
+    (gate / f"run-{{os.getpid()}}-{{time.time_ns()}}").touch()
+    while (gate / "shut").exists() and len(list(gate.glob("run-*"))) > 12:
+        (gate / f"held-{{os.getpid()}}").touch()
+        time.sleep(0.02)
+"""
+
+    def __init__(self, course):
+        self.folder, suite = course.root.parent / "gate", course.root / HIDDEN
+        text = suite.read_text().replace("check(student, 1996)", "check(student, 1996); _pass_the_gate()")
+        suite.write_text(text + self.CODE.format(folder=str(self.folder)))
+
+    @contextmanager
+    def shut(self):
+        shutil.rmtree(self.folder, ignore_errors=True)
+        write_tree(self.folder, {"shut": b""})
+        try:
+            yield
+        finally:
+            self.open()
+
+    def open(self):
+        (self.folder / "shut").unlink(missing_ok=True)
+
+    def held(self):
+        return len(list(self.folder.glob("held-*")))
 
 
 def finished(out):
@@ -140,15 +174,16 @@ def test_two_runs_on_one_folder(calendar, grade):
 
 @pytest.mark.slow
 def test_interruptions_lose_nothing_and_leave_nothing(calendar, grade):
-    out, rng = calendar.root / "out", random.Random(0)
+    out, rng, gate = calendar.root / "out", random.Random(0), Gate(calendar)
     for kind in (signal.SIGKILL, signal.SIGINT, signal.SIGTERM, signal.SIGKILL):
         before = {path: path.read_bytes() for path in finished(out)}
-        expected = make_class(calendar.root / "class", len(before) + 16, pause=0.2)  # Always some work to interrupt.
-        with start(calendar, "--jobs", "2") as run:
+        expected = make_class(calendar.root / "class", len(before) + 16)
+        with gate.shut(), start(calendar, "--jobs", "2") as run:
             wait_for(lambda: len(finished(out)) > len(before))  # noqa: B023
             time.sleep(rng.random() / 10)
             family = psutil.Process(run.pid).children(recursive=True)
             run.send_signal(kind)
+            gate.open()
             assert "Traceback" not in run.communicate()[0]
         assert run.returncode != 0
         wait_for(lambda: all(map(gone, family)))  # noqa: B023
@@ -160,41 +195,48 @@ def test_interruptions_lose_nothing_and_leave_nothing(calendar, grade):
 
 
 def test_a_worker_that_is_killed_from_outside_costs_nothing(calendar):
+    """Every worker waits for a file in its own folder. The first is killed in place of getting it."""
+    manifest = calendar.root / "assignments/calendar/assignment.toml"
+    manifest.write_text(manifest.read_text() + "seconds = 120\n")
+    wait = "    open(f'here-{os.getpid()}', 'w').close()\n    while not os.path.exists('go'): time.sleep(0.02)\n"
     write_tree(
-        calendar.root,
-        {
-            "class/right/years.py": RIGHT.replace(
-                ":\n", ":\n    if year == 2024: open('here', 'w'); __import__('time').sleep(1)\n"
-            ).encode()
-        },
+        calendar.root, {"class/right/years.py": ("import os, time\n" + RIGHT.replace(":\n", f":\n{wait}")).encode()}
     )
+    killed = []
 
-    def busy_workers():
-        with suppress(psutil.Error, OSError):
-            return [p for p in psutil.Process(run.pid).children(recursive=True) if "here" in os.listdir(p.cwd())]  # noqa: PTH208
+    def attend():
+        for process in psutil.Process(run.pid).children(recursive=True):
+            with suppress(psutil.Error, OSError):
+                folder = Path(process.cwd())
+                if process in killed or not (folder / f"here-{process.pid}").exists():
+                    continue
+                if killed:
+                    (folder / "go").touch()
+                else:
+                    process.kill()
+                    killed.append(process)
+        return run.poll() is not None
 
     with start(calendar) as run:
-        wait_for(busy_workers)
-        for worker in busy_workers() or []:
-            worker.kill()
-        run.communicate()
+        wait_for(attend)
+    assert len(killed) == 1
     assert scores(calendar.root / "out") == {"right": 10}
 
 
 def test_a_full_disk(calendar, grade):
     out = calendar.root / "out"
     out.mkdir()
-    expected = make_class(calendar.root / "class", 12)
-    if (
-        not shutil.which("mount")
-        or subprocess.run(["mount", "-t", "tmpfs", "-o", "size=100k", "tmpfs", out]).returncode
-    ):
+    make_class(calendar.root / "class", 1)
+    if not shutil.which("mount") or subprocess.run(["mount", "-t", "tmpfs", "-o", "size=9m", "tmpfs", out]).returncode:
         pytest.skip("needs the right to mount a small disk")
     try:
+        assert grade().returncode == 0
+        expected = make_class(calendar.root / "class", 8)
+        subprocess.run(["mount", "-o", f"remount,size={shutil.disk_usage(out).used + 1}", out], check=True)
         run = grade()
         assert run.returncode == 3
         assert "No space left" in run.stderr
-        assert 0 < len([read_result(path) for path in finished(out)]) < 12
+        assert 0 < len([read_result(path) for path in finished(out)]) < 8
         subprocess.run(["mount", "-o", "remount,size=9m", out], check=True)
         assert "unchanged" in grade().stdout
         assert scores(out) == expected
@@ -202,11 +244,21 @@ def test_a_full_disk(calendar, grade):
         subprocess.run(["umount", out], check=True)
 
 
-def test_a_busy_machine_fails_nobody(calendar, grade):
-    """Each needs half of its second, and at eight jobs waits for much longer than that."""
+@pytest.fixture
+def one_core():
+    if not hasattr(os, "sched_setaffinity"):
+        pytest.skip("needs a system that can keep a process to one core")
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {min(cores)})
+    yield
+    os.sched_setaffinity(0, cores)
+
+
+def test_a_busy_machine_fails_nobody(calendar, grade, one_core):
+    """Each computes for a quarter of its second, and with eight on one core waits for longer than the whole."""
     manifest = calendar.root / "assignments/calendar/assignment.toml"
     manifest.write_text(manifest.read_text() + "seconds = 1\n")
-    text = "import time\n" + RIGHT.replace(":\n", ":\n    while time.process_time() < 0.5: pass\n")
+    text = "import time\n" + RIGHT.replace(":\n", ":\n    while time.process_time() < 0.25: pass\n")
     write_tree(calendar.root / "class", {f"s{n}/years.py": text.encode() for n in range(8)})
     assert grade("--jobs", 8).returncode == 0
     assert list(scores(calendar.root / "out").values()) == [10] * 8
@@ -214,7 +266,7 @@ def test_a_busy_machine_fails_nobody(calendar, grade):
 
 def test_a_cluster_that_loses_a_worker(calendar, tmp_path):
     distributed = pytest.importorskip("distributed")
-    expected = make_class(calendar.root / "class", 16, pause=0.1)
+    expected, gate = make_class(calendar.root / "class", 16), Gate(calendar)
     local = ["--host", "127.0.0.1", "--no-dashboard"]
     with ExitStack() as stack:
 
@@ -233,9 +285,10 @@ def test_a_cluster_that_loses_a_worker(calendar, tmp_path):
         ]
         with distributed.Client(address) as client:
             client.wait_for_workers(2, timeout=120)
-        with start(calendar, "--scheduler", address) as run:
-            wait_for(lambda: len(finished(calendar.root / "out")) >= 3)
+        with gate.shut(), start(calendar, "--scheduler", address) as run:
+            wait_for(lambda: gate.held() == len(workers))
             workers[0].kill()
+            gate.open()
             assert run.communicate()[0].count("16 graded") == 1
         assert run.returncode == 0
         assert not list(tmp_path.glob("disk2/**/solutions"))
