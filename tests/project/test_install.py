@@ -8,6 +8,7 @@ import subprocess
 import sys
 import sysconfig
 import tempfile
+import tomllib
 import venv
 import zipfile
 from pathlib import Path
@@ -15,6 +16,8 @@ from pathlib import Path
 import pytest
 from conftest import ROOT, write_calendar
 
+from seqlab import __version__
+from seqlab.authoring.new_course import init
 from seqlab.core.errors import UserError, require_extra
 from seqlab.core.files import write_tree
 from seqlab.grading.sandbox import confine
@@ -55,6 +58,19 @@ def test_the_wheel_works_alone_and_keeps_its_answers_from_the_worker(tmp_path):
     right, caught = (json.loads((course / "out" / name / "result.json").read_text()) for name in ("right", "thief"))
     assert right["score"] > 0 == caught["score"]
     assert "PermissionError" in " ".join(caught["notices"])
+
+
+def test_the_version_is_the_same_in_both_places():
+    assert tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["version"] == __version__
+
+
+def test_pip_installs_the_wheel_in_a_new_course(tmp_path):
+    init(tmp_path / "course")
+    (wheel,) = tmp_path.glob("course/vendor/*.whl")
+    options = ["--no-deps", "--no-index", "--no-compile", "--quiet", "--target", tmp_path / "site"]
+    subprocess.run([sys.executable, "-m", "pip", "install", *options, wheel], check=True)
+    assert (tmp_path / "site/bin/seqlab").is_file()
+    assert (tmp_path / "site/seqlab/bundled/seqlab.toml").read_bytes() == (ROOT / "seqlab.toml").read_bytes()
 
 
 def test_a_missing_extra_names_its_command():

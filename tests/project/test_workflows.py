@@ -14,6 +14,7 @@ from conftest import ROOT
 from test_gather import Repo
 
 from seqlab.core.files import write_tree
+from seqlab.core.templates import template_files
 from seqlab.release.handout import handout_files
 
 TEMPLATES = ROOT / "autograder" / "seqlab" / "templates"
@@ -62,6 +63,31 @@ def test_least_permissions_and_nothing_pasted_into_a_script(name):
         for step in job["steps"]:
             assert "${{" not in step.get("run", "")
             assert str(step).count("secrets.SEQLAB") == (name == "grade" and step.get("name") in ("Gather", "Grade"))
+
+
+def test_the_projects_workflow_names_what_exists():
+    text, makefile = WORKFLOWS["test"].read_text(), (ROOT / "Makefile").read_text()
+    paths, (targets,) = re.findall(r"\btests/[\w/.]+", text), re.findall(r"run: make (.*)", text)
+    assert paths and all((ROOT / path).exists() for path in paths)
+    assert all(f"\n{target}:" in makefile for target in targets.split())
+
+
+def test_git_ignores_student_records_and_keeps_what_the_workflows_need(tmp_path):
+    needed = [
+        *template_files("course"),
+        "seqlab.toml",
+        "repositories.csv",
+        "repositories-hw2.csv",
+        "vendor/seqlab-2.whl",
+    ]
+    needed += ["assignments/hw/data/words.tsv", "solutions/hw/hidden/cases.csv", "solutions/hw/hidden/test_a.py"]
+    private = ["roster.csv", "Roster.XLSX", "adjustments.csv", "adjustments.xlsx", "marks.tsv", "upload.csv", "old.xls"]
+    private += ["submissions.zip", "class/s1/bio.py", "hw1/s1/result.json", "graded/hw1/report.html", "gradebook.db"]
+    private += ["solutions/seed.txt", "solutions/hw/__pycache__/a.pyc", "upgrades/backup-1.zip"]
+    write_tree(tmp_path, dict.fromkeys(needed + private, b"") | template_files("course"))
+    subprocess.run(["git", "init", "--quiet"], cwd=tmp_path, check=True)
+    command = ["git", "ls-files", "--others", "--exclude-per-directory=.gitignore"]
+    assert sorted(subprocess.check_output(command, cwd=tmp_path, text=True).splitlines()) == sorted(needed)
 
 
 def test_the_students_workflow(calendar, tmp_path):

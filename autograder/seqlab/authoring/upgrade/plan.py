@@ -1,0 +1,230 @@
+"""Deciding what becomes of each file. Nothing here writes to the course."""
+
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from enum import StrEnum
+from pathlib import Path, PurePosixPath
+
+from seqcheck.core.manifest import MANIFEST
+from seqlab.authoring.new_course import SIDES, course_files
+from seqlab.authoring.upgrade import text
+from seqlab.authoring.upgrade.manifests import merge_manifest
+from seqlab.authoring.upgrade.origin import Release, find_origin
+from seqlab.authoring.upgrade.text import fingerprint, normal
+from seqlab.core.errors import UserError
+from seqlab.core.files import under, write_tree
+from seqlab.course.folder import ANSWERS, Course
+from seqlab.course.settings import SETTINGS
+
+WORK = "upgrades"  # In the course: drafts of conflicts, backups, and the changes of an upgrade that is under way.
+DRAFTS = f"{WORK}/conflicts"
+
+
+class Fate(StrEnum):
+    SAME = "same"
+    REPLACED = "replaced"
+    ADDED = "added"
+    REMOVED = "removed"
+    KEPT = "kept"
+    MERGED = "merged"
+    SETTLED = "settled"
+    CONFLICT = "conflict"
+
+
+@dataclass(frozen=True)
+class Decision:
+    fate: Fate
+    content: bytes | None  # None for no file. In a conflict, the draft with its markers, if there can be one.
+    reason: str = ""
+    shown: list[str] = field(default_factory=list)
+
+
+@dataclass
+class Plan:
+    root: Path
+    origin: Release
+    new: Release
+    on_disk: dict[str, bytes]
+    decisions: dict[str, Decision] = field(default_factory=dict)
+
+    def named(self, fate: Fate) -> list[str]:
+        return [name for name, decision in self.decisions.items() if decision.fate == fate]
+
+    def yours(self, name: str) -> bytes | None:
+        return normal(self.on_disk[name]) if name in self.on_disk else None
+
+    @property
+    def changes(self) -> dict[str, bytes | None]:
+        """The files to write, with the line ends that they had, and None for those to remove."""
+        changes = {}
+        for name, decision in self.decisions.items():
+            content = decision.content
+            if decision.fate != Fate.CONFLICT and content != self.yours(name):
+                changes[name] = content and text.with_line_ends_of(self.on_disk.get(name, b""), content)
+        return changes
+
+    @property
+    def result(self) -> dict[str, bytes]:
+        return {name: content for name, content in (self.on_disk | self.changes).items() if content is not None}
+
+    def draft_path(self, name: str) -> Path:
+        """Named for both sides, so that a draft is never used once either has changed."""
+        sides = fingerprint((self.yours(name) or b"") + self.new.files.get(name, b"")) or ""
+        path = self.root / DRAFTS / name
+        return path.with_stem(f"{path.stem}.{sides[:6]}")
+
+
+def make_plan(course: Course, new: Release, keep: list[str], take: list[str]) -> Plan:
+    """`keep` and `take` are files or folders, whose conflicts are settled for the instructor's side or the new one."""
+    root = course.root
+    on_disk = course_files(root) | {name: (root / name).read_bytes() for name in new.files if (root / name).is_file()}
+    plan = Plan(root, find_origin(root, on_disk, new), new, on_disk)
+    on_disk |= {name: (root / name).read_bytes() for name in plan.origin.fingerprints if (root / name).is_file()}
+    generated = _generated_now(course)
+    for name in _names_to_decide(plan):
+        plan.decisions[name] = _decide(plan, name, generated)
+    _settle(plan, keep, take)
+    if not plan.named(Fate.CONFLICT):
+        _try_out(plan)
+    return plan
+
+
+@contextmanager
+def trial_course(files: dict[str, bytes]) -> Iterator[Course]:
+    with tempfile.TemporaryDirectory() as folder:
+        write_tree(Path(folder), files)
+        yield Course(Path(folder))
+
+
+def _assignment_of(name: str) -> str | None:
+    parts = PurePosixPath(name).parts
+    return parts[1] if len(parts) > 2 and parts[0] in SIDES else None
+
+
+def _names_to_decide(plan: Plan) -> list[str]:
+    """The files of either release, but for the settings and for assignments that the instructor has removed."""
+    began_with = {_assignment_of(name) for name in plan.origin.fingerprints if name.endswith(f"/{MANIFEST}")}
+    removed = {hw for hw in began_with if f"assignments/{hw}/{MANIFEST}" not in plan.on_disk}
+    names = (plan.origin.fingerprints.keys() | plan.new.files.keys()) - {SETTINGS}
+    if removed == began_with:  # The course is all the instructor's own, and gains nothing that it did not have.
+        names &= plan.on_disk.keys()
+        if not plan.origin.files:  # Without a wheel, nothing shows that an unfamiliar file ever came from seqlab.
+            names = {name for name in names if fingerprint(plan.on_disk[name]) == plan.origin.fingerprints.get(name)}
+    return sorted(name for name in names if _assignment_of(name) not in removed)
+
+
+def _decide(plan: Plan, name: str, generated: dict[str, bytes]) -> Decision:
+    yours, new, began_as = plan.yours(name), plan.new.files.get(name), plan.origin.fingerprints.get(name)
+    if yours == new:
+        return Decision(Fate.SAME, yours)
+    if fingerprint(yours) == began_as or (yours is not None and yours == generated.get(name)):
+        return _following(yours, new)
+    if fingerprint(new) == began_as or (yours is None and not _assignment_of(name)):
+        return Decision(Fate.KEPT, yours, "you deleted it" if yours is None else "")
+    if yours is None:
+        if new is not None and _source_of(plan, name):
+            return _following(yours, new)
+        return Decision(Fate.CONFLICT, None, "you deleted it, and the new version changes it")
+    edits = text.difference(plan.origin.files[name], yours) if name in plan.origin.files else []
+    if new is None:
+        return Decision(Fate.CONFLICT, None, f"you edited it, and the new version {_removal(plan, name)}", edits)
+    if source := _source_of(plan, name):
+        return Decision(Fate.CONFLICT, None, f"you edited it, but it is generated: make the edit in {source}", edits)
+    return _merge(plan, name, yours, new)
+
+
+def _following(yours: bytes | None, new: bytes | None) -> Decision:
+    if yours == new:
+        return Decision(Fate.SAME, yours)
+    return Decision(Fate.REMOVED if new is None else Fate.ADDED if yours is None else Fate.REPLACED, new)
+
+
+def _removal(plan: Plan, name: str) -> str:
+    added = map(PurePosixPath, plan.new.files.keys() - plan.origin.fingerprints.keys())
+    beside = sorted(path.name for path in added if path.parent == PurePosixPath(name).parent)
+    return f"removes it and adds {', '.join(beside)} beside it" if beside else "removes it"
+
+
+def _source_of(plan: Plan, name: str) -> str | None:
+    """The file that a stub or an answer sheet is generated from."""
+    path = PurePosixPath(name)
+    if path.parent.parent.name != "assignments":
+        return None
+    source = str(path.with_name(MANIFEST)) if path.name == ANSWERS else f"solutions/{path.parent.name}/{path.name}"
+    return source if source in plan.new.files and path.parent.name != "common" else None
+
+
+def _merge(plan: Plan, name: str, yours: bytes, new: bytes) -> Decision:
+    original = plan.origin.files.get(name)
+    if text.is_binary(yours + new):
+        return Decision(Fate.CONFLICT, None, "you and the new version both changed it, and it is not text")
+    if name == ".gitignore":
+        return Decision(Fate.MERGED, text.merge_rules(original or b"", yours, new))
+    if original is None:
+        missing = "its original is gone with the wheel" if name in plan.origin.fingerprints else "you both added it"
+        draft = text.merge_lines(b"", yours, new) if yours else text.marked(yours, new)
+        reason = f"it differs from the new version's, and {missing}"
+        return Decision(Fate.CONFLICT, draft, reason, text.marked_parts(draft))
+    by_keys = merge_manifest(original, yours, new) if name.endswith(f"/{MANIFEST}") else None
+    merged = by_keys or text.merge_lines(original, yours, new)
+    if text.has_markers(merged):
+        reason = "you and the new version changed the same lines"
+        return Decision(Fate.CONFLICT, merged, reason, text.marked_parts(merged))
+    if error := text.syntax_error(name, merged):
+        reason = f"your edits and the new version's do not parse together ({error})"
+        return Decision(Fate.CONFLICT, text.marked(yours, new), reason, text.difference(original, yours))
+    return Decision(Fate.MERGED, merged)
+
+
+def _settle(plan: Plan, keep: list[str], take: list[str]) -> None:
+    conflicts = plan.named(Fate.CONFLICT)
+    for place in [*keep, *take]:
+        if not any(PurePosixPath(name).is_relative_to(place) for name in conflicts):
+            raise UserError(f"There is no conflict in {place}. 'seqlab upgrade --dry-run' lists them.")
+    if both := set(keep) & set(take):
+        raise UserError(f"{min(both)} is given to both --keep and --take.")
+    for name in conflicts:
+        places = [place for place in [*keep, *take] if PurePosixPath(name).is_relative_to(place)]
+        nearest = max(places, key=lambda place: len(PurePosixPath(place).parts), default=None)
+        path = plan.draft_path(name)
+        if nearest in keep:
+            plan.decisions[name] = Decision(Fate.KEPT, plan.yours(name), "--keep")
+        elif nearest in take:
+            plan.decisions[name] = Decision(Fate.SETTLED, plan.new.files.get(name), "--take")
+        elif path.is_file() and not text.has_markers(draft := normal(path.read_bytes())):
+            if error := text.syntax_error(name, draft):
+                raise UserError(f"{path} does not parse: {error}")
+            plan.decisions[name] = Decision(Fate.SETTLED, draft, "your draft")
+
+
+def _generated(course: Course, hw: str) -> dict[str, bytes]:
+    files = {name: content.encode() for name, content in course.assignment(hw).generated.items()}
+    return under(f"assignments/{hw}", files)
+
+
+def _generated_now(course: Course) -> dict[str, bytes]:
+    """The stubs of the course as it stands. One that matches has not been edited, though its reference may have."""
+    files: dict[str, bytes] = {}
+    for hw in course.names:
+        with suppress(UserError):
+            files |= _generated(course, hw)
+    return files
+
+
+def _try_out(plan: Plan) -> None:
+    """Load a copy of the upgraded course, and generate its stubs from the merged references."""
+    shipped = {_assignment_of(name) for name in plan.decisions}
+    stubs: dict[str, bytes] = {}
+    with trial_course(plan.result) as trial:
+        try:
+            trial.settings  # noqa: B018 - Reading them is the check.
+            for hw in trial.names:
+                stubs |= _generated(trial, hw)
+        except UserError as error:
+            problem = str(error).replace(f"{trial.root}/", "")
+            raise UserError(f"Nothing was changed, because the upgraded course would not load.\n{problem}") from None
+    for name, stub in stubs.items():
+        if _assignment_of(name) in shipped and name not in plan.named(Fate.KEPT):
+            plan.decisions[name] = _following(plan.yours(name), stub)
