@@ -73,9 +73,14 @@ def _exercises_that_use(
 
 
 def _changed_points(before: Manifest, after: Manifest) -> list[str]:
-    old, new = ({item.name: show_points(item.points) for item in [*m.exercises, *m.written]} for m in (before, after))
+    old, new = _points(before), _points(after)
     return [
         f"  {name}: {old.get(name, 'no')} -> {new.get(name, 'no')} points"
         for name in old | new
         if old.get(name) != new.get(name)
     ]
+
+
+def _points(manifest: Manifest) -> dict[str, str]:
+    exercises = {exercise.name: show_points(exercise.points) for exercise in manifest.exercises}
+    return exercises | {question.name: show_points(question.points) for question in manifest.written}
