@@ -26,7 +26,7 @@ from typing import Any
 from seqlab.course.folder import Assignment, Course
 from seqlab.course.stubs import definitions, solution_blocks, standalone
 from seqlab.grading.grader import Grader
-from seqlab.grading.judge.grading import Job
+from seqlab.grading.judge.protocol import Request
 
 OPERATORS: dict[type, list[type]] = {
     ast.Add: [ast.Sub], ast.Sub: [ast.Add], ast.Mult: [ast.Div], ast.Div: [ast.Mult, ast.FloorDiv],
@@ -121,14 +121,14 @@ def measure(assignment: Assignment, names: list[str], jobs: int) -> tuple[int, i
     with Grader.for_own_code(assignment) as grader, ThreadPoolExecutor(jobs) as pool:
 
         def survives(mutant: tuple[list[str], str, dict[str, str]]) -> bool:
-            job = Job(
+            request = Request(
                 seed=grader.seed,
                 modules=grader.modules(mutant[2]),
                 exercises=mutant[0],
-                probe="never",
-                second_chance=False,
+                cases="never",
+                on_its_own=True,
             )
-            return all(report.exercise.status == "passed" for report in list(grader.ask(job)) if report.exercise)
+            return all(reply.exercise.status == "passed" for reply in list(grader.ask(request)) if reply.exercise)
 
         survivors = [(m[0][0], m[1]) for m, alive in zip(found, pool.map(survives, found)) if alive]
     unexplained, stale = set(survivors) - explained, set() if names else explained - set(survivors)

@@ -1,6 +1,7 @@
 """The pytest plugin: markers, the `student` and `rng` fixtures, and a time limit."""
 
 import sys
+import time
 from collections.abc import Generator
 from contextlib import nullcontext
 from pathlib import Path
@@ -11,7 +12,7 @@ import pytest
 from seqcheck.core.errors import Broken
 from seqcheck.core.manifest import MANIFEST
 from seqcheck.core.suite import describe, exercise_of
-from seqcheck.runner.guards import OutOfTime, time_limit
+from seqcheck.runner.guards import OutOfTime, deep_recursion, time_limit
 from seqcheck.runner.local import GivenFinder
 from seqcheck.runner.session import RUN, Run
 from seqcheck.source.folder import GIVEN, read_given_names, read_handout
@@ -47,10 +48,13 @@ def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item
     run = config.stash[RUN]
     names = [exercise.name for exercise in run.manifest.exercises]
     items[:] = [item for item in items if exercise_of(item) not in run.manifest.skipped]
-    try:
-        tests = describe(items, run.manifest, run.folder)
-    except KeyError as error:
-        raise pytest.UsageError(f"A test names the exercise {error}, which is not in {MANIFEST}.") from None
+    for item in items:
+        if (name := exercise_of(item)) and name not in names:
+            raise pytest.UsageError(
+                f"The test {item.nodeid} is for '{name}', which is not an exercise in {MANIFEST}. Delete the test, or "
+                "restore the exercise and leave it out with `skip` in seqlab.toml."
+            )
+    tests = describe(items, run.manifest, run.folder)
     tests.sort(key=lambda test: (names.index(test.exercise), test.hidden))
     run.tests = {test.item.nodeid: test for test in tests}
     items[:] = [test.item for test in tests if not test.search] + [i for i in items if i.nodeid not in run.tests]
@@ -67,20 +71,22 @@ def pytest_runtest_call(item: pytest.Item) -> Generator[None, None, None]:
         raise OutOfTime("it was not run, because an earlier test ran out of time")
     run.loader.get(test.exercise)  # Loading has limits of its own.
     debugging = item.config.getoption("usepdb", False) or item.config.getoption("trace", False)
+    seconds, start = run.manifest.exercise(test.exercise).seconds, time.process_time()
     try:
-        with nullcontext() if debugging else time_limit(run.manifest.exercise(test.exercise).seconds):
+        with deep_recursion(), nullcontext() if debugging else time_limit(seconds, run.spent[test.exercise]):
             return (yield)
     except OutOfTime:
         run.timed_out.add(test.exercise)
         raise
+    finally:
+        run.spent[test.exercise] += time.process_time() - start
 
 
 @pytest.fixture
 def student(request: pytest.FixtureRequest) -> Any:
     """The student's functions and classes, as attributes."""
     run = request.config.stash[RUN]
-    test = run.tests.get(request.node.nodeid)
-    return run.student(hidden=bool(test and test.hidden))
+    return run.student(run.tests.get(request.node.nodeid))
 
 
 @pytest.fixture

@@ -25,7 +25,7 @@ class Mismatch(AssertionError):
 class Remote:
     """Something that lives in another process. The grader's handles derive from this."""
 
-    def _seqcheck_run(self, function: Callable[..., Any], args: tuple[Any, ...]) -> Any:
+    def _seqcheck_run(self, function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         raise NotImplementedError
 
 
@@ -101,23 +101,30 @@ def expect_error(kind: type[Exception], function: Callable[..., Any], *args: Any
 
 def inside(student: Any, function: Callable[..., Any], *args: Any) -> Any:
     """Run a function of a given module or a library in the process that holds the student's code."""
-    return student._seqcheck_run(function, args) if isinstance(student, Remote) else function(*args)
+    return student._seqcheck_run(function, args, {}) if isinstance(student, Remote) else function(*args)
 
 
-def expect_unchanged(function: Callable[..., Any], *args: Any) -> Any:
+def expect_unchanged(function: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
     """Call the function, fail if it changed an argument, and return its result."""
     __tracebackhide__ = True
-    result, changed = inside(function, call_and_compare, function, *args)
+    if isinstance(function, Remote):
+        result, changed = function._seqcheck_run(call_and_compare, (function, *args), kwargs)
+    else:
+        result, changed = call_and_compare(function, *args, **kwargs)
     if changed:
         fail(f"The call changed its argument number {changed[0]}. Leave the caller's data as it is.")
     return result
 
 
-def call_and_compare(function: Callable[..., Any], *args: Any) -> tuple[Any, list[int]]:
+def call_and_compare(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> tuple[Any, list[int]]:
+    """The result of a call, and the places, from 1, of the arguments that it changed."""
+    __tracebackhide__ = True
+
     def snapshot(value: Any) -> str:
         data = plain(value)
         return repr(data) if isinstance(data, list | dict | set) else ""
 
-    before = [snapshot(arg) for arg in args]
-    result = function(*args)
-    return result, [place for place, (old, arg) in enumerate(zip(before, args), 1) if old != snapshot(arg)]
+    arguments = [*args, *kwargs.values()]
+    before = list(map(snapshot, arguments))
+    result = function(*args, **kwargs)
+    return result, [place for place, (old, new) in enumerate(zip(before, arguments), 1) if old != snapshot(new)]

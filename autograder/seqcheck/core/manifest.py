@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, ClassVar, Literal
 
+from seqcheck.core.limits import Limits
+
 MANIFEST = "assignment.toml"
 Promise = Literal["unchanged_arguments"]
 
@@ -48,6 +50,7 @@ class Manifest(_Strict):
     common: list[str] = field(default_factory=list)
     earlier: dict[str, str] = field(default_factory=dict)
     memory_mb: int = 1024
+    limits: Limits = field(default_factory=Limits)
     promises: list[Promise] = field(default_factory=list)  # What every exercise's function must keep to.
     skipped: list[str] = field(default_factory=list)  # Exercises that the course leaves out. Their tests are ignored.
 
@@ -60,6 +63,16 @@ class Manifest(_Strict):
     def libraries(self) -> list[str]:
         """The packages that student code may import."""
         return package_names(self.requires + self.allows)
+
+    @property
+    def homes(self) -> dict[str, str]:
+        """The module of each exercise."""
+        return {exercise.name: exercise.module for exercise in self.exercises}
+
+    @property
+    def ceiling(self) -> float:
+        """The seconds that one hand-in may take. It never cuts into the time that the exercises are promised."""
+        return max(self.limits.submission, sum(exercise.seconds for exercise in self.exercises))
 
     def exercise(self, name: str) -> Exercise:
         return {exercise.name: exercise for exercise in self.exercises}[name]
@@ -90,5 +103,6 @@ def manifest_of(data: dict[str, Any]) -> Manifest:
     """From the keys of the file, or from `dataclasses.asdict` of another."""
     exercises = [Exercise(**entry) for entry in data["exercises"]]
     written = [Written(**entry) for entry in data.get("written", [])]
-    fields: dict[str, Any] = data | {"exercises": exercises, "written": written}
+    limits = Limits(**data.get("limits", {}))
+    fields: dict[str, Any] = data | {"exercises": exercises, "written": written, "limits": limits}
     return Manifest(**fields)

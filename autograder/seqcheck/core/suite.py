@@ -21,11 +21,15 @@ if TYPE_CHECKING:
 PUBLIC_SEED = "public"
 
 
-def exercise(name: str, weight: float = 1) -> pytest.MarkDecorator:
-    """Mark a test that carries a part of an exercise's points."""
+def exercise(name: str, weight: float = 1, *, at_most: float = 1, promises: bool = False) -> pytest.MarkDecorator:
+    """Mark a test that carries a part of an exercise's points.
+
+    Work that fails it earns `at_most` that share of the exercise. With `promises`, every call of the exercise in this
+    test is held to the manifest's promises.
+    """
     import pytest  # Not at the top: a worker imports this package, and has no pytest.
 
-    return pytest.mark.exercise(name, weight)
+    return pytest.mark.exercise(name, weight, at_most=at_most, promises=promises)
 
 
 def smallest(name: str) -> pytest.MarkDecorator:
@@ -43,6 +47,8 @@ class Test:
     hidden: bool
     search: bool
     points: float
+    at_most: float = 1.0
+    guarded: str | None = None  # The function that must leave its arguments unchanged in this test.
 
 
 def exercise_of(item: Any) -> str | None:
@@ -53,25 +59,42 @@ def exercise_of(item: Any) -> str | None:
 
 def describe(items: Iterable[Any], manifest: Manifest, folder: Path) -> list[Test]:
     """The marked tests among pytest's items. Those outside the assignment's public `folder` are hidden."""
-    marked = [
-        (i, mark) for i in items if (mark := i.get_closest_marker("exercise") or i.get_closest_marker("smallest"))
-    ]
-    cases = Counter(item.function for item, _ in marked)
-    tests, totals = [], Counter[tuple[str, bool]]()
-    for item, mark in marked:
-        title = (inspect.getdoc(item.function) or item.originalname).splitlines()[0].rstrip(".")
-        if cases[item.function] > 1:
-            title += f" ({item.callspec.id})"
-        search = mark.name == "smallest"
-        weight = 0 if search else mark.args[1] / cases[item.function]
-        test = Test(item, mark.args[0], title, not item.path.is_relative_to(folder), search, weight)
-        totals[test.exercise, test.hidden] += weight
-        tests.append(test)
-    for test in tests:
-        spec = manifest.exercise(test.exercise)
-        share = 1 - spec.visible_share if test.hidden else spec.visible_share
-        test.points *= spec.points * share / (totals[test.exercise, test.hidden] or 1)
+    marked = [item for item in items if exercise_of(item)]
+    parametrised = Counter(item.function for item in marked)
+    tests = [_unweighed(item, parametrised[item.function], folder) for item in marked]
+    for spec in map(manifest.exercise, {test.exercise for test in tests}):
+        scored = [test for test in tests if test.exercise == spec.name and not test.search]
+        if "unchanged_arguments" in manifest.promises_of(spec.name):
+            for test in _promise_keepers(scored):
+                test.guarded = spec.name
+        _share_out(spec.points * spec.visible_share, [test for test in scored if not test.hidden])
+        _share_out(spec.points * (1 - spec.visible_share), [test for test in scored if test.hidden])
     return tests
+
+
+def _unweighed(item: Any, cases: int, folder: Path) -> Test:
+    """A test whose `points` are still its weight. The cases of a parametrised test share one weight."""
+    title = (inspect.getdoc(item.function) or item.originalname).splitlines()[0].rstrip(".")
+    if cases > 1:
+        title += f" ({item.callspec.id})"
+    hidden = not item.path.is_relative_to(folder)
+    if mark := item.get_closest_marker("exercise"):
+        return Test(item, mark.args[0], title, hidden, False, mark.args[1] / cases, mark.kwargs.get("at_most", 1))
+    return Test(item, item.get_closest_marker("smallest").args[0], title, hidden, True, 0)
+
+
+def _promise_keepers(tests: list[Test]) -> list[Test]:
+    """The tests that say `promises=True`. If no hidden one does, the lightest hidden test takes it on."""
+    marked = [test for test in tests if test.item.get_closest_marker("exercise").kwargs.get("promises")]
+    if any(test.hidden for test in marked):
+        return marked
+    return marked + sorted((test for test in tests if test.hidden), key=lambda test: test.points)[:1]
+
+
+def _share_out(points: float, tests: list[Test]) -> None:
+    weight = sum(test.points for test in tests) or 1
+    for test in tests:
+        test.points *= points / weight
 
 
 def total(points: Iterable[float]) -> float:

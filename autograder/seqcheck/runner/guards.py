@@ -12,6 +12,7 @@ from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from types import FrameType
 from typing import Any, NoReturn
 
+from seqcheck.core.limits import RECURSION
 from seqcheck.source.loader import Skip
 
 WALL_FACTOR = 5  # Wall time is only a backstop, for code that sleeps.
@@ -24,7 +25,7 @@ class OutOfTime(Skip):
 
 
 @contextmanager
-def time_limit(seconds: float) -> Iterator[None]:
+def time_limit(seconds: float, already: float = 0) -> Iterator[None]:
     """Raise OutOfTime in the body once it has used `seconds` of processor time, unless a debugger is attached."""
     if threading.current_thread() is not threading.main_thread():
         yield
@@ -47,7 +48,7 @@ def time_limit(seconds: float) -> Iterator[None]:
 
     def tick() -> None:
         while not done.wait(0.1):
-            if time.process_time() - cpu > seconds or time.monotonic() - wall > WALL_FACTOR * seconds:
+            if time.process_time() - cpu > seconds - already or time.monotonic() - wall > WALL_FACTOR * seconds:
                 expired.set()
                 if sys.platform == "win32":
                     _thread.interrupt_main(_SIGNAL)
@@ -88,6 +89,17 @@ def _debugging() -> bool:
     monitoring = getattr(sys, "monitoring", None)
     attached = monitoring is not None and monitoring.get_tool(monitoring.DEBUGGER_ID) is not None
     return attached or sys.gettrace() not in (None, _trace_nothing)
+
+
+@contextmanager
+def deep_recursion() -> Iterator[None]:
+    """Allow the depth of calls that grading does."""
+    before = sys.getrecursionlimit()
+    sys.setrecursionlimit(max(before, RECURSION))
+    try:
+        yield
+    finally:
+        sys.setrecursionlimit(before)
 
 
 class Head(io.BytesIO):

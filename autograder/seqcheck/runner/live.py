@@ -13,8 +13,8 @@ import pytest
 
 from seqcheck.core.manifest import Manifest
 from seqcheck.core.text import shorten
+from seqcheck.runner.checker import Checker
 from seqcheck.runner.guards import no_hard_exit
-from seqcheck.runner.recorder import Checker
 from seqcheck.runner.report import Report, new_report
 from seqcheck.runner.session import RUN
 from seqcheck.source.folder import read_handout, read_sources

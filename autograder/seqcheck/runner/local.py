@@ -3,17 +3,15 @@
 import functools
 import inspect
 from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext, suppress
+from contextlib import suppress
 from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
 from typing import Any
 
+from seqcheck.core.checks import expect_unchanged
 from seqcheck.core.display import call_source
 from seqcheck.core.text import shorten
-from seqcheck.runner.guards import time_limit
-from seqcheck.source.loader import IMPORT_SECONDS, STATEMENT_SECONDS, Loader
-from seqcheck.source.program import Source
-from seqcheck.source.statements import Statement
+from seqcheck.source.loader import Loader
 
 
 class GivenFinder:
@@ -26,19 +24,14 @@ class GivenFinder:
         return PathFinder.find_spec(name, [str(self.folder)]) if name in self.names else None
 
 
-def statement_seconds(statement: Statement) -> float:
-    return IMPORT_SECONDS if statement.kind == "import" else STATEMENT_SECONDS
-
-
-def limit_statement(source: Source, statement: Statement) -> AbstractContextManager[None]:
-    return nullcontext() if statement.kind == "stub" else time_limit(statement_seconds(statement))
-
-
 class LocalStudent:
-    """Gives the student's own objects, and can remember the last call of a function for the failure message."""
+    """Gives the student's own objects, and can remember the last call of a function for the failure message.
 
-    def __init__(self, loader: Loader, remember: bool = True) -> None:
-        self._loader, self._remember = loader, remember
+    A call of the function that `guarded` names fails if it changes an argument.
+    """
+
+    def __init__(self, loader: Loader, remember: bool = True, guarded: str | None = None) -> None:
+        self._loader, self._remember, self._guarded = loader, remember, guarded
         self._last: str | None = None
 
     def __getattr__(self, name: str) -> Any:
@@ -46,18 +39,19 @@ class LocalStudent:
         if name.startswith("__"):
             raise AttributeError(name)
         value = self._loader.get(name)
-        return self._recorded(name, value) if self._remember and inspect.isfunction(value) else value
+        watched = (self._remember or name == self._guarded) and inspect.isroutine(value)
+        return self._watched(name, value) if watched else value
 
-    def _recorded(self, name: str, function: Callable[..., Any]) -> Callable[..., Any]:
+    def _watched(self, name: str, function: Callable[..., Any]) -> Callable[..., Any]:
         @functools.wraps(function)
-        def recorded(*args: Any, **kwargs: Any) -> Any:
+        def watched(*args: Any, **kwargs: Any) -> Any:
             __tracebackhide__ = True
             self._last = None
             with suppress(Exception):  # An argument may be the student's own object, with a broken __repr__.
                 self._last = call_source(name, args, kwargs)  # Now, since the call may change its arguments.
-            return function(*args, **kwargs)
+            return expect_unchanged(function, *args, **kwargs) if name == self._guarded else function(*args, **kwargs)
 
-        return recorded
+        return watched
 
 
 def last_call(student: LocalStudent) -> str | None:

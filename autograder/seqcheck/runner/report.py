@@ -12,7 +12,7 @@ PASSED, FAILED, BROKEN = 0, 1, 2  # Exit codes.
 
 
 @dataclass
-class Check:
+class VisibleTest:
     """One visible test."""
 
     id: str
@@ -20,6 +20,7 @@ class Check:
     points: float
     status: Status = "not run"
     text: str = ""  # The failure, in plain words.
+    out_of_memory: bool = False
 
 
 @dataclass
@@ -27,8 +28,9 @@ class Progress:
     """One exercise."""
 
     name: str
-    checks: list[Check] = field(default_factory=list)
+    checks: list[VisibleTest] = field(default_factory=list)
     hint: str = ""
+    example: str = ""  # The first public case that goes wrong, in plain words.
     probed: bool = False
     waits_for: str = ""  # Another exercise, whose stub this one called.
     place: tuple[str, int] | None = None  # The file and line of its definition.
@@ -42,7 +44,7 @@ class Progress:
         return total(check.points for check in self.checks)
 
     @property
-    def failure(self) -> Check | None:
+    def failure(self) -> VisibleTest | None:
         """The first failure, where a wrong result comes before a part that is not yet written."""
         failures = [check for check in self.checks if check.status not in ("passed", "not run")]
         return min(failures, key=lambda check: check.status in ("missing", "waiting"), default=None)
@@ -57,7 +59,7 @@ class Progress:
     @property
     def wrong(self) -> bool:
         """It was attempted, and is known not to be right."""
-        return bool(self.hint) or self.status in ("failed", "error", "timeout")
+        return bool(self.hint or self.example) or self.status in ("failed", "error", "timeout")
 
 
 @dataclass
@@ -85,7 +87,7 @@ class Report:
     @property
     def first(self) -> Progress | None:
         """The exercise to work on next: the earliest with a fault, or what that one builds on."""
-        unfinished = [progress for progress in self.shown if progress.failure or progress.hint]
+        unfinished = [progress for progress in self.shown if progress.failure or progress.wrong]
         progress = min(unfinished, key=lambda progress: progress.status == "missing", default=None)
         if progress is None:
             return None

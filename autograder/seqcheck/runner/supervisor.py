@@ -17,10 +17,10 @@ import pytest
 
 from seqcheck.core.errors import Broken
 from seqcheck.core.manifest import Manifest, package_names
+from seqcheck.explain.failures import out_of_time
+from seqcheck.runner.checker import Checker
 from seqcheck.runner.guards import WALL_FACTOR, capped_output
-from seqcheck.runner.local import limit_statement, statement_seconds
-from seqcheck.runner.recorder import ENDLESS, Checker
-from seqcheck.runner.report import Check, Report
+from seqcheck.runner.report import Report, VisibleTest
 from seqcheck.source.loader import Skip
 from seqcheck.source.program import Source
 from seqcheck.source.statements import Statement
@@ -36,12 +36,12 @@ class Step:
 
     seconds: float = 120.0
     exercise: str | None = None
-    test: str | None = None  # None for an exercise's probes.
+    test: str | None = None  # None for an exercise's public cases.
     statement: tuple[str, int] | None = None
 
 
 @dataclass
-class Job:
+class Checkup:
     """A check under way. The child sends it back before each step, and a new child can take it up."""
 
     folder: Path
@@ -61,11 +61,12 @@ class Job:
         elif step.exercise is None:
             raise Broken(f"The tests did not start: {reason}.")
         elif step.test is None:
-            self.report.exercises[step.exercise].hint = f"On one of the inputs in tests/probes.py, {reason}."
+            self.report.exercises[step.exercise].hint = f"On one of the small inputs in the tests folder, {reason}."
         else:
             (check,) = (check for check in self.report.exercises[step.exercise].checks if check.id == step.test)
             check.status = "timeout" if timed_out else "error"
-            check.text = f"I{reason[1:]}. {ENDLESS if timed_out else 'Look for an exit, or for a huge allocation.'}"
+            advice = out_of_time(step.seconds) if timed_out else "Look for an exit, or for a huge allocation."
+            check.text = f"I{reason[1:]}. {advice}"
         self.step = Step()
 
 
@@ -83,7 +84,7 @@ class Supervisor:
             _warm(manifest)
 
     def prepare(self) -> None:
-        """Start the next child. Where it is not forked, it imports the libraries while it waits for a job."""
+        """Start the next child. Where it is not forked, it imports the libraries while it waits for a checkup."""
         if self.child is None:
             self.pipe, theirs = self.context.Pipe()
             inherited = self.pipe if START_METHOD == "fork" else None
@@ -99,57 +100,61 @@ class Supervisor:
             self.child = None
 
     def check(self, folder: Path, work: Path, report: Report) -> Report:
-        job = Job(folder, work, report)
-        while job.step:
+        checkup = Checkup(folder, work, report)
+        while checkup.step:
             self.prepare()
             try:
-                job.spent = False
-                self.pipe.send(job)
-                while job.step and not job.spent and self.pipe.poll(WALL_FACTOR * job.step.seconds + 5 * _GRACE):
-                    job = self.pipe.recv()
-                if job.step and not job.spent:
-                    job.blame(True, "")
+                checkup.spent = False
+                self.pipe.send(checkup)
+                while (
+                    checkup.step
+                    and not checkup.spent
+                    and self.pipe.poll(WALL_FACTOR * checkup.step.seconds + 5 * _GRACE)
+                ):
+                    checkup = self.pipe.recv()
+                if checkup.step and not checkup.spent:
+                    checkup.blame(True, "")
             except (EOFError, OSError):
                 self.child.join(_GRACE)
                 code = self.child.exitcode or 0
                 cause = f"exit code {code}" if code >= 0 else signal.strsignal(-code) or f"signal {-code}"
-                job.blame(sys.platform != "win32" and code == -signal.SIGPROF, cause)
+                checkup.blame(sys.platform != "win32" and code == -signal.SIGPROF, cause)
             finally:
                 self.stop()
-        return job.report
+        return checkup.report
 
 
 class _Supervised(Checker):
-    def __init__(self, job: Job, pipe: Any) -> None:
-        super().__init__(job.report)
-        self.job, self.pipe = job, pipe
+    def __init__(self, checkup: Checkup, pipe: Any) -> None:
+        super().__init__(checkup.report)
+        self.checkup, self.pipe = checkup, pipe
 
     def announce(self, step: Step | None) -> None:
-        self.job.step = step
-        self.pipe.send(self.job)
+        self.checkup.step = step
+        self.pipe.send(self.checkup)
         if step and sys.platform != "win32":  # The kernel ends this process, whatever the code is doing or catches.
             signal.setitimer(signal.ITIMER_PROF, step.seconds + _GRACE)
 
-    def begin(self, seconds: float, exercise: str, check: Check | None = None) -> None:
+    def begin(self, seconds: float, exercise: str, check: VisibleTest | None = None) -> None:
         self.run.watch = self.watch
         self.announce(Step(seconds, exercise, check.id if check else None))
 
-    def run_test(self, item: pytest.Item, check: Check) -> None:
+    def run_test(self, item: pytest.Item, check: VisibleTest) -> None:
         super().run_test(item, check)
-        ran = self.job.step is not None and self.job.step.test == check.id
-        if ran and (check.status == "timeout" or "MemoryError" in check.text or "allocate memory" in check.text):
-            self.job.spent = True  # Runaway code may have left no memory for the next exercise.
+        ran = self.checkup.step is not None and self.checkup.step.test == check.id
+        if ran and (check.status == "timeout" or check.out_of_memory):
+            self.checkup.spent = True  # Runaway code may have left no memory for the next exercise.
             self.announce(Step())
             os._exit(0)
 
     @contextmanager
     def watch(self, source: Source, statement: Statement) -> Iterator[None]:
-        key, outer = (source.filename, statement.line), self.job.step
-        if key in self.job.fatal:
-            raise Skip(self.job.fatal[key])
-        self.announce(Step(statement_seconds(statement), statement=key))
+        key, outer = (source.filename, statement.line), self.checkup.step
+        if key in self.checkup.fatal:
+            raise Skip(self.checkup.fatal[key])
+        self.announce(Step(self.run.manifest.limits.of_statement(statement.kind), statement=key))
         try:
-            with limit_statement(source, statement):
+            with self.run.limit_statement(source, statement):
                 yield
         finally:
             self.announce(outer)
@@ -173,9 +178,9 @@ def _serve(pipe: Any, inherited: Any, manifest: Manifest) -> None:
         _warm(manifest)
     checker = _Supervised(pipe.recv(), pipe)
     try:
-        checker.check(checker.job.folder, checker.job.work)
+        checker.check(checker.checkup.folder, checker.checkup.work)
     except Exception as error:
-        if checker.job.step != Step():
+        if checker.checkup.step != Step():
             raise  # The student's code has run and has broken pytest, which counts as a crash.
         checker.report.broken = str(error)
     checker.announce(None)

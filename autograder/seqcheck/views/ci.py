@@ -46,7 +46,7 @@ def annotations(report: Report, workspace: Path) -> list[str]:
     if report.broken:
         return [_command("error", report.broken, title="The check could not be made")]
     errors = sorted((p for p in report.shown if p.wrong and p.failure), key=lambda p: p is not report.first)
-    warnings = [progress for progress in report.shown if progress.hint and not progress.failure]
+    warnings = [progress for progress in report.shown if progress.wrong and not progress.failure]
     lines = []
     for level, group in [("error", errors), ("warning", warnings)]:
         for progress in group[:_ANNOTATIONS]:
@@ -71,6 +71,7 @@ def job_summary(report: Report) -> str:
         if progress.wrong:
             section = [f"### `{progress.name}`", _pre(failure_text(progress)) if progress.failure else ""]
             section += [f"<p><b>Hint:</b> {html.escape(' '.join(progress.hint.split()))}</p>" if progress.hint else ""]
+            section += [_pre(progress.example)] if progress.example else []
             if len("".join(parts + section).encode()) < _SUMMARY:
                 parts += section
     return "\n\n".join(filter(None, parts)) + "\n"
@@ -84,7 +85,9 @@ def tell_github(report: Report, folder: Path) -> None:
 
 
 def _with_hint(text: str, progress: Progress) -> str:
-    return f"{text}\nHint: {progress.hint}".strip() if progress.hint else text
+    hint = f"Hint: {progress.hint}" if progress.hint else ""
+    example = f"A small input that goes wrong:\n{progress.example}" if progress.example else ""
+    return "\n".join(filter(None, [text, hint, example]))
 
 
 def _pre(text: str) -> str:

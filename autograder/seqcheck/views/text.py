@@ -23,6 +23,8 @@ def verdict(progress: Progress) -> Line:
         return f"needs {progress.waits_for}", "yellow"
     if progress.status == "passed" and progress.hint:
         return "passed, but see the hint", "yellow"
+    if progress.status == "passed" and progress.example:
+        return "passed, but see the example", "yellow"
     if progress.status == "passed" and not progress.max_score:
         return "only hidden tests can judge it", ""
     return _WORDS[progress.status]
@@ -83,6 +85,10 @@ def report_lines(report: Report) -> list[Line]:
         lines += [("", ""), (next_step(report), "bold")]
         lines += [(textwrap.indent(failure_text(first), "  "), "")] if first.failure else []
     for progress in report.exercises.values():
-        if progress.hint and (progress is first or report.only in (None, progress.name)):
+        asked_for = progress is first or report.only in (None, progress.name)
+        if progress.hint and asked_for:
             lines += [("", ""), (f"Hint for {progress.name}: {progress.hint.strip()}", "cyan")]
+        if progress.example and asked_for and (progress is first or not progress.failure):
+            lines += [("", ""), (f"A small input on which {progress.name} goes wrong:", "bold")]
+            lines += [(textwrap.indent(progress.example, "  "), "")]
     return [(tame(text), style) for text, style in lines]

@@ -18,6 +18,7 @@ def verify(
     exercise: Annotated[list[str] | None, Option(metavar="NAME", help="Only this exercise of HW.")] = None,
     seeds: Annotated[int, Option(min=1, metavar="N", help="Repeat with this many seeds.")] = 1,
     update: Annotated[bool, Option("--update", help="First write the stubs afresh.")] = False,
+    draft: Annotated[bool, Option("--draft", help="List missing alternatives and mistakes, but pass.")] = False,
     jobs: Jobs = None,
     course: CourseFolder = None,
 ) -> None:
@@ -34,7 +35,7 @@ def verify(
         )
     for assignment in map(chosen.assignment, [hw] if hw else chosen.names):
         with progress(f"Verifying {assignment.name}") as advance:
-            proofs, problems = verify(assignment, exercise or [], seeds, jobs or default_jobs(), update, advance)
+            proofs, problems = verify(assignment, exercise or [], seeds, jobs or default_jobs(), update, advance, draft)
         _show(assignment.name, proofs, problems)
         failed |= bool(problems) or any(proof.problems for proof in proofs)
     raise typer.Exit(int(failed))
@@ -54,4 +55,5 @@ def _show(name: str, proofs: "list[Proof]", problems: list[str]) -> None:
         verdict = Text("FAIL", "red") if proof.problems else Text("ok", "green")
         table.add_row(proof.exercise.name, show_points(proof.exercise.points), *map(str, figures), verdict)
     rich.print(table)
+    say(*(f"{proof.exercise.name}, still to do: {text}" for proof in proofs for text in proof.to_do), style="yellow")
     say(*(f"{proof.exercise.name}: {text}" for proof in proofs for text in proof.problems), *problems, style="red")

@@ -24,6 +24,8 @@ class Check(BaseModel):
     hidden: bool
     points: float
     passed: bool
+    at_most: float = 1  # The share of the exercise that work which fails this test can earn.
+    voided: bool = False  # By a ruling. It was not run, and counts as passed.
     reason: str = ""  # A few of the grader's own words, such as "raised IndexError".
     failure: Failure | None = None  # For a hidden test, staff only.
     traceback: str = ""  # Staff only.
@@ -42,6 +44,12 @@ class ExerciseResult(BaseModel):
     checks: list[Check] = []
     counterexample: Failure | None = None
     output: str = ""  # Staff only: what the code printed.
+
+    def verdicts_only(self) -> "ExerciseResult":
+        """All that may leave a run in which the student's code could read the reference."""
+        checks = [check.model_copy(update={"reason": "", "failure": None, "traceback": ""}) for check in self.checks]
+        status: Status = "passed" if self.status == "passed" else "failed"
+        return ExerciseResult(name=self.name, score=self.score, max_score=self.max_score, status=status, checks=checks)
 
     def for_student(self, level: Level) -> "ExerciseResult":
         shown = self.model_copy(deep=True, update={"output": ""})

@@ -1,6 +1,7 @@
 """The catalogue of wrong solutions, and the correct ones in other styles."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
@@ -9,6 +10,9 @@ from seqlab.core.errors import UserError
 from seqlab.core.files import read_toml
 from seqlab.course.folder import Assignment
 from seqlab.course.stubs import definition, with_definition
+
+# Right but for rare inputs; the right algorithm with a small error; a wrong one; one that is too slow; no attempt.
+Kind = Literal["edge", "slip", "idea", "exponential", "shortcut"]
 
 
 class _Entry(BaseModel):
@@ -20,6 +24,7 @@ class _Entry(BaseModel):
     edits: list[tuple[str, str]] = []
     code: str = ""
     diagnosed: bool = True
+    kind: Kind | None = None
 
 
 class _Catalogue(BaseModel):
@@ -36,6 +41,7 @@ class Mistake:
     diagnosed: bool
     module: str
     text: str  # The whole reference module, with this one mistake in it.
+    kind: Kind | None = None
 
 
 def read_mistakes(assignment: Assignment) -> list[Mistake]:
@@ -46,7 +52,7 @@ def read_mistakes(assignment: Assignment) -> list[Mistake]:
     for path in sorted(assignment.secret.glob("mistakes/*.toml")):
         for entry in read_toml(path, _Catalogue).mistakes:
             where = f"{path}: mistake '{entry.id}'"
-            if entry.exercise not in modules:
+            if entry.exercise not in [*modules, *assignment.manifest.skipped]:
                 raise UserError(f"{where} is for '{entry.exercise}', which is not an exercise.")
             if bool(entry.edits) == bool(entry.code):
                 raise UserError(f"{where} needs either `edits` or `code`.")
@@ -56,6 +62,8 @@ def read_mistakes(assignment: Assignment) -> list[Mistake]:
             if entry.diagnosed and not hint:
                 raise UserError(f"{where} needs a hint.")
             hints[entry.id, entry.exercise] = hints[entry.id, ""] = hint
+            if entry.exercise not in modules:  # A later entry may still share its hint.
+                continue
             module = modules[entry.exercise]
             code = entry.code or definition(assignment.reference[module], entry.exercise)
             for old, new in entry.edits:
@@ -63,7 +71,7 @@ def read_mistakes(assignment: Assignment) -> list[Mistake]:
                     raise UserError(f"{where}: {old!r} occurs {code.count(old)} times in {entry.exercise}, not once.")
                 code = code.replace(old, new)
             text = with_definition(assignment.reference[module], entry.exercise, code)
-            mistakes.append(Mistake(entry.id, entry.exercise, hint, entry.diagnosed, module, text))
+            mistakes.append(Mistake(entry.id, entry.exercise, hint, entry.diagnosed, module, text, entry.kind))
     return mistakes
 
 

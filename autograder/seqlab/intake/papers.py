@@ -15,7 +15,7 @@ def add_papers(submission: Submission, files: list[tuple[str, Node]]) -> None:
     """One that is left out is a flag, since a marker may have to open the hand-in itself."""
     pdfs = [(path, node) for path, node in files if path.lower().endswith(".pdf")]
     allowance = Allowance("PDFs", PAPER_BYTES)
-    for path, node in pdfs[: PAPERS]:
+    for path, node in pdfs[:PAPERS]:
         try:
             allowance.spend(node.size)
             content = node.read(PAPER_BYTES)

@@ -65,7 +65,7 @@ def test_what_a_student_prints_or_raises_stays_text(handout):
 
 
 def test_many_long_failures_keep_within_githubs_limits(handout):
-    names = [f"f{number}" for number in range(30)]
+    names = [f"f{number}" for number in range(90)]
     exercises = ", ".join(f'{{ name = "{name}", module = "basics", points = 1 }}' for name in names)
     handout.write("assignment.toml", f'format = 1\ntitle = "Many"\nexercises = [{exercises}]')
     tests = "".join(f"@exercise('{name}')\ndef test_{name}(student): fail('<' * 50_000)\n" for name in names)
@@ -87,7 +87,7 @@ def test_a_broken_run_says_so_on_github(handout):
 
 
 def test_hints_of_a_newer_format_are_not_guessed_at(handout):
-    handout.write("tests/hints.json", json.dumps({"format": 2}))
+    handout.write("tests/hints.json", json.dumps({"format": 3}))
     done = handout.check()
     assert done.returncode == 0
-    assert "does not know format 2" in done.stdout
+    assert "does not know format 3" in done.stdout

@@ -3,16 +3,11 @@
 import pytest
 from conftest import write_calendar
 
-from seqcheck.source.loader import IMPORT_SECONDS, STATEMENT_SECONDS
 from seqlab.core.errors import GraderFault
 from seqlab.grading.grader import Grader
-from seqlab.grading.judge.grading import SEARCH_SECONDS
-from seqlab.grading.judge.loading import LOAD_SECONDS
-from seqlab.grading.judge.server import JUDGE_MEMORY_MB, JUDGE_SECONDS
+from seqlab.grading.judge.server import JUDGE_MEMORY_MB
 from seqlab.grading.sandbox.worker import MAX_OUTPUT
 from seqlab.intake.submission import Submission
-
-BURN = "import time\ndef burn(seconds):\n    end = time.process_time() + seconds\n    while time.process_time() < end: sum(range(9999))\n"
 
 
 def leap(first="pass"):
@@ -48,12 +43,6 @@ def test_printed_output(size, grader):
     assert exercise.output.endswith("!") == (size == MAX_OUTPUT)
 
 
-@pytest.mark.parametrize(("share", "skipped"), [(0.75, 0), (1.25, 1)])
-def test_time_for_a_statement(share, skipped, grader):
-    result = grade(grader, f"{BURN}burn({share * STATEMENT_SECONDS})\n{leap()}")
-    assert (result.score, len(result.notices)) == (10, skipped)
-
-
 @pytest.mark.parametrize(("crashes", "kept"), [(3, True), (4, False)])
 def test_statements_that_had_to_be_stopped(crashes, kept, grader):
     result = grade(grader, "import os\n" + "os._exit(0)\n" * crashes + f"abs(1)\n{leap()}")
@@ -66,33 +55,9 @@ def test_stops_before_a_file_is_given_up(crashes, status, grader):
     assert exercise.status == status
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize(("share", "shown"), [(0.9, True), (1.1, False)])
-def test_time_for_a_counterexample(share, shown, grader):
-    text = f"{BURN}def is_leap(year):\n    year == 2 and burn({share * SEARCH_SECONDS})\n    return year % 4 == 0"
-    (exercise,) = grade(grader, text).exercises
-    assert (exercise.score, bool(exercise.counterexample)) == (8, shown)
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize(("seconds", "skipped"), [(IMPORT_SECONDS - 1, 0), (IMPORT_SECONDS + 1, 1)])
-def test_time_for_a_definition(seconds, skipped, grader):
-    result = grade(grader, f"{BURN}class Slow:\n    burn({seconds})\n{leap()}")
-    assert (result.score, len(result.notices)) == (10, skipped)
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize(("seconds", "kept"), [(LOAD_SECONDS - 2, True), (LOAD_SECONDS + 2, False)])
-def test_time_for_all_statements(seconds, kept, grader):
-    result = grade(grader, BURN + "burn(1)\n" * int(seconds) + leap())
-    assert (result.score, not result.notices) == (10, kept)
-
-
 def with_a_test_that_does(code, calendar):
     path = calendar.root / "solutions/calendar/hidden/test_years.py"
-    path.write_text(
-        f"{path.read_text()}\n{BURN}\n@exercise('is_leap')\ndef test_costly(student):\n    'Costly'\n    {code}\n"
-    )
+    path.write_text(f"{path.read_text()}\n@exercise('is_leap')\ndef test_costly(student):\n    'Costly'\n    {code}\n")
     with Grader.for_own_code(calendar.assignment("calendar")) as grader:
         return grade(grader, leap())
 
@@ -103,14 +68,3 @@ def test_memory_of_a_judge(calendar):
     assert with_a_test_that_does(reserve.format(JUDGE_MEMORY_MB - 100), calendar).score == 10
     with pytest.raises(GraderFault):
         with_a_test_that_does(reserve.format(JUDGE_MEMORY_MB + 1), calendar)
-
-
-@pytest.mark.slow
-def test_a_judge_within_its_time(calendar):
-    assert with_a_test_that_does(f"burn({0.9 * JUDGE_SECONDS})", calendar).score == 10
-
-
-@pytest.mark.slow
-def test_a_judge_past_its_time(calendar):
-    with pytest.raises(GraderFault):
-        with_a_test_that_does(f"burn({1.1 * JUDGE_SECONDS})", calendar)

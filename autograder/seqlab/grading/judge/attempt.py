@@ -1,129 +1,185 @@
 """Running one exercise's tests against one program, and putting what happened into words."""
 
+import math
+import signal
+import time
 import traceback
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from seqcheck.core.checks import NOTHING, Mismatch
 from seqcheck.core.display import brief
-from seqcheck.core.manifest import Exercise
 from seqcheck.core.suite import Test, total
 from seqcheck.core.text import shorten
+from seqcheck.explain.failures import out_of_time, word_failure
 from seqlab.core.errors import GraderFault
 from seqlab.core.exercise_result import Check, ExerciseResult, Failure, Status
 from seqlab.grading.judge.loading import Loaded, Workers
 from seqlab.grading.judge.remote import Connection, Raised, Student
+from seqlab.grading.judge.suite import Suite
 from seqlab.grading.judge.watchdog import Stopped
 from seqlab.grading.sandbox.worker import MAX_OUTPUT
+from seqlab.grading.scoring import score_of
 
-RunTest = Callable[[Test, Student], BaseException | None]
 # Of an exercise's time: enough for any style that `verify` accepts, without waiting out an endless loop twice.
 BORROWED_SHARE = 0.5
-_WRONG_FORM = "The result does not have the form that the docstring promises."
 
 
-@dataclass
+def unrun(suite: Suite, name: str, status: Status, summary: str) -> ExerciseResult:
+    checks = [_failed(test, "was not run") for test in suite.tests[name]]
+    points = suite.manifest.exercise(name).points
+    return ExerciseResult(name=name, score=0, max_score=points, status=status, summary=summary, checks=checks)
+
+
+def _failed(test: Test, reason: str = "") -> Check:
+    return Check(
+        title=test.title, hidden=test.hidden, points=test.points, at_most=test.at_most, passed=False, reason=reason
+    )
+
+
 class Attempt:
     """Visible tests run before hidden ones, so what a fresh worker says in them cannot echo a hidden input.
 
     An attempt that is not `fresh` may borrow the worker of the exercise before. Only a clean pass counts there.
     """
 
-    exercise: Exercise
-    workers: Workers
-    run_test: RunTest
-    homes: dict[str, str]  # The module of every exercise.
-    seconds: float
-    fresh: bool = True
-    borrowed: bool = False
-    spent: float = 0.0
-    output: str = ""
-    stops: list[Stopped] = field(default_factory=list)
-    unwritten: list[str | None] = field(default_factory=list)  # For each failed test, the stub that it ran into.
-    _worker: Connection | None = None
-    _loaded: Loaded | None = None
+    def __init__(
+        self,
+        suite: Suite,
+        name: str,
+        workers: Workers,
+        checking_limit: float,
+        fresh: bool = True,
+        seconds: float | None = None,
+    ) -> None:
+        self.suite, self.exercise, self.workers, self.fresh = suite, suite.manifest.exercise(name), workers, fresh
+        self.seconds, self.spent = seconds or self.exercise.seconds, 0.0  # The student's code.
+        self.checking_limit, self.checking = checking_limit, 0.0  # The tests' own work, here in the judge.
+        self.borrowed = False
+        self.output = ""
+        self.stops: list[Stopped] = []
+        self.unwritten: list[str | None] = []  # For each failed test, the stub that it ran into.
+        self.current: Connection | None = None
+        self._loaded: Loaded | None = None
+
+    def voided(self, test: Test) -> Check:
+        return _failed(test).model_copy(update={"passed": True, "voided": True})
 
     def check(self, test: Test, loaded: Loaded) -> Check:
-        check = Check(title=test.title, hidden=test.hidden, points=test.points, passed=False)
         if unusable := loaded.survey.unusable.get(self.exercise.name):
             self.stops.append(Stopped("crash", f"could not be loaded ({shorten(unusable[1], 400)})"))
         if unusable or any(stop.cause in ("time", "limit") for stop in self.stops):
-            check.reason = "was not run"
-            return check
+            return _failed(test, "was not run")
         for _ in range(2):  # A worker that something else killed gets a second chance.
             worker = self.worker(loaded)
-            worker.begin_test()
-            error = self.run_test(test, Student(worker))
-            error = worker.stopped or error
+            error = self._run(test, worker)
             if not (isinstance(error, Stopped) and error.cause == "killed"):
                 break
         if isinstance(error, GraderFault):
             raise error
+        check = _failed(test)
         check.passed = error is None
         if error is not None and not self.borrowed:
             self._explain(check, error, worker)
         return check
 
+    def _run(self, test: Test, worker: Connection) -> BaseException | None:
+        worker.begin_test(test.guarded)
+        try:
+            with self.checking_clock():
+                error = self.suite.run_test(test, Student(worker))
+        except Stopped as stop:
+            error = stop
+        if isinstance(error, Stopped):
+            worker.stop(error)
+        return worker.stopped or error
+
+    @contextmanager
+    def checking_clock(self) -> Iterator[None]:
+        """Charge the judge's own work to this exercise, since a huge result can make a test slow."""
+
+        def interrupt(*_: Any) -> None:
+            self.checking = max(self.checking, self.checking_limit)
+            raise Stopped("limit", "gave a result that is too large to check")
+
+        start = time.process_time()
+        if math.isfinite(self.checking_limit):
+            signal.signal(signal.SIGVTALRM, interrupt)
+            signal.setitimer(signal.ITIMER_VIRTUAL, max(self.checking_limit - self.checking, 0.01), 0.5)
+        try:
+            yield
+        finally:
+            signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+            seconds = time.process_time() - start
+            self.checking += seconds
+            self.workers.account.left -= seconds
+
     def worker(self, loaded: Loaded) -> Connection:
-        if self._worker is None or self._worker.stopped or loaded is not self._loaded:
+        if self.current is None or self.current.stopped or loaded is not self._loaded:
             self.close()
             worker = self.workers.take(loaded, self.exercise.name, self.fresh)
             self.borrowed |= worker.used
             worker.watchdog.restart((self.seconds - self.spent) * (BORROWED_SHARE if worker.used else 1))
             worker.used, worker.output = True, ""
-            self._worker, self._loaded = worker, loaded
-        return self._worker
+            self.current, self._loaded = worker, loaded
+        return self.current
 
     def close(self) -> None:
         """Settle the account of the present worker."""
-        if self._worker:
-            self.spent += self._worker.watchdog.spent
-            self.output = (self.output + self._worker.output)[:MAX_OUTPUT]
-        self._worker = None
+        if self.current:
+            self.spent += self.current.watchdog.spent
+            self.output = (self.output + self.current.output)[:MAX_OUTPUT]
+        self.current = None
 
     def _explain(self, check: Check, error: BaseException, worker: Connection) -> None:
-        failure = check.failure = Failure(call=worker.transcript.snippet(self.homes))
+        failure = check.failure = Failure(call=worker.transcript.snippet(self.suite.homes))
         raised: Raised | None = getattr(error, "raised", None)
-        self.unwritten.append(raised.unwritten if raised and raised.unwritten in self.homes else None)
+        self.unwritten.append(raised.unwritten if raised and raised.unwritten in self.suite.homes else None)
         if isinstance(error, Stopped):
             self.stops.append(error)
             check.reason, failure.note = str(error), f"Your code {error}."
-        elif raised:
-            check.reason, failure.note = f"raised {type(error).__name__}", shorten(raised.text, 1000)
+            return
+        wording = word_failure(error, raised.text if raised else None)
+        check.reason, failure.note = wording.reason, wording.note
+        failure.expected, failure.actual = wording.expected, wording.actual
+        if raised:
             check.traceback = shorten(raised.trace, 3000)
-        elif isinstance(error, Mismatch):
-            check.reason = "gave a wrong result"
-            failure.expected, failure.actual, failure.note = error.expected, error.actual, shorten(error.note, 3000)
-        else:
-            results: list[Any] = [call.result for call in worker.transcript.calls[-1:] if call.result is not NOTHING]
+        elif not isinstance(error, Mismatch):
+            results = [call.result for call in worker.transcript.calls[-1:] if call.result is not NOTHING]
             failure.actual = brief(results[0]) if results else None
-            wrong = isinstance(error, AssertionError)
-            check.reason = "gave a wrong result" if wrong else "gave a result of the wrong form"
-            failure.note = shorten(str(error), 3000) if wrong else _WRONG_FORM
             check.traceback = shorten("".join(traceback.format_exception(error, limit=-3)), 3000)
 
     def result(self, checks: list[Check]) -> ExerciseResult:
-        name, points = self.exercise.name, self.exercise.points
-        score = min(total(check.points for check in checks if check.passed), points)
-        status: Status = "failed"
-        summary = ""
-        if all(check.passed for check in checks if check.points):
-            score, status = points, "passed"
-        elif self.stops:
-            stop = self.stops[-1]
-            status, summary = "timeout" if stop.cause == "time" else "error", f"Your code {stop}."
-            if stop.cause == "time":
-                summary += (
-                    f" Its tests have {self.seconds:g} seconds in all. Look for an endless loop or a slow method."
-                )
-                summary += " It also printed a flood of output." if len(self.output) >= MAX_OUTPUT else ""
-        elif score == 0 and set(self.unwritten) == {name}:
-            status, summary = "missing", f"{name} is still a stub."
-        elif stubs := sorted({stub for stub in self.unwritten if stub}):
-            summary = f"It runs into `raise NotImplementedError` in {', '.join(stubs)}."
-        if status != "passed":
-            score = min(score, round(points - 0.01, 2))
+        points = self.exercise.points
+        status, summary = self._verdict(checks)
+        score = 0 if status == "missing" else score_of(points, checks)
+        if not summary and score < total(check.points for check in checks if check.passed) - 0.011:
+            summary = (
+                f"It fails a test that it cannot do without, which limits it to {score / points:.0%} of its points."
+            )
         return ExerciseResult(
-            name=name, score=score, max_score=points, status=status, summary=summary, checks=checks, output=self.output
+            name=self.exercise.name,
+            score=score,
+            max_score=points,
+            status=status,
+            summary=summary,
+            checks=checks,
+            output=self.output,
         )
+
+    def _verdict(self, checks: list[Check]) -> tuple[Status, str]:
+        name = self.exercise.name
+        if all(check.passed for check in checks if check.points):
+            return "passed", ""
+        if self.stops and self.stops[-1].cause == "time":
+            flood = " It also printed a flood of output." if len(self.output) >= MAX_OUTPUT else ""
+            return "timeout", f"Your code {self.stops[-1]}. {out_of_time(self.seconds)}{flood}"
+        if self.stops:
+            return "error", f"Your code {self.stops[-1]}."
+        earned = any(check.passed and check.points and not check.voided for check in checks)
+        if not earned and set(self.unwritten) == {name}:
+            return "missing", f"{name} is still a stub."
+        if stubs := sorted({stub for stub in self.unwritten if stub}):
+            return "failed", f"It runs into `raise NotImplementedError` in {', '.join(stubs)}."
+        return "failed", ""

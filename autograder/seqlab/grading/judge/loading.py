@@ -5,13 +5,13 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
-from seqcheck.source.loader import IMPORT_SECONDS, STATEMENT_SECONDS
+from seqcheck.core.limits import Limits
+from seqcheck.source.pace import LEFT_OUT
 from seqcheck.source.program import Program
 from seqlab.core.errors import GraderFault
 from seqlab.grading.judge.remote import Connection, Zygote
-from seqlab.grading.judge.watchdog import Stopped
+from seqlab.grading.judge.watchdog import Account, Stopped
 
-LOAD_SECONDS = 40.0
 MAX_RESTARTS = 12
 _PATIENCE = 4  # After this many restarts, every statement that defines nothing is left out.
 
@@ -22,6 +22,8 @@ class Survey(BaseModel):
     unusable: dict[str, tuple[Literal["missing", "error"], str]]
     notices: list[str] = []
     compiled: bytes = b""
+    reaches: dict[str, list[str]] = {}  # For each exercise, the others that its code may call.
+    dispensable: list[str] = []  # The places of slow statements that no exercise needs.
 
 
 @dataclass(eq=False)
@@ -34,10 +36,14 @@ class Loaded:
 class Workers:
     """One submission's workers. Only one lives at a time, so none ever runs unwatched."""
 
-    def __init__(self, zygote: Zygote) -> None:
-        self.zygote = zygote
+    def __init__(self, zygote: Zygote, limits: Limits, seconds: float) -> None:
+        self.zygote, self.limits, self.account = zygote, limits, Account(seconds)
         self._surveyed: dict[Any, Loaded] = {}
         self._live: tuple[Loaded, Connection] | None = None
+
+    @property
+    def exhausted(self) -> bool:
+        return self.account.left < 0
 
     def close(self) -> None:
         if self._live:
@@ -45,7 +51,7 @@ class Workers:
         self._live = None
 
     def load(self, program: Program, names: list[str]) -> Loaded:
-        key = tuple(program.given.values()), tuple(program.replacements), tuple(names)
+        key = tuple(program.given.values()), tuple(program.replacements.items()), tuple(names)
         if key not in self._surveyed:
             hopeless = Survey(unusable=dict.fromkeys(names, ("error", "Its file could not be loaded.")))
             loaded = self._surveyed[key] = Loaded(program, hopeless)
@@ -60,7 +66,7 @@ class Workers:
             worker, new = self._live[1], False
         else:
             worker, new = self._start(loaded), True
-        worker.watchdog.restart(LOAD_SECONDS + IMPORT_SECONDS)
+        worker.watchdog.restart(self.limits.loading + self.limits.definition)
         try:
             if new:
                 install(worker, loaded.program, loaded.skip, loaded.survey.compiled)
@@ -73,9 +79,22 @@ class Workers:
             worker.stopped = Stopped("crash", "did not load a second time")
         return worker
 
+    def measure(self, program: Program, name: str) -> int | None:
+        """How much code an exercise has, from a worker that has run none of it."""
+        worker = self._start(Loaded(program, Survey(unusable={})))
+        worker.watchdog.restart(self.limits.loading)
+        try:
+            install(worker, program, {})
+            size: int | None = worker.request("effort", name)
+        except GraderFault:
+            raise
+        except (Stopped, Exception):
+            return 0
+        return size
+
     def _start(self, loaded: Loaded) -> Connection:
         self.close()
-        self._live = loaded, Connection(self.zygote)
+        self._live = loaded, Connection(self.zygote, self.account)
         return self._live[1]
 
     def _survey(self, loaded: Loaded, names: list[str], attempt: int) -> bool:
@@ -84,8 +103,7 @@ class Workers:
 
         def on_statement(place: str, kind: str) -> None:
             running[:] = [place]
-            allowance = IMPORT_SECONDS if kind in ("import", "definition") else STATEMENT_SECONDS
-            worker.watchdog.left = min(allowance, LOAD_SECONDS - worker.watchdog.spent)
+            worker.watchdog.left = min(self.limits.of_statement(kind), self.limits.loading - worker.watchdog.spent)
 
         worker.on_statement = on_statement
         try:
@@ -100,11 +118,12 @@ class Workers:
             loaded.skip |= dict.fromkeys(running, "it broke the loading of your file")
         else:
             worker.on_statement = lambda place, kind: None
+            loaded.skip |= dict.fromkeys(loaded.survey.dispensable, LEFT_OUT)
             worker.used = len(names) > 1  # It has loaded more than one exercise needs.
             return True
         self.close()
-        slow = worker.watchdog.spent >= LOAD_SECONDS
-        if slow and "other" in loaded.skip:
+        slow = worker.watchdog.spent >= self.limits.loading
+        if self.exhausted or (slow and "other" in loaded.skip):
             return True
         if slow or attempt + 1 == _PATIENCE:
             loaded.skip["other"] = "it was left out, since other top-level code hangs or crashes"

@@ -15,11 +15,11 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
-from seqcheck.core.checks import Remote
+from seqcheck.core.checks import Remote, call_and_compare, expect_unchanged
 from seqcheck.core.text import shorten
 from seqlab.core.errors import GraderFault
 from seqlab.grading.judge.transcript import Transcript
-from seqlab.grading.judge.watchdog import TICK, Stopped, Watchdog
+from seqlab.grading.judge.watchdog import GLANCE, Account, Stopped, Watchdog
 from seqlab.grading.sandbox.channel import Channel
 from seqlab.grading.sandbox.codec import MAX_BYTES, BadMessage, Objects, decode, encode
 from seqlab.grading.sandbox.forkserver import Child
@@ -52,10 +52,10 @@ class Raised(BaseModel):
 class Connection(Objects):
     """One worker, from its fork to its end."""
 
-    def __init__(self, zygote: Zygote) -> None:
+    def __init__(self, zygote: Zygote, account: Account | None = None) -> None:
         self.zygote, self.child = zygote, Child(zygote.control)
-        self.watchdog = Watchdog(self.child.pid, zygote.scratch / str(self.child.pid))
-        self.child.link.settimeout(TICK)
+        self.watchdog = Watchdog(self.child.pid, zygote.scratch / str(self.child.pid), account or Account())
+        self.child.link.settimeout(GLANCE)
         self.channel = Channel(self.child.link, self.watchdog.attend)
         self.stopped: Stopped | None = None
         self.given = zygote.given
@@ -70,7 +70,9 @@ class Connection(Objects):
             self.close()
             raise GraderFault("A worker could not be started.") from None
 
-    def begin_test(self) -> None:
+    def begin_test(self, guarded: str | None = None) -> None:
+        """A call of the function that `guarded` names fails if it changes an argument."""
+        self.guarded = guarded
         self.transcript = Transcript()
         self._new_test = True
         self._handles: dict[int, Handle] = {handle._seqcheck_number: handle for handle in self.named.values()}
@@ -83,6 +85,10 @@ class Connection(Objects):
                 self.child.exit_code()  # Its files are gone before the next worker, which could see their sizes.
         self.child.close()
 
+    def stop(self, reason: Stopped) -> None:
+        self.stopped = self.stopped or reason
+        self.close()
+
     def request(self, operation: str, *arguments: Any) -> Any:
         if self.stopped:
             raise self.stopped
@@ -91,6 +97,7 @@ class Connection(Objects):
         message = encode([operation, list(arguments), self._new_test, not torch or torch.is_grad_enabled()], self)
         self._new_test = False
         self.transcript.size = len(message)
+        self.watchdog.begin_request()
         try:
             self.channel.send(message)
             kind, content = self._answer()
@@ -202,8 +209,8 @@ class Student(Remote):
         connection.transcript.got(value, name)
         return value
 
-    def _seqcheck_run(self, function: Callable[..., Any], args: tuple[Any, ...]) -> Any:
-        return _call(self._seqcheck_connection, function, args, {})
+    def _seqcheck_run(self, function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        return _call(self._seqcheck_connection, function, args, kwargs)
 
 
 class Handle(Remote):
@@ -220,10 +227,13 @@ class Handle(Remote):
         return value
 
     def __setattr__(self, name: str, value: Any) -> None:
-        self._seqcheck_run(setattr, (self, name, value))
+        self._seqcheck_run(setattr, (self, name, value), {})
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        return _call(self._seqcheck_connection, self, args, kwargs)
+        connection = self._seqcheck_connection
+        if self is connection.named.get(connection.guarded or "") and self._seqcheck_kind != "type":
+            return expect_unchanged(self, *args, **kwargs)
+        return _call(connection, self, args, kwargs)
 
     def __getitem__(self, key: Any) -> Any:
         value = self._seqcheck_ask(operator.getitem, self, key)
@@ -231,7 +241,7 @@ class Handle(Remote):
         return value
 
     def __iter__(self) -> Iterator[Any]:
-        return iter(self._seqcheck_run(list, (self,)))
+        return iter(self._seqcheck_run(list, (self,), {}))
 
     def __len__(self) -> int:
         return int(self._seqcheck_ask(len, self))
@@ -248,11 +258,13 @@ class Handle(Remote):
     def _seqcheck_ask(self, function: Callable[..., Any], *args: Any) -> Any:
         return self._seqcheck_connection.request("call", function, list(args), {})
 
-    def _seqcheck_run(self, function: Callable[..., Any], args: tuple[Any, ...]) -> Any:
-        return _call(self._seqcheck_connection, function, args, {})
+    def _seqcheck_run(self, function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        return _call(self._seqcheck_connection, function, args, kwargs)
 
 
 def _call(connection: Connection, function: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
     with connection.transcript.calling(function, args, kwargs) as entry:
-        entry.result = connection.request("call", function, list(args), kwargs)
-    return entry.result
+        answer = connection.request("call", function, list(args), kwargs)
+        compared = function is call_and_compare and isinstance(answer, tuple) and answer
+        entry.result = answer[0] if compared else answer
+    return answer

@@ -18,18 +18,30 @@ import pytest
 from seqcheck import plugin
 from seqcheck.core.manifest import package_names
 from seqcheck.core.suite import PUBLIC_SEED, Test, derive_seed, seed_globals
+from seqcheck.runner.session import RUN, Run
 from seqlab.core.errors import GraderFault
 from seqlab.course.folder import Assignment, Course
-from seqlab.grading.judge.grading import Job, Judge, Report
+from seqlab.grading.judge.judge import Judge
+from seqlab.grading.judge.protocol import Reply, Request
 from seqlab.grading.judge.remote import Student, Zygote
+from seqlab.grading.judge.suite import Suite
 from seqlab.grading.judge.watchdog import Stopped
+from seqlab.grading.processes import AUTHORS_ERROR
 from seqlab.grading.sandbox.channel import Channel
 from seqlab.grading.sandbox.confine import limit_memory
 from seqlab.grading.sandbox.forkserver import serve
 
-JUDGE_SECONDS = 600
 JUDGE_MEMORY_MB = 4096
 _UNWANTED = "cacheprovider capture logging warnings faulthandler unraisableexception threadexception junitxml"
+
+
+class JudgedRun(Run):
+    """A run whose student is in a worker."""
+
+    remote: Student | None = None
+
+    def student(self, test: Test | None = None) -> Any:
+        return self.remote
 
 
 class Engine:
@@ -37,57 +49,59 @@ class Engine:
 
     def __init__(self, assignment: Assignment, zygote: Zygote, control: int) -> None:
         self.assignment, self.zygote, self.control = assignment, zygote, control
-        self._student: Student | None = None
+        self.run = JudgedRun(assignment.public, assignment.manifest, [])
         self._calls: dict[str, BaseException | None] = {}
         self._plain: set[str] = set()
 
     def pytest_sessionstart(self, session: pytest.Session) -> None:
-        session.config.stash[plugin.RUN].manifest = self.assignment.manifest  # As the course has tailored it.
+        session.config.stash[RUN] = self.run
 
     def pytest_runtestloop(self, session: pytest.Session) -> bool:
         if session.testsfailed:
             return True
-        self.run = session.config.stash[plugin.RUN]
-        vars(self.run)["student"] = lambda hidden: self._student
         tests = list(self.run.tests.values())
         for exercise in self.assignment.manifest.exercises:
             found = sum(test.points for test in tests if test.exercise == exercise.name)
             if abs(found - exercise.points) > 1e-6:
-                print(f"{exercise.name} needs both visible and hidden tests, or another visible_share.")
+                print(f"{AUTHORS_ERROR}{exercise.name} needs both visible and hidden tests, or another visible_share.")
                 return True
         for test in tests:
             test.item.location  # noqa: B018 - pytest works it out once, here rather than in every judge.
         if not any(str(name).endswith("conftest.py") for name, _ in session.config.pluginmanager.list_name_plugin()):
             self._plain = {test.item.nodeid for test in tests if _is_plain(test.item)}
-        self.judge = Judge(self.assignment, self.zygote, tests, self.run_test)
+        try:
+            self.judge = Judge(Suite(self.assignment, self.zygote, tests, self.run_test))
+        except Exception:
+            print(f"{AUTHORS_ERROR}Its public cases could not be loaded:\n{traceback.format_exc(-1)}")
+            return True
         serve(self.control, self.work)
         os._exit(0)
 
     def work(self, link: socket.socket) -> None:
-        """Take jobs until the grader hangs up."""
+        """Take requests until the grader hangs up."""
         limit_memory(JUDGE_MEMORY_MB)
         channel = Channel(link)
 
-        def send(report: Report) -> None:
-            text = json.dumps(report.model_dump(exclude_defaults=True), ensure_ascii=False)
+        def send(reply: Reply) -> None:
+            text = json.dumps(reply.model_dump(exclude_defaults=True), ensure_ascii=False)
             channel.send(text.encode(errors="replace"))  # A student's text may hold halves of characters.
 
         while True:
-            job = Job.model_validate(json.loads(channel.receive()))
-            self.run.seed = job.seed
-            signal.setitimer(signal.ITIMER_PROF, JUDGE_SECONDS)  # Its signal ends this process.
+            request = Request.model_validate(json.loads(channel.receive()))
+            self.run.seed = request.seed
+            signal.setitimer(signal.ITIMER_PROF, self.run.manifest.limits.judge)  # Its signal ends this process.
             try:
-                for report in self.judge.work(job):
-                    send(report)
+                for reply in self.judge.work(request):
+                    send(reply)
             except (GraderFault, Stopped) as error:
-                send(Report(fault=str(error)))
+                send(Reply(fault=str(error)))
             except Exception:
-                send(Report(fault=traceback.format_exc()))
-            send(Report(done=True))
+                send(Reply(fault=traceback.format_exc()))
+            send(Reply(done=True))
 
     def run_test(self, test: Test, student: Student) -> BaseException | None:
         """What the test raised, or None if it ran to a pass."""
-        self._student, self._calls = student, {}
+        self.run.remote, self._calls = student, {}
         seed_globals(
             derive_seed(self.run.seed if test.hidden and not test.search else PUBLIC_SEED, "globals", test.item.name)
         )
@@ -102,8 +116,9 @@ class Engine:
 
     def _call_directly(self, item: pytest.Function) -> BaseException | None:
         """pytest's setting up and tearing down take longer than many a test."""
-        item.funcargs = {"student": self._student, "rng": self.run.rng(item) if "rng" in item.fixturenames else None}
-        return getattr(pytest.CallInfo.from_call(item.runtest, "call").excinfo, "value", None)
+        wanted = inspect.signature(item.function).parameters
+        fixtures = {name: self.run.rng(item) if name == "rng" else self.run.remote for name in wanted}
+        return getattr(pytest.CallInfo.from_call(lambda: item.function(**fixtures), "call").excinfo, "value", None)
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_makereport(self, item: pytest.Item, call: pytest.CallInfo[None]) -> pytest.TestReport:
@@ -114,7 +129,7 @@ class Engine:
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if report.failed:
-            print(f"{report.nodeid} could not be loaded:\n{report.longreprtext[-2000:]}")
+            print(f"{AUTHORS_ERROR}{report.nodeid} could not be loaded:\n{report.longreprtext[-2000:]}")
 
 
 def _is_plain(item: pytest.Item) -> bool:
@@ -122,6 +137,7 @@ def _is_plain(item: pytest.Item) -> bool:
     return (
         type(item) is pytest.Function
         and item.cls is None
+        and not (inspect.iscoroutinefunction(item.function) or inspect.isasyncgenfunction(item.function))
         and set(inspect.signature(item.function).parameters) <= {"student", "rng"}
         and set(item.fixturenames) <= {"student", "rng", "request"}
         and all(mark.name in ("exercise", "smallest") for mark in item.iter_markers())
@@ -142,7 +158,8 @@ def main() -> None:
     root, folders = str(assignment.course.root), [assignment.public / "tests", assignment.secret / "hidden"]
     options = [f"-pno:{name}" for name in [*_UNWANTED.split(), "terminal"]]
     options += ["-c", os.devnull, "--rootdir", root, "--confcutdir", root, "--import-mode=importlib", "--assert=plain"]
-    options += [f"--assignment={assignment.public}", *(str(folder) for folder in folders if folder.is_dir())]
+    os.chdir(root)  # pytest reads `[` in a path to tests as syntax, so those paths are relative.
+    options += [f"--assignment={assignment.public}", *(os.path.relpath(path) for path in folders if path.is_dir())]
     pytest.main(options, plugins=[plugin, Engine(assignment, zygote, config["control"])])
 
 

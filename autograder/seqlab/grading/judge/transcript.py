@@ -1,13 +1,12 @@
 """The calls of one test, kept so that its failure can be shown as a snippet that a student can run."""
 
 import dataclasses
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
 from seqcheck.core.checks import NOTHING, Remote, call_and_compare
-from seqcheck.core.display import call_source
+from seqcheck.core.display import call_source, class_homes, with_imports
 from seqcheck.core.text import shorten
 
 _MAX_BYTES = 6000  # Of a request whose arguments are still worth printing.
@@ -48,7 +47,7 @@ class Transcript:
 
     @contextmanager
     def calling(self, function: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Iterator[Call]:
-        call = Call(args[0], args[1:], {}) if function is call_and_compare else Call(function, args, kwargs)
+        call = Call(args[0], args[1:], kwargs) if function is call_and_compare else Call(function, args, kwargs)
         self.calls.append(call)
         try:
             yield call
@@ -70,23 +69,8 @@ class Transcript:
         lines = [self._line(call, variables, last=call is chosen[-1]) for call in chosen]
         if len(lines) > _MAX_LINES:
             lines[2 : 4 - _MAX_LINES] = ["# (more calls)"]
-        body = "\n".join(lines)
-        homes = (
-            {
-                type(arg).__name__: type(arg).__module__
-                for c in chosen
-                for arg in c.args
-                if dataclasses.is_dataclass(arg)
-            }
-            | self.names
-            | homes
-        )
-        words = set(re.findall(r"(?<![\w.'])\w+", body))
-        imports = [line for word, line in [("np", "import numpy as np"), ("torch", "import torch")] if word in words]
-        imports += sorted(
-            f"from {homes[name]} import {name}" for name in words & homes.keys() if homes[name] != "builtins"
-        )
-        return "\n".join([*imports, "", body]).strip()
+        classes = class_homes(argument for call in chosen for argument in call.args)
+        return with_imports("\n".join(lines), classes | self.names | homes)
 
     def _root(self, value: Any) -> Any:
         while (parent := self._origins.get(value, _Origin("")).parent) is not None:

@@ -1,7 +1,10 @@
 """Holding a worker to its limits while the judge waits for it."""
 
+import math
 import os
 import time
+from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
@@ -9,9 +12,11 @@ import psutil
 
 from seqlab.grading.sandbox.confine import MAX_THREADS
 
-TICK = 0.05
+TICK = 0.05  # Seconds between looks at all that a worker uses.
+GLANCE = 0.005  # Seconds of silence after which the judge checks whether the worker sleeps.
 MAX_FILES = 200
 MAX_WRITTEN = 64 * 2**20
+_BUSY = (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
 
 
 class Stopped(BaseException):
@@ -22,35 +27,54 @@ class Stopped(BaseException):
         self.cause = cause
 
 
+@dataclass
+class Account:
+    """The seconds that a submission has left, over all of its workers."""
+
+    left: float = math.inf
+
+
 class Watchdog:
     """Charges the time that a worker computes or sleeps, and not the time that it waits for a busy machine."""
 
-    def __init__(self, pid: int, scratch: Path) -> None:
-        self.pid, self.scratch = pid, scratch
+    def __init__(self, pid: int, scratch: Path, account: Account) -> None:
+        self.pid, self.scratch, self.account = pid, scratch, account
         self.left = 60.0
         self.spent = 0.0
         self._cpu = 0.0
         self._due = time.monotonic() + TICK
+        self._process: psutil.Process | None = None
+        self.begin_request()
 
     def restart(self, seconds: float) -> None:
         """Start the clock. What it has not yet seen of the time before, less than a tick, falls to the new account."""
         self.left, self.spent = seconds, 0.0
 
-    def attend(self, idle: bool) -> None:
-        if idle or time.monotonic() > self._due:
-            self.look(idle)
+    def begin_request(self) -> None:
+        self._steps, self._last_step = 0, time.monotonic()
 
-    def look(self, idle: bool = False) -> None:
-        self._due = time.monotonic() + TICK
+    def attend(self, silent: Callable[[], bool] | None) -> None:
+        """Called after each step of a request. If that step waited in vain, `silent` says whether it still would."""
+        now = time.monotonic()
+        waited, self._last_step = now - self._last_step, now
+        self._steps += silent is None
         try:
-            process = psutil.Process(self.pid)
-            with process.oneshot():
-                cpu, threads = sum(process.cpu_times()[:2]), process.num_threads()
-                waits = process.status() not in (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
+            self._process = self._process or psutil.Process(self.pid)
+            if silent is None and self._steps > 2:  # An answer in dribbles would hide the sleep between them.
+                self.charge(min(waited, GLANCE))
+            elif silent and self._process.status() not in _BUSY and silent():
+                self.charge(min(waited, 2 * GLANCE))
+            if now > self._due:
+                self._look(self._process)
         except psutil.Error:
             raise EOFError from None
+
+    def _look(self, process: psutil.Process) -> None:
+        self._due = time.monotonic() + TICK
+        with process.oneshot():
+            cpu, threads = sum(process.cpu_times()[:2]), process.num_threads()
         used, self._cpu = cpu - self._cpu, cpu
-        self.charge(max(used, TICK if idle and waits else 0))
+        self.charge(used)
         if threads > MAX_THREADS:
             raise Stopped("limit", f"started more than {MAX_THREADS} threads")
         if self._writes_too_much(process):
@@ -59,8 +83,11 @@ class Watchdog:
     def charge(self, seconds: float) -> None:
         self.left -= seconds
         self.spent += seconds
+        self.account.left -= seconds
         if self.left < 0:
             raise Stopped("time", "ran out of time")
+        if self.account.left < 0:
+            raise Stopped("limit", "was stopped, since your hand-in had used all of its time")
 
     def _writes_too_much(self, process: psutil.Process) -> bool:
         count = size = 0

@@ -1,21 +1,28 @@
 """Messages over a socket, each behind its length."""
 
 import math
+import select
 import socket
 import struct
 from collections.abc import Callable
 
 from seqlab.grading.sandbox.codec import BadMessage
 
+Attend = Callable[[Callable[[], bool] | None], None]
 _LENGTH = struct.Struct("<I")
 
 
 class Channel:
-    """With a socket timeout, `attend` is called at every step, and told whether that step waited in vain."""
+    """With a socket timeout, `attend` is called at every step. A step that waited in vain passes it `is_silent`."""
 
-    def __init__(self, link: socket.socket, attend: Callable[[bool], None] = lambda idle: None) -> None:
+    def __init__(self, link: socket.socket, attend: Attend = lambda silent: None) -> None:
         self.link, self.attend = link, attend
         self._buffer = bytearray()
+
+    def is_silent(self) -> bool:
+        poller = select.poll()
+        poller.register(self.link, select.POLLIN)
+        return not poller.poll(0)
 
     def send(self, message: bytes) -> None:
         rest = memoryview(_LENGTH.pack(len(message)) + message)
@@ -23,11 +30,11 @@ class Channel:
             try:
                 rest = rest[self.link.send(rest) :]
             except TimeoutError:
-                self.attend(True)
+                self.attend(self.is_silent)
             except ConnectionError:
                 raise EOFError from None
             else:
-                self.attend(False)
+                self.attend(None)
 
     def receive(self, limit: float = math.inf) -> bytes:
         (length,) = _LENGTH.unpack(self._read(_LENGTH.size))
@@ -40,14 +47,14 @@ class Channel:
             try:
                 data = self.link.recv(65536)
             except TimeoutError:
-                self.attend(True)
+                self.attend(self.is_silent)
                 continue
             except ConnectionError:
                 data = b""
             if not data:
                 raise EOFError
             self._buffer += data
-            self.attend(False)
+            self.attend(None)
         data = bytes(self._buffer[:size])
         del self._buffer[:size]
         return data

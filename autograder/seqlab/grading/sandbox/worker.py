@@ -7,25 +7,32 @@ kind is "value" or "error" for an answer, or "at" or "output" for news on the wa
 import builtins
 import importlib
 import io
+import json
 import marshal
 import os
 import socket
 import sys
 import traceback
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
+from dataclasses import asdict
 from typing import Any
 
+from seqcheck.core.errors import is_out_of_memory
+from seqcheck.core.limits import RECURSION
 from seqcheck.core.manifest import Manifest
 from seqcheck.core.suite import seed_globals
+from seqcheck.explain.cases import in_stages
+from seqcheck.runner.local import LocalStudent
+from seqcheck.source.effort import effort
 from seqcheck.source.loader import Loader, Missing, Skip, Unloadable
+from seqcheck.source.pace import Pace, place_of
 from seqcheck.source.program import Program, Source
 from seqcheck.source.statements import Statement
 from seqlab.grading.sandbox.channel import Channel
 from seqlab.grading.sandbox.codec import Objects, decode, encode
 
 MAX_OUTPUT = 4000
-_OUT_OF_MEMORY = ("can't allocate memory", "bad_alloc", "not enough memory")  # Torch raises RuntimeError.
 
 
 class Worker(Objects):
@@ -43,7 +50,7 @@ class Worker(Objects):
 
     def serve(self) -> None:
         sys.stdout = sys.stderr = _Output(self)
-        sys.setrecursionlimit(10_000)  # A recursive solution is as deep as the sentence is long.
+        sys.setrecursionlimit(RECURSION)
         self.send("value", None)
         while True:
             message = self.channel.receive()
@@ -66,7 +73,7 @@ class Worker(Objects):
         self.channel.send(message)
 
     def describe(self, error: BaseException) -> dict[str, Any]:
-        if isinstance(error, MemoryError) or any(text in str(error) for text in _OUT_OF_MEMORY):
+        if is_out_of_memory(error):
             traceback.clear_frames(error.__traceback__)
             return {"classes": ["MemoryError"], "text": "MemoryError", "trace": "", "unwritten": None}
         return {
@@ -83,12 +90,13 @@ class Worker(Objects):
 
         @contextmanager
         def watch(source: Source, statement: Statement) -> Iterator[None]:
-            place = f"{source.filename}:{statement.line}"
+            place = place_of(source, statement)
             if reason := skip.get(place) or skip.get(statement.kind):
                 raise Skip(reason)
             if announce:
                 self.send("at", [place, statement.kind])
-            yield
+            with self.pace.watch(source, statement) if announce else nullcontext():
+                yield
 
         def sources(indices: dict[str, int]) -> dict[str, Source]:
             return {name: Source(texts[index][0], texts[index][1].decode()) for name, index in indices.items()}
@@ -96,6 +104,7 @@ class Worker(Objects):
         self.loader = Loader(
             Program(sources(modules), self.sources | sources(given), replacements), self.manifest, watch
         )
+        self.pace = Pace(self.loader)
         known = marshal.loads(compiled) if compiled else {}  # From an earlier worker of this same submission.
         self.loader.statements = {
             file: [Statement(*row) for row in rows] for file, rows in known.items()
@@ -117,7 +126,23 @@ class Worker(Objects):
         }
         compiled = marshal.dumps(own)
         notices = list(dict.fromkeys(map(str, self.loader.problems)))
-        return {"unusable": unusable, "notices": notices[:100], "compiled": compiled if len(compiled) < 2**21 else b""}
+        exercises = self.manifest.homes.keys()
+        return {
+            "unusable": unusable,
+            "notices": notices[:100],
+            "compiled": compiled if len(compiled) < 2**21 else b"",
+            "reaches": {name: list(self.pace.reach.of([name]) & exercises) for name in exercises},
+            "dispensable": self.pace.left_out + self.pace.dispensable(),
+        }
+
+    def do_effort(self, name: str) -> int | None:
+        return effort([source.text for source in self.loader.program.modules.values()], name, self.manifest.homes)
+
+    def do_cases(self, name: str) -> str:
+        """The outcomes of an exercise's public cases, as JSON."""
+        cases = in_stages(importlib.import_module("cases").CASES[name], name, self.manifest)
+        student = LocalStudent(self.loader, remember=False)
+        return json.dumps([asdict(case.outcome(student, self.loader.explain)) for case in cases])
 
     def do_begin(self, name: str) -> None:
         """Load an exercise, and make room for what it prints."""

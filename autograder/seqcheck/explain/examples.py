@@ -1,0 +1,98 @@
+"""The first public case that goes wrong, as a snippet that a student can run."""
+
+import ast
+import inspect
+import textwrap
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from seqcheck.core.display import call_source, class_homes, source, with_imports
+from seqcheck.core.text import shorten
+from seqcheck.explain.cases import Case
+from seqcheck.explain.failures import WRONG_FORM
+from seqcheck.explain.outcomes import Outcome, wrong_values
+
+
+@dataclass(frozen=True)
+class Example:
+    call: str
+    expected: str | None
+    actual: str | None
+    note: str
+
+
+def first_example(
+    cases: list[Case], found: list[Outcome], answers: list[Outcome], homes: dict[str, str]
+) -> Example | None:
+    """`homes` gives the module of each of the student's definitions."""
+    number = min(wrong_values(found, answers), default=None)
+    if number is None or cases[number].probe:
+        return None
+    case, outcome, answer = cases[number], found[number], answers[number]
+    if not outcome.shown:  # It broke a promise, whatever it returned.
+        return Example(snippet(case, homes), None, None, outcome.remark)
+    note = "\n".join(filter(None, [outcome.remark, _note(case, answer, outcome)]))
+    return Example(snippet(case, homes), answer.shown, outcome.shown, shorten(note, 3000))
+
+
+def _note(case: Case, answer: Outcome, outcome: Outcome) -> str:
+    if outcome.value == {"malformed": True}:
+        return WRONG_FORM
+    if isinstance(case.note, str):
+        return case.note
+    if not outcome.remark:
+        with suppress(Exception):  # A note that lays out the result cannot be made from one of the wrong form.
+            return case.note(answer.value, outcome.value)
+    return ""
+
+
+def snippet(case: Case, homes: dict[str, str]) -> str:
+    """Python source whose last line is the expression that the case judges."""
+    if case.scenario is None:
+        classes = class_homes([*case.args, *case.kwargs.values()])
+        return with_imports(call_source(case.exercise, case.args, case.kwargs), classes | homes)
+    function = _parsed(case.scenario)
+    *steps, last = function.body[1:] if ast.get_docstring(function) else function.body
+    if isinstance(last, ast.Return) and last.value:
+        last = ast.Expr(last.value)
+    homes = dict(homes)
+    preamble = dict.fromkeys(_preamble(case.scenario, homes, set()))
+    return with_imports("\n".join([*preamble, *map(ast.unparse, [*steps, last])]), homes)
+
+
+def _parsed(function: Callable[..., Any]) -> ast.FunctionDef:
+    node = ast.parse(textwrap.dedent(inspect.getsource(function))).body[0]
+    if not isinstance(node, ast.FunctionDef):
+        raise TypeError("A scenario, and any helper of it, must be written with `def`.")
+    return node
+
+
+def _preamble(function: Callable[..., Any], homes: dict[str, str], done: set[str]) -> Iterator[str]:
+    """The constants and helpers that a function uses, as source. Names that can be imported are added to `homes`."""
+    own = {*function.__code__.co_varnames, *function.__code__.co_cellvars}
+    known = {**function.__globals__, **inspect.getclosurevars(function).nonlocals}
+    body = ast.Module(_parsed(function).body, [])
+    for name in [node.id for node in ast.walk(body) if isinstance(node, ast.Name)]:
+        if name in own or name in done or name not in known:
+            continue
+        done.add(name)
+        value = known[name]
+        if inspect.ismodule(value):
+            if name not in ("np", "torch"):
+                yield f"import {name}" if name == value.__name__ else f"import {value.__name__} as {name}"
+        elif inspect.isfunction(value) and _is_beside(value, function):
+            yield from _preamble(value, homes, done)
+            yield ast.unparse(_parsed(value))
+        elif callable(value) and getattr(value, "__name__", None) == name and hasattr(value, "__module__"):
+            homes[name] = value.__module__
+        else:
+            homes.update(class_homes([value]))
+            yield f"{name} = {source(value)}"
+
+
+def _is_beside(helper: Callable[..., Any], function: Callable[..., Any]) -> bool:
+    """A student cannot import from the folder of the tests."""
+    return Path(helper.__code__.co_filename).parent == Path(function.__code__.co_filename).parent

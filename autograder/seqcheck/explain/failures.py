@@ -1,0 +1,34 @@
+"""The words for a failed test. A local check and grading say the same."""
+
+from dataclasses import dataclass
+
+from seqcheck.core.checks import Mismatch
+from seqcheck.core.text import shorten
+
+WRONG_FORM = "The result does not have the form that the docstring promises."
+
+
+@dataclass(frozen=True)
+class Wording:
+    reason: str  # A few words that hold nothing of the test's input.
+    note: str
+    expected: str | None = None
+    actual: str | None = None
+
+
+def word_failure(error: BaseException, raised: str | None) -> Wording:
+    """`raised` is the exception with its line, if it came from a call of the student's code and not from the test."""
+    if raised is not None:
+        return Wording(f"raised {type(error).__name__}", shorten(raised, 1000))
+    if isinstance(error, Mismatch):
+        return Wording("gave a wrong result", shorten(error.note, 3000), error.expected, error.actual)
+    if isinstance(error, AssertionError):
+        return Wording("gave a wrong result", shorten(str(error), 3000))
+    return Wording("gave a result of the wrong form", WRONG_FORM)
+
+
+def out_of_time(seconds: float) -> str:
+    return (
+        f"Its tests have {seconds:g} seconds in all. Look for a loop that never ends, or for work that grows "
+        "exponentially."
+    )

@@ -1,0 +1,41 @@
+"""What the grader and a judge say to each other."""
+
+from typing import Literal
+
+from pydantic import BaseModel
+
+from seqcheck.explain.outcomes import Outcome
+from seqcheck.source.program import Source
+from seqlab.core.exercise_result import ExerciseResult
+from seqlab.grading.scoring import Effort
+
+When = Literal["never", "failed", "always"]
+
+
+class Request(BaseModel):
+    """To grade `modules`, to record the public cases on `variants`, to write tables, or to try the canary's `paths`."""
+
+    task: Literal["grade", "record", "memorise", "canary"] = "grade"
+    seed: str = ""
+    modules: dict[str, Source] = {}
+    exercises: list[str] = []
+    voided: list[tuple[str, str]] = []  # An exercise, and the title of one of its tests.
+    cases: When = "failed"
+    search: When = "failed"  # For a counterexample, where the cases give none.
+    on_its_own: bool = False  # For the course's own solutions: nothing stands in, and the reference is not proved.
+    appraise: bool = False
+    variants: list[dict[str, Source]] = []  # Each holds the modules in which it differs from the reference.
+    paths: list[str] = []
+
+
+class Reply(BaseModel):
+    """One message from a judge."""
+
+    exercise: ExerciseResult | None = None
+    outcomes: list[Outcome] | None = None  # None too where the cases did not finish, or gave too much.
+    tried_cases: bool = False
+    effort: Effort | None = None
+    seconds: float = 0.0
+    texts: list[str] = []  # Notices, the paths that the canary could open, or the source of tables.
+    fault: str | None = None
+    done: bool = False

@@ -1,0 +1,41 @@
+"""An assignment as a judge holds it: its tests, its public cases and its reference."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from seqcheck.core.suite import Test
+from seqcheck.explain.cases import read_cases
+from seqcheck.source.folder import read_sources
+from seqcheck.source.program import Program, Source
+from seqlab.course.folder import Assignment
+from seqlab.course.stubs import standalone
+from seqlab.grading.judge.remote import Student, Zygote
+from seqlab.grading.scoring import StandIns
+
+RunTest = Callable[[Test, Student], BaseException | None]
+
+
+class Suite:
+    """Made once, before any fork."""
+
+    def __init__(self, assignment: Assignment, zygote: Zygote, tests: list[Test], run_test: RunTest) -> None:
+        self.assignment, self.manifest, self.zygote, self.run_test = assignment, assignment.manifest, zygote, run_test
+        self.homes = self.manifest.homes
+        self.tests = {name: [t for t in tests if t.exercise == name and not t.search] for name in self.homes}
+        self.searches = {name: [t for t in tests if t.exercise == name and t.search] for name in self.homes}
+        self.cases = read_cases(assignment.public, self.manifest)
+        self.reference = {name: Source(f"{name}.py", text) for name, text in assignment.reference.items()}
+        substitutes = read_sources(assignment.public / "tests" / "stand_ins")
+        self._substitutes = {name: Source(f"stand_ins/{name}.py", s.text) for name, s in substitutes.items()}
+
+    def as_handout_has_it(self, program: Program) -> Program:
+        """Visible tests and public cases use the handout's substitutes for modules of earlier assignments."""
+        return replace(program, given=self._substitutes) if self._substitutes else program
+
+    def program(self, modules: dict[str, Source], stand_ins: StandIns) -> Program:
+        earlier = [name for name in stand_ins.reference if name in self.manifest.earlier]
+        exercises = [name for name in stand_ins.reference if name not in earlier]
+        given = {name: Source(f"reference/{name}.py", self.reference[name].text) for name in earlier}
+        right = {name: standalone(self.reference[self.homes[name]].text, name, tuple(self.homes)) for name in exercises}
+        stubs = {name: f"def {name}(*args, **kwargs): raise NotImplementedError" for name in stand_ins.stubs}
+        return Program(modules, given, right | stubs)
