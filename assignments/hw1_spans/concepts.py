@@ -1,3 +1,4 @@
+# Generated from solutions/hw1_spans/concepts.py. Make changes there. [7ec8b156]
 """Four questions on labels and scores."""
 
 

@@ -1,3 +1,4 @@
+# Generated from solutions/hw1_spans/schemes.py. Make changes there. [b7c9d3aa]
 """Other ways to read and write spans: the lenient rule, BIOES labels, and semantic roles.
 
 Labels, types and spans are as in bio.py: a type is any non-empty text. No function changes its arguments.

@@ -1,3 +1,4 @@
+# Generated from solutions/hw2_hmm/baseline.py. Make changes there. [6b1b3f9b]
 """The tagger to beat, and a score that shows where a tagger goes wrong."""
 
 from collections import Counter, defaultdict

@@ -1,3 +1,4 @@
+# Generated from solutions/hw2_hmm/hmm.py. Make changes there. [234fcb05]
 """Fit a hidden Markov model, sample from it, and score and tag sentences with it.
 
 K is the number of tags, V of words (with "<unk>") and T of tokens. Logs are natural. No function changes its arguments.
@@ -88,7 +89,7 @@ def forward(hmm: HMM, words: list[str]) -> float:
     """Return log P(words): the log of the sum of P(words, tags) over all K**T tag sequences, the stop included.
 
     `words` has at least one word. A word that is not in `hmm.words` counts as "<unk>". An impossible sentence gives
-    `-inf`. The result stays accurate, and quick, for hundreds of words. You may call `value_recursion`.
+    `-inf`. The result stays accurate, and quick, for hundreds of words.
 
     >>> round(forward(toy, ["dogs", "fish"]), 4)  # log(0.0048 + 0.0576 + 0.0012 + 0.00048)
     -2.7476
@@ -101,7 +102,7 @@ def viterbi(hmm: HMM, words: list[str]) -> tuple[list[str], float]:
 
     `words` has at least one word. A word that is not in `hmm.words` counts as "<unk>". Among tied paths any will do.
     An impossible sentence gives `-inf`, and then any tags will do. It works for hundreds of words or of tags, however
-    low the scores get. You may call `value_recursion`.
+    low the scores get.
 
     >>> tags, score = viterbi(toy, ["dogs", "fish"])
     >>> tags, round(score, 4)

@@ -1,3 +1,4 @@
+# Generated from solutions/hw2_hmm/unknown.py. Make changes there. [f4591659]
 """A better model of unseen words: they behave like the rare training words that are spelt like them."""
 
 from collections import Counter

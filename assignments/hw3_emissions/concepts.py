@@ -1,3 +1,4 @@
+# Generated from solutions/hw3_emissions/concepts.py. Make changes there. [b9bd8837]
 """Four questions on the ideas of this assignment."""
 
 

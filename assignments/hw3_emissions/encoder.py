@@ -1,3 +1,4 @@
+# Generated from solutions/hw3_emissions/encoder.py. Make changes there. [ce65ef4d]
 """A small BERT-style encoder that gives every token a score for every label."""
 
 import torch

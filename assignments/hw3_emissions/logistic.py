@@ -1,3 +1,4 @@
+# Generated from solutions/hw3_emissions/logistic.py. Make changes there. [b5a1703c]
 """The logistic distribution: from D features to K classes, through a linear map and a softmax."""
 
 import numpy as np

@@ -1,3 +1,4 @@
+# Generated from solutions/hw3_emissions/subwords.py. Make changes there. [3d4bdf41]
 """Labels belong to words, but an encoder reads word pieces. These functions go from one to the other.
 
 Both take `word_ids`, which says for each piece which word it came from, counting words from 0:
@@ -27,7 +28,7 @@ def align_labels(word_ids: list[int | None], word_labels: list[int]) -> list[int
 def labels_to_words(word_ids: list[int | None], piece_labels: list[int]) -> list[int]:
     """Return one label for each word that has a piece, in order: the label of its first piece.
 
-    `piece_labels` is as long as `word_ids`. It may be the result of `align_labels`, or a model's
+    `piece_labels` is as long as `word_ids`. It may be labels for training, or a model's
     predictions, which have a real label even at special tokens and later pieces.
     No words give []. The arguments are left unchanged.
 

@@ -1,3 +1,4 @@
+# Generated from solutions/hw3_emissions/tagging.py. Make changes there. [176437f5]
 """From a batch of emission scores to a loss, and to labels."""
 
 from torch import Tensor, nn

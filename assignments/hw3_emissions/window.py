@@ -1,3 +1,4 @@
+# Generated from solutions/hw3_emissions/window.py. Make changes there. [e8c8dd8d]
 """A log-linear tagger that looks at a word, its two neighbours and its spelling."""
 
 import numpy as np

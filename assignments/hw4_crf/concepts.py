@@ -1,3 +1,4 @@
+# Generated from solutions/hw4_crf/concepts.py. Make changes there. [eced1aca]
 """Four questions on conditional random fields."""
 
 

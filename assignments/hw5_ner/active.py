@@ -1,3 +1,4 @@
+# Generated from solutions/hw5_ner/active.py. Make changes there. [8b3d8091]
 """Active learning: ask for labels where the CRF is least sure. `crf` is your own earlier module.
 
 No function here changes its arguments. As in `crf`, emissions are (T, L) with T at least 1,

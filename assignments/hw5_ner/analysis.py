@@ -1,3 +1,4 @@
+# Generated from solutions/hw5_ner/analysis.py. Make changes there. [df871471]
 """What did the CRF learn, and what does it buy? `bio`, `metrics` and `tagging` are your own earlier modules."""
 
 import torch

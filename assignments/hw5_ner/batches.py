@@ -1,3 +1,4 @@
+# Generated from solutions/hw5_ner/batches.py. Make changes there. [08e83f2f]
 """From sentences of different lengths, or of word pieces, to the batches that a CRF reads."""
 
 import torch

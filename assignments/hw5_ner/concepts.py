@@ -1,10 +1,11 @@
+# Generated from solutions/hw5_ner/concepts.py. Make changes there. [2a8f6287]
 """Four questions on the ideas of this assignment."""
 
 
 def concepts() -> dict[str, str | float]:
     """Return your answers as a dict with the keys "q1" to "q4": a letter, or a number for q3.
 
-    q1. `make_batch` pads tags with 0, the id of O. You forget to give the CRF's loss the mask.
+    q1. A batch pads its tags with 0, the id of O. You forget to give the CRF's loss the mask.
         What becomes of a short sentence that ends in I-PER, in a batch with longer ones?
         A. Its loss is as before, since the encoder's attention already ignores padding.
         B. Its loss is infinite, since BIO forbids the step I-PER -> O.

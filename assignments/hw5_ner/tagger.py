@@ -1,3 +1,4 @@
+# Generated from solutions/hw5_ner/tagger.py. Make changes there. [7934848c]
 """An encoder with a CRF on top. `crf` and `encoder` are your own modules from earlier assignments."""
 
 from crf import CRF, bio_constraints

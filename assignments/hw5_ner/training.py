@@ -1,3 +1,4 @@
+# Generated from solutions/hw5_ner/training.py. Make changes there. [ca9044ef]
 """The training loop."""
 
 import random

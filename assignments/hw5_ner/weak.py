@@ -1,3 +1,4 @@
+# Generated from solutions/hw5_ner/weak.py. Make changes there. [f3580550]
 """Weak supervision: labelling functions guess entities for free, and a vote settles their disputes.
 
 No function here changes its arguments. A word is non-empty and holds no whitespace.

@@ -85,7 +85,7 @@ def bio_decode(labels: list[str]) -> list[tuple[str, int, int]]:
 def is_valid_sequence(labels: list[str]) -> bool:
     """Return True if every label may stand where it does, the first included, and False if not.
 
-    The rule is that of `is_valid_transition`. A sentence without tokens is valid.
+    "I-X" may stand only directly after "B-X" or "I-X" of the same type X. A sentence without tokens is valid.
 
     >>> is_valid_sequence(["B-PER", "I-PER", "O"]), is_valid_sequence(["O", "I-PER", "O"])
     (True, False)

@@ -34,7 +34,8 @@ def token_f1(gold: list[list[str]], pred: list[list[str]]) -> tuple[float, float
     predicted labels that are not "O", and recall is the hits over the gold labels that are not "O". A stray "I-"
     counts like any other label. Counts are pooled over all sentences and types. F1 is the harmonic mean of the two.
 
-    A score with a zero denominator is 0.0. Raises ValueError on unequal lengths, as `token_accuracy` does.
+    A score with a zero denominator is 0.0. Raises ValueError if `gold` and `pred` differ in the number of sentences,
+    or in the length of any sentence.
 
     >>> token_f1([["B-PER", "I-PER", "O", "O"]], [["B-PER", "O", "O", "O"]])
     (1.0, 0.5, 0.6666666666666666)
@@ -116,7 +117,7 @@ def adversarial_examples() -> dict[str, tuple[list[str], list[str]]]:
     "merge": every token has the right type or is rightly "O", but the prediction has fewer spans than the gold.
 
     (["B-PER", "I-PER", "O"], ["B-PER", "O", "O"]) has the form of a "boundary" example, but its accuracy is only 2/3.
-    The visible test checks only the form, so try your examples with your own `token_accuracy` and `span_f1`.
+    The visible test checks only the form, so work out both scores of your examples yourself.
     """
     ### BEGIN SOLUTION
     rest = ["O", "O", "O", "O", "O", "O", "O", "O"]

@@ -143,7 +143,7 @@ def forward(hmm: HMM, words: list[str]) -> float:
     """Return log P(words): the log of the sum of P(words, tags) over all K**T tag sequences, the stop included.
 
     `words` has at least one word. A word that is not in `hmm.words` counts as "<unk>". An impossible sentence gives
-    `-inf`. The result stays accurate, and quick, for hundreds of words. You may call `value_recursion`.
+    `-inf`. The result stays accurate, and quick, for hundreds of words.
 
     >>> round(forward(toy, ["dogs", "fish"]), 4)  # log(0.0048 + 0.0576 + 0.0012 + 0.00048)
     -2.7476
@@ -164,7 +164,7 @@ def viterbi(hmm: HMM, words: list[str]) -> tuple[list[str], float]:
 
     `words` has at least one word. A word that is not in `hmm.words` counts as "<unk>". Among tied paths any will do.
     An impossible sentence gives `-inf`, and then any tags will do. It works for hundreds of words or of tags, however
-    low the scores get. You may call `value_recursion`.
+    low the scores get.
 
     >>> tags, score = viterbi(toy, ["dogs", "fish"])
     >>> tags, round(score, 4)

@@ -37,7 +37,7 @@ def align_labels(word_ids: list[int | None], word_labels: list[int]) -> list[int
 def labels_to_words(word_ids: list[int | None], piece_labels: list[int]) -> list[int]:
     """Return one label for each word that has a piece, in order: the label of its first piece.
 
-    `piece_labels` is as long as `word_ids`. It may be the result of `align_labels`, or a model's
+    `piece_labels` is as long as `word_ids`. It may be labels for training, or a model's
     predictions, which have a real label even at special tokens and later pieces.
     No words give []. The arguments are left unchanged.
 

@@ -10,12 +10,17 @@ from seqlab.core.errors import UserError, require_extra
 
 
 @app.command()
-def init(folder: Annotated[Path, Argument(metavar="DIR")]) -> None:
+def init(
+    folder: Annotated[Path, Argument(metavar="DIR")],
+    core: Annotated[bool, Option("--core", help="Tailor it to the short course.")] = False,
+) -> None:
     """Copy the bundled course for you to own, with a fresh private seed."""
     from seqlab.authoring import new_course
     from seqlab.cli.terminal import say
+    from seqlab.core.files import read_text
+    from seqlab.course.folder import CORE, Course
 
-    new_course.init(folder)
+    new_course.init(folder, f"\n{read_text(Course.bundled().root / CORE)}" if core else "")
     say(f"Your course is in {folder}. Keep it private, and back up solutions/seed.txt, which git ignores.")
     say("Next, in that folder: seqlab release hw1_spans --out handouts")
 
@@ -47,3 +52,4 @@ def release(
         from seqlab.platforms.gradescope.release import release as to_gradescope
 
         say(*to_gradescope(assignment, gradescope))
+    say(*handout.tailoring_notes(assignment))

@@ -1,23 +1,27 @@
 """A course on disk: its settings, its seed and its assignments."""
 
 import os
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 from seqcheck.core.manifest import MANIFEST, Manifest
-from seqcheck.core.suite import PUBLIC_SEED
-from seqcheck.source.folder import read_sources
+from seqcheck.core.suite import PUBLIC_SEED, total
 from seqcheck.source.program import Source
 from seqlab.core.errors import UserError
 from seqlab.core.files import read_text, read_toml, read_tree, under
 from seqlab.core.package import PACKAGE
+from seqlab.course.plan import Plan
 from seqlab.course.settings import SETTINGS, Settings
+from seqlab.course.stamps import stamped
 from seqlab.course.stubs import answer_sheet, make_stub, prelude_of
+from seqlab.course.tailoring import Selection, Tailoring, suggestion
 
 SEED_FILE = "solutions/seed.txt"
 SEED_VARIABLE = "SEQLAB_SEED"
 ANSWERS = "answers.md"
+CORE = "assignments/core.toml"  # The settings that make the short course.
 
 
 @dataclass(frozen=True)
@@ -51,19 +55,54 @@ class Course:
         return os.environ.get(SEED_VARIABLE, "").strip() or (path.exists() and read_text(path).strip()) or PUBLIC_SEED
 
     @property
-    def names(self) -> list[str]:
+    def all_names(self) -> list[str]:
         return sorted(path.parent.name for path in self.root.glob(f"assignments/*/{MANIFEST}"))
 
+    @property
+    def names(self) -> list[str]:
+        """The assignments that the course sets."""
+        return [name for name in self.all_names if not self.tailoring(name).keeps_nothing]
+
+    def tailoring(self, name: str) -> Tailoring:
+        for unknown in sorted(self.settings.assignments.keys() - set(self.all_names)):
+            raise UserError(
+                f"{self.root / SETTINGS}: [assignments.{unknown}]: the course has no such assignment. "
+                + suggestion(unknown, self.all_names)
+            )
+        return self.settings.assignments.get(name, Tailoring())
+
+    def manifest_path(self, name: str) -> Path:
+        return self.root / "assignments" / name / MANIFEST
+
+    def selection(self, name: str) -> Selection:
+        """An assignment's manifest, with the course's tailoring applied to it."""
+        path, tailoring = self.manifest_path(name), self.tailoring(name)
+        whole = read_toml(path, Manifest)
+        _refuse(f"{path}:", manifest_problems(whole))
+        _refuse(f"{self.root / SETTINGS}: [assignments.{name}]", tailoring.problems(whole))
+        return tailoring.apply(whole)
+
+    def plan(self, name: str) -> Plan:
+        own = self.selection(name)
+        earlier = {other: self.selection(other) for other in self.all_names if other in own.whole.earlier.values()}
+        plan = Plan(self.root, name, earlier | {name: own})
+        paths = [*map(plan.path, plan.homes), *(self.root / f"assignments/common/{n}.py" for n in own.whole.common)]
+        missing = [f"it names a module, but there is no {path}" for path in paths if not path.is_file()]
+        _refuse(f"{self.manifest_path(name)}:", missing)
+        return plan
+
     def assignment(self, name: str) -> "Assignment":
+        """An assignment as this course has tailored it."""
         name = Path(name).name  # As a shell completes it: assignments/hw1_spans/
-        if name not in self.names:
+        if name not in self.all_names:
             raise UserError(
                 f"There is no assignment '{name}' in {self.root}. It has: {', '.join(self.names) or 'none'}."
             )
-        assignment = Assignment(self, name, read_toml(self.root / "assignments" / name / MANIFEST, Manifest))
-        if problems := assignment.manifest_problems():
-            raise UserError("\n".join(f"{assignment.public / MANIFEST}: {problem}" for problem in problems))
-        return assignment
+        if name not in self.names:
+            raise UserError(f"{self.root / SETTINGS} leaves {name} out of the course. See [assignments.{name}] there.")
+        plan = self.plan(name)
+        _refuse(f"{self.root / SETTINGS}:", plan.problems())
+        return Assignment(self, name, plan.manifest)
 
 
 @dataclass(frozen=True)
@@ -82,26 +121,37 @@ class Assignment:
 
     @property
     def max_score(self) -> float:
-        return sum(exercise.points for exercise in self.manifest.exercises)
+        """Without extra credit."""
+        return total(exercise.points for exercise in self.manifest.exercises if not exercise.extra)
+
+    @cached_property
+    def plan(self) -> Plan:
+        return self.course.plan(self.name)
 
     def reference_path(self, module: str) -> Path:
-        return self.course.root / "solutions" / self.manifest.earlier.get(module, self.name) / f"{module}.py"
+        return self.course.root / "solutions" / self.plan.homes.get(module, self.name) / f"{module}.py"
 
     @cached_property
     def reference(self) -> dict[str, str]:
-        """The text of the reference modules by name, those of `earlier` included."""
-        return {name: read_text(self.reference_path(name)) for name in [*self.manifest.modules, *self.manifest.earlier]}
+        """The text of the reference modules by name, those of `earlier` included. Skipped exercises are in it."""
+        return {module: text for module, text in self.plan.reference.items() if module not in self.given}
 
     @cached_property
     def stubs(self) -> dict[str, str]:
-        """The text of a fresh stub for each module."""
+        """The text of a fresh stub for each module, as students get it."""
+        self._whole_stubs  # noqa: B018 - Its errors name the lines of the reference modules themselves.
+        return {m: make_stub(self.plan.trimmed(m), self.reference_path(m), []) for m in self.manifest.modules}
+
+    @cached_property
+    def _whole_stubs(self) -> dict[str, str]:
+        whole = self.plan.selection.whole
         return {
             module: make_stub(
-                self.reference[module],
+                self.plan.reference[module],
                 self.reference_path(module),
-                [exercise.name for exercise in self.manifest.exercises if exercise.module == module],
+                [exercise.name for exercise in whole.exercises if exercise.module == module],
             )
-            for module in self.manifest.modules
+            for module in whole.modules
         }
 
     @cached_property
@@ -110,42 +160,56 @@ class Assignment:
         return prelude_of(list(self.stubs.values()), self.manifest)
 
     @property
-    def generated(self) -> dict[str, str]:
+    def blanks(self) -> dict[str, str]:
         """The files that the student fills in, by name."""
-        sheet = {ANSWERS: answer_sheet(self.manifest)} if self.manifest.written else {}
-        return {f"{module}.py": text for module, text in self.stubs.items()} | sheet
+        return _blanks(self.stubs, self.manifest)
+
+    @property
+    def generated(self) -> dict[str, str]:
+        """The copies of those files that the course keeps in `assignments/`. Tailoring does not change them."""
+        return {
+            name: stamped(text, self.public / name, self.source_of(name).relative_to(self.course.root).as_posix())
+            for name, text in _blanks(self._whole_stubs, self.plan.selection.whole).items()
+        }
+
+    def source_of(self, generated: str) -> Path:
+        return self.public / MANIFEST if generated == ANSWERS else self.secret / generated
 
     @cached_property
     def given(self) -> dict[str, Source]:
         """The public modules that grading restores, whatever a student did to them."""
-        common = read_sources(self.course.root / "assignments" / "common")
-        found = {name: common[name] for name in self.manifest.common} | read_sources(self.public)
-        return {name: Source(f"{name}.py", s.text) for name, s in found.items() if name not in self.reference}
+        return {name: Source(f"{name}.py", text) for name, text in self.plan.given.items()}
 
     def course_files(self) -> dict[str, bytes]:
         """As much of the course as grading this assignment needs, without the seed. Secret."""
         files = {SETTINGS: (self.course.root / SETTINGS).read_bytes()}
         for folder in (f"{side}/{name}" for side in ("assignments", "solutions") for name in (self.name, "common")):
             files |= under(folder, read_tree(self.course.root / folder))
-        for path in map(self.reference_path, self.manifest.earlier):
+        tailored = [*self.plan.selections, *self.course.settings.assignments]
+        for path in [*map(self.reference_path, self.plan.homes), *map(self.course.manifest_path, tailored)]:
             files[path.relative_to(self.course.root).as_posix()] = path.read_bytes()
         return files
 
-    def manifest_problems(self) -> list[str]:
-        manifest, problems = self.manifest, []
-        seen = set(manifest.earlier)
-        for exercise in manifest.exercises:
-            problems += [
-                f"'{exercise.name}' needs '{n}', which is not above it" for n in exercise.needs if n not in seen
-            ]
-            if exercise.name in seen:
-                problems.append(f"the name '{exercise.name}' is used twice")
-            if exercise.points <= 0 or exercise.seconds <= 0 or not 0 <= exercise.visible_share <= 1:
-                problems.append(f"'{exercise.name}' needs points and seconds above 0, and a visible_share from 0 to 1")
-            seen.add(exercise.name)
-        names = [question.name for question in manifest.written]
-        problems += [f"the name '{name}' is used twice" for name in set(names) if name in seen or names.count(name) > 1]
-        paths = [self.reference_path(module) for module in [*manifest.modules, *manifest.earlier]]
-        paths += [self.course.root / "assignments" / "common" / f"{name}.py" for name in manifest.common]
-        problems += [f"it names a module, but there is no {path}" for path in paths if not path.is_file()]
-        return problems if manifest.exercises else ["it has no exercises"]
+
+def manifest_problems(manifest: Manifest) -> list[str]:
+    problems, seen = [], set(manifest.earlier)
+    for exercise in manifest.exercises:
+        problems += [f"'{exercise.name}' needs '{n}', which is not above it" for n in exercise.needs if n not in seen]
+        if exercise.name in seen:
+            problems.append(f"the name '{exercise.name}' is used twice")
+        if exercise.points <= 0 or exercise.seconds <= 0 or not 0 <= exercise.visible_share <= 1:
+            problems.append(f"'{exercise.name}' needs points and seconds above 0, and a visible_share from 0 to 1")
+        seen.add(exercise.name)
+    names = [question.name for question in manifest.written]
+    problems += [f"the name '{name}' is used twice" for name in set(names) if name in seen or names.count(name) > 1]
+    return problems if manifest.exercises else ["it has no exercises"]
+
+
+def _blanks(stubs: dict[str, str], manifest: Manifest) -> dict[str, str]:
+    sheet = {ANSWERS: answer_sheet(manifest)} if manifest.written else {}
+    return {f"{module}.py": text for module, text in stubs.items()} | sheet
+
+
+def _refuse(where: str, problems: Iterable[str]) -> None:
+    if lines := [f"{where} {problem}" for problem in problems]:
+        raise UserError("\n".join(lines))

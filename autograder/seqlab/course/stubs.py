@@ -102,7 +102,7 @@ def standalone(text: str, name: str, exercises: tuple[str, ...]) -> str:
     """One definition with the imports, constants and helpers that it uses, and nothing of the other exercises."""
     wanted, kept = {name}, dict[int, ast.stmt]()
     body = ast.parse(text).body
-    while new := {i: node for i, node in enumerate(body) if i not in kept and _binds(node) & wanted}:
+    while new := {i: node for i, node in enumerate(body) if i not in kept and names_bound(node) & wanted}:
         kept |= new
         used = {part.id for node in new.values() for part in ast.walk(node) if isinstance(part, ast.Name)}
         wanted |= used - set(exercises)
@@ -112,7 +112,7 @@ def standalone(text: str, name: str, exercises: tuple[str, ...]) -> str:
     return "\n".join(["from __future__ import annotations", *(ast.unparse(kept[i]) for i in sorted(kept))])
 
 
-def _binds(node: ast.stmt) -> set[str]:
+def names_bound(node: ast.stmt) -> set[str]:
     if isinstance(node, Definition):
         return {node.name}
     if isinstance(node, ast.Import | ast.ImportFrom):

@@ -5,32 +5,38 @@ import zipfile
 from pathlib import Path
 
 from seqlab.core.errors import UserError
-from seqlab.core.files import read_text, read_tree, under, write_atomically, write_tree, zip_bytes
+from seqlab.core.files import read_tree, under, write_atomically, write_tree, zip_bytes
 from seqlab.core.package import tool_files
 from seqlab.core.templates import template_files, templates
 from seqlab.course.folder import Assignment
 from seqlab.grading.grader import Grader
 from seqlab.release.leaks import find_leaks
+from seqlab.release.public_files import public_files
+from seqlab.release.readme import tailored_readme
+from seqlab.release.refusals import dangling_mentions, edited_stubs
 
 KIT_REQUIRES = ["pytest>=8.4", "rich>=13"]
 
 
 def handout_files(assignment: Assignment, hints: str | None = None) -> dict[str, bytes]:
-    """By relative path. Raises UserError if one of them would give away a secret."""
-    manifest, public = assignment.manifest, read_tree(assignment.public)
+    """By relative path. Raises UserError if one of them would give away a secret, or mislead a student."""
+    if reasons := [*edited_stubs(assignment), *dangling_mentions(assignment)]:
+        raise UserError("\n".join(reasons))
+    manifest, public, readme = assignment.manifest, public_files(assignment), tailored_readme(assignment)
+    visible = [path.name for path in assignment.public.glob("tests/test_*.py") if f"tests/{path.name}" in public]
     if hints is None:
         with Grader.for_own_code(assignment) as grader:
             hints = grader.hints_file()
     closing = templates.get_template("handout.md").render(assignment=assignment, manifest=manifest)
     texts = {
-        "README.md": f"{read_text(assignment.public / 'README.md').rstrip()}\n\n{closing.strip()}\n",
+        "README.md": f"{readme.text}\n{closing.strip()}\n",
         "requirements.txt": _lines(KIT_REQUIRES + manifest.requires),
         "tests/given.txt": _lines(list(assignment.given)),
-        "tests/visible.txt": _lines(sorted(path.name for path in assignment.public.glob("tests/test_*.py"))),
+        "tests/visible.txt": _lines(sorted(visible)),
         "tests/hints.json": hints,
         "tests/prelude.txt": assignment.prelude,
         **{source.filename: source.text for source in assignment.given.values()},
-        **assignment.generated,
+        **assignment.blanks,
     }
     if manifest.experiment_requires:
         texts["requirements-experiment.txt"] = _lines(["-r requirements.txt", *manifest.experiment_requires])
@@ -57,6 +63,21 @@ def release(assignment: Assignment, out: Path) -> list[str]:
     write_tree(folder, files)
     write_atomically(archive, zip_bytes(under(assignment.name, files)))
     return [*lines, f"The handout is {folder}, and zipped, {archive}."]
+
+
+def tailoring_notes(assignment: Assignment) -> list[str]:
+    """What tailoring has done to the handout, for the instructor to check."""
+    plan, manifest = assignment.plan, assignment.manifest
+    whole, lines = plan.selection.whole, []
+    if manifest != whole:
+        counts = f"{len(manifest.exercises)} of its {len(whole.exercises)} exercises"
+        counts += f" and {len(manifest.written)} of its {len(whole.written)} written questions" * bool(whole.written)
+        lines.append(f"{assignment.name} sets {counts}, for {assignment.max_score:g} autograded points.")
+    lines += [f"The handout holds the answer to {exercise.name}." for exercise in plan.selection.provided]
+    for script, missing in plan.unusable.items():
+        names = ", ".join(sorted(name for _, name in missing))
+        lines.append(f"{script}.py is left out. To have it, keep or `give` what it imports: {names}.")
+    return lines + [f"Left out of the README: {text}" for text in tailored_readme(assignment).cut]
 
 
 def _released(archive: Path, folder: Path) -> list[Path] | None:

@@ -5,7 +5,7 @@ import hashlib
 import importlib.metadata
 from contextlib import suppress
 
-from seqcheck.core.manifest import package_names
+from seqcheck.core.manifest import MANIFEST, package_names
 from seqlab.core.package import tool_files
 from seqlab.course.folder import Assignment
 from seqlab.course.settings import SETTINGS
@@ -21,15 +21,18 @@ def tool_key() -> str:
 
 
 def setting_key(assignment: Assignment, isolation: str) -> str:
-    """Everything but the submission: the suite, the seed, the tool and the libraries. Not prose, nor the policy."""
-    files = assignment.course_files().items()
+    """Everything but the submission: the suite, its tailoring, the seed, the tool and the libraries.
+
+    Not prose, nor the policy.
+    """
     suite = {
         name: data
-        for name, data in files
-        if name != SETTINGS and not name.endswith(".md") and "/alternatives/" not in name
+        for name, data in assignment.course_files().items()
+        if not name.endswith((SETTINGS, MANIFEST, ".md")) and "/alternatives/" not in name
     }
+    tailored = assignment.manifest, assignment.given, assignment.stubs
     versions = []
     for name in package_names(assignment.manifest.requires):
         with suppress(importlib.metadata.PackageNotFoundError):
             versions.append(importlib.metadata.version(name))
-    return digest(suite, assignment.course.seed, isolation, tool_key(), versions)
+    return digest(suite, tailored, assignment.course.seed, isolation, tool_key(), versions)

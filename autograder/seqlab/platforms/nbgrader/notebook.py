@@ -13,7 +13,7 @@ from nbformat.v4 import new_code_cell
 from seqcheck.core.manifest import package_names
 from seqcheck.source.statements import Definition
 from seqlab.core.errors import UserError
-from seqlab.core.files import read_text, zip_bytes
+from seqlab.core.files import zip_bytes
 from seqlab.core.templates import templates
 from seqlab.course.folder import Assignment
 from seqlab.course.stubs import BEGIN, definitions, solution_blocks
@@ -27,6 +27,7 @@ from seqlab.platforms.nbgrader.cells import (
     written_cells,
 )
 from seqlab.release.handout import handout_files
+from seqlab.release.readme import tailored_readme
 
 STAFF_ONLY = "seqlab-staff-only"  # The tag of a cell that `generate_assignment` drops.
 SETUP_TITLE = "# @title Setup"
@@ -36,7 +37,7 @@ _SHARED = ""
 def source_notebook(assignment: Assignment) -> NotebookNode:
     manifest = assignment.manifest
     _refuse_clashes(assignment)
-    files = {name: content for name, content in handout_files(assignment).items() if name not in assignment.generated}
+    files = {name: content for name, content in handout_files(assignment).items() if name not in assignment.blanks}
     files = {name: content for name, content in files.items() if not name.startswith(".")}
     archive = zip_bytes(files)
 
@@ -47,7 +48,7 @@ def source_notebook(assignment: Assignment) -> NotebookNode:
         return text.render(facts, name=assignment.name, manifest=manifest, needed=needed, title=SETUP_TITLE).strip()
 
     folded = {"cellView": "form", "jupyter": {"source_hidden": True}, "editable": False, "deletable": False}
-    cells = [prose(read_text(assignment.public / "README.md")), prose(render("start.md"))]
+    cells = [prose(tailored_readme(assignment).text), prose(render("start.md"))]
     cells += [new_code_cell(render("setup.py.txt"), metadata=folded), *_exercise_cells(assignment)]
     if "experiment.py" in files:
         cells += [prose(render("experiment.md")), new_code_cell("# %run experiment.py")]
@@ -66,7 +67,7 @@ def _exercise_cells(assignment: Assignment) -> Iterator[NotebookNode]:
         module = exercise.module
         if module not in begun:
             begun.add(module)
-            summary, _, rest = (ast.get_docstring(ast.parse(assignment.reference[module])) or "").partition("\n\n")
+            summary, _, rest = (ast.get_docstring(ast.parse(assignment.plan.trimmed(module))) or "").partition("\n\n")
             yield prose(f"## Module `{module}`\n\n{html.escape(summary, False)}\n\n{verbatim(rest) if rest else ''}")
         left = pieces[module]
         at = [owner for owner, _ in left].index(exercise.name)
@@ -77,7 +78,8 @@ def _exercise_cells(assignment: Assignment) -> Iterator[NotebookNode]:
         answer = "\n\n\n".join(piece[2] for piece in sorted([*gapped, (at, *left[at])]))
         support = [piece for piece in due if piece not in gapped]
         yield from (_support_cell(owner, code) for index, owner, code in support if index < at)
-        yield prose(f"### {number}. `{exercise.name}` ({exercise.points:g} points)")
+        worth = f"{exercise.points:g} points{' of extra credit' if exercise.extra else ''}"
+        yield prose(f"### {number}. `{exercise.name}` ({worth})")
         yield answer_cell(exercise, answer)
         yield from (_support_cell(owner, code) for index, owner, code in support if index > at)
         yield grade_cell(exercise)
@@ -91,7 +93,7 @@ def _support_cell(owner: str, code: str) -> NotebookNode:
 
 def _pieces(assignment: Assignment, module: str) -> list[tuple[str, str]]:
     """A module's code in order, less its docstring and its imports from its siblings, and whose each piece is."""
-    manifest, text = assignment.manifest, assignment.reference[module]
+    manifest, text = assignment.manifest, assignment.plan.trimmed(module)
     lines, tree = text.split("\n"), ast.parse(text)
     owners = [_SHARED] * len(lines)
     for name, span in definitions(text).items():
@@ -117,7 +119,7 @@ def _refuse_clashes(assignment: Assignment) -> None:
     seen = dict.fromkeys(["check", "export"], ("the notebook's setup cell", ""))
     for module in assignment.manifest.modules:
         here = {}
-        for node in ast.parse(assignment.reference[module]).body:
+        for node in ast.parse(assignment.plan.trimmed(module)).body:
             if isinstance(node, Definition):
                 here[node.name] = ast.unparse(node)
             elif isinstance(node, ast.Assign | ast.AnnAssign):

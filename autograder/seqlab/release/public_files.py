@@ -1,0 +1,65 @@
+"""An assignment's public folder as the course has tailored it: its manifest, its visible tests and its cases."""
+
+import dataclasses
+from typing import Any
+
+import tomlkit
+
+from seqcheck.core.manifest import MANIFEST
+from seqcheck.source.program import text_of
+from seqlab.core.files import read_tree
+from seqlab.course.folder import Assignment
+from seqlab.course.trimming import trim_tests
+from seqlab.course.uses import imports, statements
+
+
+def public_files(assignment: Assignment) -> dict[str, bytes]:
+    """Without the generated files and the given modules, which a handout gets from the assignment itself."""
+    manifest, plan = assignment.manifest, assignment.plan
+    left_out = {*assignment.generated, *(f"{name}.py" for name in plan.unusable)}
+    files = {name: content for name, content in read_tree(assignment.public).items() if name not in left_out}
+    if manifest == plan.selection.whole:
+        return files
+    if not manifest.earlier:
+        files = {name: content for name, content in files.items() if not name.startswith("tests/stand_ins/")}
+    tests = {name: text_of(content) for name, content in files.items() if _is_in_tests(name)}
+    trimmed = _trimmed(tests, manifest.skipped)
+    files = {name: content for name, content in files.items() if name not in tests}
+    files |= {name: text.encode() for name, text in trimmed.items()}
+    # A test that is marked in some roundabout way is still there, and the kit must know to ignore it.
+    remaining = [
+        name for name in manifest.skipped if any(f'"{name}"' in t or f"'{name}'" in t for t in trimmed.values())
+    ]
+    return files | {MANIFEST: tomlkit.dumps(_table(dataclasses.replace(manifest, skipped=remaining))).encode()}
+
+
+def _is_in_tests(name: str) -> bool:
+    return name.rpartition("/")[0] == "tests" and name.endswith(".py")
+
+
+def _trimmed(tests: dict[str, str], skipped: list[str]) -> dict[str, str]:
+    """The files that have something left to do."""
+    imported = {symbol for text in tests.values() for symbol in imports(text)}
+    kept = {}
+    for name, text in tests.items():
+        module = name.removeprefix("tests/").removesuffix(".py")
+        shared = [what for source, what in imported if source == module]
+        trimmed = trim_tests(text.replace("\r\n", "\n"), skipped, shared)
+        has_tests = any(getattr(node, "name", "").lower().startswith("test") for node in statements(trimmed))
+        if has_tests or shared or trimmed == text or not module.startswith("test_"):
+            kept[name] = trimmed
+    return kept
+
+
+def _table(value: Any) -> Any:
+    """A manifest as TOML data, without the keys that have their default."""
+    if isinstance(value, list):
+        return [_table(item) for item in value]
+    if not dataclasses.is_dataclass(value):
+        return int(value) if isinstance(value, float) and value.is_integer() else value
+    table = {}
+    for field in dataclasses.fields(value):
+        default = field.default if field.default_factory is dataclasses.MISSING else field.default_factory()
+        if getattr(value, field.name) != default:
+            table[field.name] = _table(getattr(value, field.name))
+    return table
