@@ -1,4 +1,4 @@
-# Generated from solutions/hw3_emissions/window.py. Make changes there. [e8c8dd8d]
+# Generated from solutions/hw3_emissions/window.py. Make changes there. [852fd3f1]
 """A log-linear tagger that looks at a word, its two neighbours and its spelling."""
 
 import numpy as np
@@ -65,7 +65,7 @@ class LogLinearTagger:
         raise NotImplementedError
 
     def update(self, active: list[list[int]], labels: list[int], rate: float) -> None:
-        """Move the parameters by the one step that `gradient_step` would take on these N tokens together.
+        """Move the parameters by one step of gradient ascent on the mean log-likelihood of these N tokens.
 
         `labels` has the right label of each token. Scores may be as large as 1000 or -1000.
         """

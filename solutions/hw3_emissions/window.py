@@ -86,7 +86,7 @@ class LogLinearTagger:
         ### END SOLUTION
 
     def update(self, active: list[list[int]], labels: list[int], rate: float) -> None:
-        """Move the parameters by the one step that `gradient_step` would take on these N tokens together.
+        """Move the parameters by one step of gradient ascent on the mean log-likelihood of these N tokens.
 
         `labels` has the right label of each token. Scores may be as large as 1000 or -1000.
         """

@@ -1,12 +1,13 @@
 """Taking skipped exercises out of source text. What stays keeps its comments and its layout."""
 
 import ast
+import copy
 import re
 from collections.abc import Callable, Collection
 
 from seqcheck.source.statements import Definition
 from seqlab.course.stubs import BEGIN, END, definition, definitions, names_bound, with_definition
-from seqlab.course.uses import Symbol, exercise_parts, statements, symbols_in
+from seqlab.course.uses import Code, Symbol, exercise_parts, statements, symbols_in
 
 
 def trim_reference(text: str, module: str, absent: Collection[Symbol], provided: Collection[Symbol]) -> str:
@@ -45,7 +46,8 @@ def without_imports(text: str, unwanted: Callable[[ast.stmt, ast.alias], bool]) 
         if isinstance(node, ast.Import | ast.ImportFrom):
             wanted = [alias for alias in node.names if not unwanted(node, alias)]
             if wanted != node.names:
-                shorter = type(node)(**dict(ast.iter_fields(node)) | {"names": wanted})
+                shorter = copy.copy(node)
+                shorter.names = wanted
                 lines[node.lineno - 1 : node.end_lineno] = [ast.unparse(shorter)] if wanted else []
     return "\n".join(lines)
 
@@ -64,13 +66,12 @@ def _names_used(text: str) -> set[str]:
     return {name for node in body for module, name in symbols_in(node, "") if not module} | (arguments & fixtures)
 
 
-def _without(text: str, parts: list[list[ast.AST]]) -> str:
+def _without(text: str, parts: list[Code]) -> str:
     """Remove runs of statements, and the key and value of entries in a dict."""
     source = text.encode()  # A node's columns count bytes.
     starts = [0, *(match.end() for match in re.finditer(b"\n", source))]
     spans = set()
     for first, last in ((nodes[0], nodes[-1]) for nodes in parts):
-        assert isinstance(first, ast.stmt | ast.expr) and isinstance(last, ast.stmt | ast.expr)
         line = min(node.lineno for node in [first, *getattr(first, "decorator_list", [])])
         start = starts[line - 1] + first.col_offset
         end = starts[(last.end_lineno or line) - 1] + (last.end_col_offset or 0)

@@ -2,13 +2,14 @@
 
 import ast
 import functools
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 
 from seqcheck.source.statements import Definition
 from seqlab.course.stubs import names_bound
 
 Symbol = tuple[str, str]  # A module, and a name in it.
+Code = Sequence[ast.stmt | ast.expr]
 STUDENT = "student"  # The module of `student.name`, as a test reaches an exercise.
 
 
@@ -76,12 +77,12 @@ def imports(text: str, certain: bool = False) -> set[Symbol]:
     return modules.union(*(symbols_in(node, "") for node in nodes if isinstance(node, ast.ImportFrom)))
 
 
-def exercise_parts(text: str) -> Iterator[tuple[str, list[ast.AST]]]:
+def exercise_parts(text: str) -> Iterator[tuple[str, Code]]:
     """The code in a file of tests that may belong to one exercise, with that name: tests, and entries of tables."""
     for node in statements(text):
         match node:
             case ast.Assign(targets=[ast.Name(id="pytestmark")], value=marks):
-                yield from ((name, [*statements(text)]) for name in _marked(marks))
+                yield from ((name, statements(text)) for name in _marked(marks))
             case ast.Assign(targets=[ast.Subscript(slice=ast.Constant(value=str(name)))]):
                 yield name, [node]
             case ast.Assign(value=ast.Dict() as table) | ast.AnnAssign(value=ast.Dict() as table):

@@ -14,6 +14,7 @@ from seqlab.core.files import under, write_atomically, zip_bytes
 from seqlab.core.package import tool_files
 from seqlab.core.templates import templates
 from seqlab.course.folder import SEED_FILE, Assignment
+from seqlab.release.refusals import edited_stubs
 
 _ONLY_FOR_COURSES = {"scipy", "seqeval", "torch"}  # seqlab installs these, but grading itself imports none.
 _MARGIN_SECONDS = 30  # Of Gradescope's time limit, for its own start and for stopping the grader.
@@ -25,7 +26,8 @@ def release(assignment: Assignment, zip_path: Path) -> list[str]:
         raise UserError(f"{zip_path} is not the name of a zip file. Try --gradescope {assignment.name}.zip")
     if zip_path.resolve().is_relative_to(course.root / "assignments"):
         raise UserError(f"{zip_path} would hold solutions, and all of assignments/ goes to students. Choose another.")
-    assignment.stubs  # noqa: B018 - Its errors say what is wrong with a reference module.
+    if edits := list(edited_stubs(assignment)):
+        raise UserError("\n".join(edits))
     wanted = requirements(assignment)
     facts = {
         "name": assignment.name,
@@ -45,6 +47,8 @@ def release(assignment: Assignment, zip_path: Path) -> list[str]:
         f"There, set the autograder's points to {assignment.max_score:g}, its memory to at least "
         f"{settings.memory_mb} MB and its timeout to at least {settings.minutes:g} minutes.",
     ]
+    if any(exercise.extra for exercise in assignment.manifest.exercises):
+        lines.append("Extra credit takes a score above those points, so do not cap the assignment's score there.")
     if course.seed == PUBLIC_SEED:
         lines.append("Notice: this course has the public seed. 'seqlab init DIR' makes one with a private seed.")
     return lines

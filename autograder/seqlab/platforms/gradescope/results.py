@@ -27,7 +27,7 @@ def gradescope_results(result: Result | None, settings: Settings, unfinished: st
             }
             tests.append(_test(f"{number}.2", "hidden", exercise.model_copy(update=rest), settings.gradescope.hidden))
     return {
-        "score": shown.score if shown else 0,
+        "score": total(exercise.score for exercise in shown.exercises) if shown else 0,  # With any extra credit.
         "output": "\n".join(filter(None, [unfinished, *(shown.notices if shown else [])]))[:_LONGEST_OUTPUT],
         "output_format": "text",
         "test_output_format": "text",
@@ -46,6 +46,7 @@ def _visible_part(exercise: ExerciseResult) -> ExerciseResult:
         score=min(total(check.points for check in checks if check.passed), exercise.score),
         max_score=total(check.points for check in checks),
         status="passed",
+        extra=exercise.extra,
         checks=checks,
     )
     if not all(check.passed for check in checks):
@@ -58,9 +59,9 @@ def _test(number: str, kind: str, part: ExerciseResult, visibility: str) -> dict
     passed = bool(part.checks) and all(check.passed for check in part.checks)
     return {
         "number": number,
-        "name": f"{part.name}: {kind} tests",
+        "name": f"{part.name}: {kind} tests{' (extra credit)' if part.extra else ''}",
         "score": part.score,
-        "max_score": part.max_score,
+        "max_score": 0 if part.extra else part.max_score,
         "status": "passed" if passed else "failed",
         "output": exercise_text(part)[:_LONGEST_OUTPUT],
         "visibility": visibility,
