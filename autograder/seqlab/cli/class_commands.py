@@ -49,8 +49,10 @@ def grade(
     pass_mark: Annotated[
         float | None, Option(min=0, max=100, metavar="PERCENT", help="Exit with 1 if a score is below this.")
     ] = None,
-    roster: Annotated[Path | None, Option(metavar="FILE", help="Default: the course's roster.csv.")] = None,
-    adjustments: Annotated[Path | None, Option(metavar="FILE", help="Default: the course's adjustments.csv.")] = None,
+    roster: Annotated[Path | None, Option(metavar="FILE", help="Default: the course's roster.csv or .xlsx.")] = None,
+    adjustments: Annotated[
+        Path | None, Option(metavar="FILE", help="Default: the course's adjustments.csv or .xlsx.")
+    ] = None,
     scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Grade on this Dask cluster.")] = None,
     isolation: IsolationOption = Isolation.auto,
     course: CourseFolder = None,
@@ -66,7 +68,11 @@ def grade(
         assignment, source, out, Options(jobs, level, isolation.value, one, roster, adjustments, scheduler)
     )
     if pass_mark is not None:
-        below = [row for row in outcome.standings if not round(100 * row.score / assignment.max_score, 6) >= pass_mark]
+        below = [
+            row
+            for row in outcome.standings
+            if not row.excused and not round(100 * row.score / assignment.max_score, 6) >= pass_mark
+        ]
         say(f"{len(below)} of {len(outcome.standings)} below the pass mark of {pass_mark:g}%.")
         raise typer.Exit(int(bool(below)))
 
@@ -92,21 +98,45 @@ def _grade(assignment: "Assignment", source: Path, out: Path, options: "Options"
 
 
 @app.command()
+def term(
+    results: Annotated[
+        list[Path], Argument(metavar="OUT...", help="The folders that 'grade' wrote, or one that holds them.")
+    ],
+    out: Annotated[Path, Option(metavar="DIR", help="Where term.csv and term.html go.")] = Path("term"),
+    roster: Annotated[Path | None, Option(metavar="FILE", help="Default: the course's roster.csv or .xlsx.")] = None,
+    adjustments: Annotated[
+        Path | None, Option(metavar="FILE", help="Default: the course's adjustments.csv or .xlsx.")
+    ] = None,
+    course: CourseFolder = None,
+) -> None:
+    """Total the term, with weights, dropped assignments and slip days."""
+    from seqlab.cli.terminal import say
+    from seqlab.course.folder import Course
+    from seqlab.reports.term import write_term
+
+    say(*write_term(Course.find(course), results, out, roster, adjustments))
+
+
+@app.command()
 def export(
-    results: Annotated[Path, Argument(metavar="OUT", help="The folder that 'grade' wrote.")],
+    results: Annotated[
+        list[Path], Argument(metavar="OUT...", help="Folders that 'grade' wrote, or the one that 'term' wrote.")
+    ],
     gradebook: Annotated[
         Path, Argument(metavar="GRADEBOOK.csv", help="Your Canvas gradebook export or Moodle worksheet.")
     ],
     out: Annotated[Path, Option(metavar="FILE", help="The filled-in copy, to upload.")],
     column: Annotated[
-        str | None, Option(metavar="TEXT", help="The title of the assignment's column in Canvas.")
+        list[str] | None,
+        Option(metavar="TEXT", help="The title of the assignment's column. With several assignments, HW=TEXT."),
     ] = None,
+    cap: Annotated[bool, Option("--cap", help="Write no grade above the column's maximum.")] = False,
 ) -> None:
     """Fill in your LMS's gradebook with the grades."""
     from seqlab.cli.terminal import say
     from seqlab.platforms.gradebook import fill
 
-    say(*fill(results, gradebook, out, column))
+    say(*fill(results, gradebook, out, column or [], cap))
 
 
 @app.command()

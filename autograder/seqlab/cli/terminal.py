@@ -41,11 +41,13 @@ def progress(description: str) -> Iterator[Callable[[int, int], None]]:
 def show_outcome(outcome: "Outcome", max_score: float, out: Path) -> None:
     rows = outcome.standings
     if 0 < len(rows) <= MAX_ROWS:
-        table = Table("Student", f"Score / {show_points(max_score)}", "Remarks")
-        table.columns[0].overflow, table.columns[1].justify = "fold", "right"
+        table = Table("Student", f"Score / {show_points(max_score)}", "Total", "Remarks")
+        table.columns[0].overflow = "fold"
+        table.columns[1].justify = table.columns[2].justify = "right"
         for row in rows:
+            score = "" if row.status == "absent" else show_points(row.score)
             table.add_row(
-                safe(row.student), "" if row.status == "absent" else show_points(row.score), safe(row.remarks)
+                safe(row.student), score, "" if row.total is None else show_points(row.total), safe(row.remarks)
             )
         _out.print(table)
     present = [row for row in rows if row.status != "absent"]
@@ -53,6 +55,7 @@ def show_outcome(outcome: "Outcome", max_score: float, out: Path) -> None:
         "unchanged since the last run": sum(not row.regraded for row in present),
         "unreadable": sum(row.status == "unreadable" for row in present),
         "handed in nothing": len(rows) - len(present),
+        "excused": sum(row.excused for row in rows),
     }
     say(
         ", ".join(
@@ -63,6 +66,8 @@ def show_outcome(outcome: "Outcome", max_score: float, out: Path) -> None:
     if changed := [row for row in present if row.before not in (None, row.score)]:
         say("Scores that changed (earlier results are in each student's history folder):")
         say(*(f"  {row.student}: {show_points(row.before or 0)} -> {show_points(row.score)}" for row in changed))
+    if ruled := sum(row.total_changed and not row.regraded for row in rows):
+        say(f"Rulings or due dates changed {ruled} total{'s' * (ruled > 1)}.")
     say(*outcome.warnings, style="yellow")
     say(
         f"Grades:   {out / 'grades.csv'}",

@@ -1,10 +1,11 @@
 """`result.json`: the one record of a graded submission. Every report is a view of it."""
 
+import re
 from datetime import datetime
 from pathlib import Path
-from typing import Literal
+from typing import Literal, Self
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, ValidationError, model_validator
 
 from seqlab.core.errors import UserError
 from seqlab.core.exercise_result import ExerciseResult, Level
@@ -12,16 +13,34 @@ from seqlab.core.files import explain_invalid
 
 RESULT = "result.json"
 CODE, PAPERS = "code", "papers"  # The folders beside it.
+AdjustmentKind = Literal["extra", "written", "override", "late", "extension", "bonus", "excused", "comment"]
 
 
 class Adjustment(BaseModel):
     """Something that staff or the course's policy adds to the autograded score."""
 
-    kind: Literal["written", "override", "late", "extension", "comment"]
+    kind: AdjustmentKind
     label: str
     item: str | None = None  # The exercise or written question that it is about.
     points: float | None = None  # The change to the total. None for a remark, or for a mark not yet given.
     comment: str = ""
+    ruled: float | None = None  # A bonus as staff wrote it. A deduction may be more than there was to take.
+    days: int | None = None  # How late the work was.
+    provisional: bool = False  # A late penalty that slip days may give back at the end of term.
+    final: bool = False  # A total that staff set, which nothing else changes.
+
+    @model_validator(mode="after")
+    def _read_older_label(self) -> Self:
+        """Records of seqlab 1.0 hold these facts only in their labels."""
+        if "item" in self.model_fields_set:
+            return self
+        if self.kind == "late" and (match := re.match(r"\d+", self.label)):
+            self.days = int(match[0])
+        elif self.kind == "override" and self.label.startswith("Total set to "):
+            self.final = True
+        elif self.kind in ("written", "override") and (match := re.match(r"(.+) (\(out of|set to) ", self.label)):
+            self.item = match[1]
+        return self
 
 
 class Result(BaseModel):
@@ -30,15 +49,18 @@ class Result(BaseModel):
     student: str
     score: float  # Autograded points only.
     max_score: float
-    status: Literal["graded", "unreadable", "absent"] = "graded"
+    status: Literal["graded", "unreadable", "absent", "fault"] = "graded"  # A fault is stored only with a ruling.
+    excused: bool = False  # Then there is no total.
     exercises: list[ExerciseResult] = []
     title: str = ""
     name: str | None = None
     ids: dict[str, str] = {}
     group: str | None = None  # The same for all who share one hand-in.
+    group_only: bool = False  # This is the record of a group and of no student. Each member has their own.
     code: dict[str, str] = {}  # By each file's name as handed in, where it is kept, such as "code/crf.py".
     papers: list[str] = []  # Where the PDFs are kept, such as "papers/answers.pdf".
     submitted_at: datetime | None = None
+    untimed: bool = False  # There is a due date, but nothing says when the work came in.
     notices: list[str] = []
     flags: list[str] = []  # Staff only.
     answers: dict[str, str] = {}
@@ -48,6 +70,18 @@ class Result(BaseModel):
     isolation: Literal["landlock", "uid", "none"] | None = None
     public_seed: bool = False
     key: str = ""  # Staff only: a digest of the submission, suite, seed and tool that gave this score.
+
+    @property
+    def has_score(self) -> bool:
+        return self.status in ("graded", "unreadable")
+
+    @property
+    def unmarked(self) -> list[str]:
+        """The written questions that have an answer and no mark, where a mark would change the total."""
+        if self.excused or any(adjustment.final for adjustment in self.adjustments):
+            return []
+        waiting = {item.item for item in self.adjustments if item.kind == "written" and item.points is None}
+        return [name for name in self.answers if name in waiting]
 
     def for_student(self, level: Level) -> "Result":
         """The one redaction step. Whatever a student is shown is made from this copy."""

@@ -1,4 +1,4 @@
-"""CSV files as spreadsheets save them."""
+"""Tables as spreadsheets save them: CSV files and .xlsx workbooks."""
 
 import csv
 import io
@@ -13,13 +13,15 @@ from seqlab.core.errors import UserError
 
 _SEPARATORS = ",;\t|"
 _TITLE_ROWS = 30
+_WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # A zip, and the older .xls.
+IsHeader = Callable[[set[str]], bool]
 
 
 @dataclass
 class Row:
     line: int
     cells: list[str]
-    text: str  # As it stands in the file, with its line end.
+    text: str  # As it stands in the file, with its line end. A workbook's row is given as CSV.
 
 
 @dataclass
@@ -60,24 +62,17 @@ def squash(text: str) -> str:
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFKD", text.casefold()))
 
 
-def read_sheet(path: Path, is_header: Callable[[set[str]], bool], wanted: str) -> Sheet:
+def read_sheet(path: Path, is_header: IsHeader, wanted: str) -> Sheet:
     """Read a table. Its header is the first row whose squashed cells pass `is_header`, with any separator."""
     try:
-        text = path.read_bytes().decode()
+        content = path.read_bytes()
     except OSError as error:
         raise UserError(f"{path} cannot be read: {error.strerror}.") from None
-    except UnicodeDecodeError:
-        raise UserError(f"{path} is not UTF-8 text. Save it as 'CSV UTF-8'.") from None
-    found = []
-    for separator in _SEPARATORS:
-        for index, row in enumerate(islice(_rows(path, text, separator, strict=False), _TITLE_ROWS)):
-            if is_header(set(map(squash, row.cells))):
-                found.append((sum(map(bool, row.cells)) > 1, -index, len(row.cells), separator == ",", separator))
-    if not found:
+    find = _table_in_workbook if content.startswith(_WORKBOOK_STARTS) else _table_in_text
+    if not (found := find(path, content, is_header)):
         raise UserError(f"{path} needs a header row with {wanted}.")
-    _, index, _, _, separator = max(found)
-    everything = list(_rows(path, text, separator, strict=True))
-    header, *below = everything[-index:]
+    separator, everything, start = found
+    header, *below = everything[start:]
     width = max(index for index, cell in enumerate(header.cells, 1) if cell)
     rows = [row for row in below if any(map(squash, row.cells)) and row.cells != header.cells]
     for row in rows:
@@ -87,6 +82,47 @@ def read_sheet(path: Path, is_header: Callable[[set[str]], bool], wanted: str) -
             )
         row.cells += [""] * (width - len(row.cells))
     return Sheet(path, separator, header.cells[:width], rows, everything)
+
+
+def _table_in_text(path: Path, content: bytes, is_header: IsHeader) -> tuple[str, list[Row], int] | None:
+    """The separator, all the rows, and the index of the header."""
+    try:
+        text = content.decode()
+    except UnicodeDecodeError:
+        raise UserError(f"{path} is not UTF-8 text. Save it as 'CSV UTF-8' or as .xlsx.") from None
+    found = []
+    for separator in _SEPARATORS:
+        for index, row in enumerate(islice(_rows(path, text, separator, strict=False), _TITLE_ROWS)):
+            if is_header(set(map(squash, row.cells))):
+                found.append((sum(map(bool, row.cells)) > 1, -index, len(row.cells), separator == ",", separator))
+    if not found:
+        return None
+    _, index, _, _, separator = max(found)
+    return separator, list(_rows(path, text, separator, strict=True)), -index
+
+
+def _table_in_workbook(path: Path, content: bytes, is_header: IsHeader) -> tuple[str, list[Row], int] | None:
+    from seqlab.core.workbooks import read_workbook  # openpyxl is slow to import.
+
+    tables = {}
+    for title, rows in read_workbook(path, content).items():
+        headers = [index for index, cells in enumerate(rows[:_TITLE_ROWS]) if is_header(set(map(squash, cells)))]
+        if headers:
+            tables[title] = rows, max(headers, key=lambda index: sum(map(bool, rows[index])) > 1)
+    if len(tables) > 1:
+        raise UserError(
+            f"{path} has such a table on several sheets: {', '.join(tables)}. Join them, or hide all but one."
+        )
+    if not tables:
+        return None
+    ((rows, start),) = tables.values()
+    width = max(map(len, rows))
+    return ",", [_as_csv(line, cells + [""] * (width - len(cells))) for line, cells in enumerate(rows, 1)], start
+
+
+def _as_csv(line: int, cells: list[str]) -> Row:
+    csv.writer(text := io.StringIO()).writerow(cells)
+    return Row(line, cells, text.getvalue())
 
 
 def _rows(path: Path, text: str, separator: str, strict: bool) -> Iterator[Row]:
@@ -108,6 +144,16 @@ def read_number(text: str) -> float:
     if not re.fullmatch(r"\+?(\d{1,6}([.,]\d*)?|[.,]\d+)([eE][+-]?0?\d)?", text):
         raise ValueError(f"'{text}' is not a number from 0 up")
     return float(text.replace(",", "."))
+
+
+def read_change(text: str) -> float | None:
+    """A number that is written with its sign, or None if the text has no sign."""
+    if not (match := re.fullmatch(r"'?([+＋]|[-−–]) ?(.*)", text, re.DOTALL)):
+        return None
+    try:
+        return read_number(match[2]) * (1 if match[1] in "+＋" else -1)
+    except ValueError:
+        raise ValueError(f"'{text}' is not a number") from None
 
 
 def show_number(number: float | None) -> str:

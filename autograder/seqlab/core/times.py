@@ -2,16 +2,19 @@
 
 import re
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
+from typing import Literal
 
 from dateutil import parser
 
+DateOrder = Literal["day-month", "month-day"]
 _EXAMPLE = "Write it like 2027-03-14 23:59"
 
 
-def read_time(text: str, zone: tzinfo | None, whole_day: bool = True) -> datetime:
+def read_time(text: str, zone: tzinfo | None, whole_day: bool = True, order: DateOrder | None = None) -> datetime:
     """A moment, in the course's zone unless it names one. A bare date is its last minute, if `whole_day` allows.
 
-    Raises ValueError with the cause. What could mean two moments is never guessed.
+    `order` settles dates such as 3/4/2027. Raises ValueError with the cause: what could mean two moments is never
+    guessed.
     """
     named: list[str] = []
 
@@ -21,18 +24,23 @@ def read_time(text: str, zone: tzinfo | None, whole_day: bool = True) -> datetim
 
     # dateutil reads UTC+2 as POSIX does, which is the opposite of what people mean.
     typed = re.sub(r"(?i)\b(UTC|GMT) ?(?=[+-]\d)", "", text.strip()[:100])
-    year_first, dotted = re.match(r"\d{4}", typed), re.match(r"\d\d?\.\d", typed)
+    year_first = re.search(r"^\d{4}|(?<![\d:+-])\d{4}[-/.]\d", typed)
+    figures = None if year_first else re.search(r"(?<![\d:])(\d\d?)([-/.]) ?\d\d?\2", typed)  # As in 3/4/2027.
+    dotted = bool(figures and figures[2] == ".")
+    day_first = not year_first and (order == "day-month" if order else dotted)
     try:
-        day_first = bool(dotted)
         time = parser.parse(typed, default=datetime(2000, 1, 1, 23), dayfirst=day_first, tzinfos=find_zone)
         filled = parser.parse(typed, default=datetime(2004, 3, 2), dayfirst=day_first, ignoretz=True)
-        swapped = time if year_first or dotted else parser.parse(typed, dayfirst=True, ignoretz=True)
+        swapped = time if year_first or dotted or order else parser.parse(typed, dayfirst=True, ignoretz=True)
     except (ValueError, ArithmeticError):
         raise ValueError(f"'{text}' is not a date. {_EXAMPLE}") from None
     if time.date() != filled.date() or not 1970 <= time.year < 3000:
         raise ValueError(f"'{text}' needs a day, a month and a year. {_EXAMPLE}")
     if time.date() != swapped.date():
-        raise ValueError(f"'{text}' could be {time:%d %B} or {swapped:%d %B}. {_EXAMPLE}, or name the month")
+        fix = f"{_EXAMPLE}, or set date_order in seqlab.toml"
+        raise ValueError(f"'{text}' could be {time:%d %B} or {swapped:%d %B}. {fix}")
+    if order and figures and int(figures[1]) != (time.day if day_first else time.month):
+        raise ValueError(f"'{text}' is not in the course's date_order, which is {order}. {_EXAMPLE}")
     if time.hour != filled.hour:
         if not whole_day:
             raise ValueError(f"'{text}' needs a time of day. {_EXAMPLE}")

@@ -1,13 +1,13 @@
 """`seqlab.toml`: the settings of a course."""
 
 from datetime import datetime
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validator
 
 from seqlab.core.exercise_result import Level
-from seqlab.core.times import read_time
+from seqlab.core.times import DateOrder, read_time
 from seqlab.course.tailoring import Tailoring
 
 SETTINGS = "seqlab.toml"
@@ -22,6 +22,17 @@ class Late(_Strict):
     max_percent: float = Field(default=100, ge=0, le=100)
     grace_minutes: float = Field(default=0, ge=0, le=24 * 60)
 
+    def percent(self, days: int) -> float:
+        """The share of its points that work loses for being this late."""
+        return min(days * self.percent_per_day, self.max_percent)
+
+
+class Term(_Strict):
+    weights: dict[str, Annotated[float, Field(ge=0)]] = {}  # With none, the assignments count equally.
+    drop_lowest: int = Field(default=0, ge=0)
+    never_drop: list[str] = []
+    slip_days: int = Field(default=0, ge=0)
+
 
 class Gradescope(_Strict):
     hidden: Literal["visible", "after_due_date", "after_published", "hidden"] = "after_published"
@@ -33,9 +44,11 @@ class Settings(_Strict):
     format: Literal[1]
     feedback: Level = "full"
     timezone: ZoneInfo | None = None
+    date_order: DateOrder | None = None
     due: dict[str, datetime] = {}
     assignments: dict[str, Tailoring] = {}
     late: Late = Late()
+    term: Term = Term()
     gradescope: Gradescope = Gradescope()
 
     @field_validator("due", mode="before")
@@ -43,4 +56,9 @@ class Settings(_Strict):
     def _in_the_course_zone(cls, due: Any, info: ValidationInfo) -> Any:
         if not isinstance(due, dict):
             raise ValueError("write a [due] table, with a line for each assignment")
-        return {name: read_time(str(value), info.data.get("timezone")) for name, value in due.items()}
+        zone, order = info.data.get("timezone"), info.data.get("date_order")
+        return {name: read_time(str(value), zone, order=order) for name, value in due.items()}
+
+    def read_time(self, text: str, whole_day: bool = True) -> datetime:
+        """A moment as this course writes it. Raises ValueError with the cause."""
+        return read_time(text, self.timezone, whole_day, self.date_order)

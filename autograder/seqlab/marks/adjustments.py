@@ -3,16 +3,37 @@
 import re
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from enum import StrEnum
 from pathlib import Path
 
 from seqlab.core.errors import UserError
-from seqlab.core.sheets import read_number, read_sheet, squash
-from seqlab.core.times import read_time
+from seqlab.core.sheets import read_change, read_number, read_sheet, squash
 from seqlab.course.folder import Assignment
 from seqlab.marks.roster import ANY_ID_HEADING
 
-_WORDS = ("total", "extension", "submitted", "group", "comment")
+EVERY = "*"  # As a student or an assignment.
 _ERRORS = 20
+_YES, _NO = ("", "yes", "y", "true", "1", "x", "ex", "excused"), ("no", "n", "false", "0")
+Value = float | datetime | str | bool
+
+
+class Kind(StrEnum):
+    MARK = "mark"  # The points for a written question or an exercise.
+    CHANGE = "change"  # Points added to an exercise, or taken from it.
+    TOTAL = "total"
+    BONUS = "bonus"
+    EXCUSED = "excused"
+    EXTENSION = "extension"
+    SUBMITTED = "submitted"
+    GROUP = "group"
+    FILE = "file"
+    VOID = "void"
+    SLIP_DAYS = "slip days"
+    COMMENT = "comment"
+
+
+_WORDS = {kind.value: kind for kind in Kind if kind not in (Kind.MARK, Kind.CHANGE)} | {"deduction": Kind.BONUS}
+CUMULATIVE = (Kind.CHANGE, Kind.BONUS, Kind.VOID, Kind.SLIP_DAYS)  # Each row counts. Of other kinds, one does.
 
 
 @dataclass(frozen=True)
@@ -21,42 +42,37 @@ class Ruling:
 
     where: str
     student: str
-    item: str  # A written question, an exercise, or one of the words above.
-    value: float | datetime | str | None
-    comment: str
+    kind: Kind
+    item: str  # The name of a written question or an exercise, or else the word for the kind.
+    value: Value | None  # None where the row holds only a comment.
+    comment: str = ""
+    all_term: bool = False  # Its assignment is `*`.
+
+    @property
+    def number(self) -> float:
+        assert isinstance(self.value, float)
+        return self.value
+
+    @property
+    def moment(self) -> datetime:
+        assert isinstance(self.value, datetime)
+        return self.value
 
 
 def read_rulings(path: Path, assignment: Assignment) -> list[Ruling]:
-    """The rows about one assignment. Raises UserError with every row that is wrong."""
+    """The rows that bear on one assignment. Raises UserError with every row that is wrong."""
     wanted = "the columns student, assignment, item, value and comment"
     sheet = read_sheet(path, lambda cells: {"assignment", "item", "value"} <= cells, wanted)
     columns = [sheet.column(*ANY_ID_HEADING), *map(sheet.column, ("assignment", "item", "value"))]
     columns.append(sheet.column("comment", "comments"))
     if columns[0] is None:
         raise UserError(f"{path} needs a header row with {wanted}.")
-    manifest = assignment.manifest
-    points = {q.name: q.points for q in manifest.written} | {e.name: e.points for e in manifest.exercises}
-    items = {squash(item): item for item in [*points, *_WORDS]} | {item: item for item in points}
-    names = assignment.course.names
-    rulings, errors = [], []
+    reader, rulings, errors = _RowReader(assignment), [], []
     for row in sheet.rows:
-        student, name, item, text, comment = ("" if column is None else row.cells[column] for column in columns)
         where = f"{path}, line {row.line}"
         try:
-            if squash(name) not in map(squash, names):
-                raise ValueError(f"there is no assignment '{name}'. The course has: {', '.join(names)}")
-            if squash(name) != squash(assignment.name):
-                continue
-            if not student:
-                raise ValueError("the student is missing")
-            known = items.get(item) or items.get(squash(item)) if item or text else "comment"
-            if known is None:
-                raise ValueError(f"there is no item '{item}'. Use one of: {', '.join([*_WORDS, *points])}")
-            if known == "comment":
-                text, comment = "", f"{text} {comment}".strip()
-            value = _value(known, text, points.get(known), assignment) if text else None
-            if value is not None or comment:
-                rulings.append(Ruling(where, student, known, value, comment))
+            if ruling := reader.read(where, *("" if column is None else row.cells[column] for column in columns)):
+                rulings.append(ruling)
         except ValueError as error:
             errors.append(f"{where}: {error}.")
     if errors:
@@ -65,23 +81,110 @@ def read_rulings(path: Path, assignment: Assignment) -> list[Ruling]:
     return rulings
 
 
-def _value(item: str, text: str, most: float | None, assignment: Assignment) -> float | datetime | str:
-    settings = assignment.course.settings
-    if most is not None:
+def _points(assignment: Assignment) -> dict[str, float]:
+    manifest = assignment.manifest
+    return {q.name: q.points for q in manifest.written} | {e.name: e.points for e in manifest.exercises}
+
+
+class _RowReader:
+    """Its methods raise ValueError with what is wrong."""
+
+    def __init__(self, assignment: Assignment) -> None:
+        self.assignment, self.settings, self.names = assignment, assignment.course.settings, assignment.course.names
+        self.points = _points(assignment)
+        self.exercises = {exercise.name for exercise in assignment.manifest.exercises}
+        self.items = {squash(item): item for item in [*_WORDS, *self.points]}
+
+    def read(self, where: str, student: str, name: str, typed: str, text: str, comment: str) -> Ruling | None:
+        all_term = name == EVERY
+        if not all_term and squash(name) not in map(squash, self.names):
+            raise ValueError(f"there is no assignment '{name}'. The course has: {', '.join(self.names)}")
+        if not all_term and squash(name) != squash(self.assignment.name):
+            return None
+        if not student:
+            raise ValueError(f"the student is missing. For everyone, write {EVERY}")
+        if not (typed or text):
+            return Ruling(where, student, Kind.COMMENT, "comment", None, comment, all_term) if comment else None
+        item = typed if typed in self.points else self.items.get(squash(typed))
+        if item is None and all_term and self._is_elsewhere(typed):
+            return None
+        if item is None:
+            raise ValueError(f"there is no item '{typed}'. Use one of: {', '.join([*_WORDS, *self.points])}")
+        kind = self._kind(item, text)
+        _check_reach(kind, student == EVERY, all_term)
+        if kind is Kind.COMMENT:
+            text, comment = "", f"{text} {comment}".strip()
+        if kind is Kind.EXTENSION and all_term and self.assignment.name not in self.settings.due:
+            return None
+        value = self._value(kind, item, text) if text or kind in (Kind.EXCUSED, Kind.VOID) else None
+        return Ruling(where, student, kind, item, value, comment, all_term) if value is not None or comment else None
+
+    def _is_elsewhere(self, item: str) -> bool:
+        others = map(self.assignment.course.assignment, self.names)
+        return any(squash(item) in map(squash, _points(other)) for other in others)
+
+    def _kind(self, item: str, text: str) -> Kind:
+        if item not in self.points:
+            return _WORDS[item]
+        return Kind.CHANGE if item in self.exercises and read_change(text) is not None else Kind.MARK
+
+    def _value(self, kind: Kind, item: str, text: str) -> Value:
+        match kind:
+            case Kind.MARK:
+                return self._mark(item, text)
+            case Kind.CHANGE if abs(_signed(text)) > self.points[item]:
+                raise ValueError(f"'{text}' does not fit {item}, which is worth {self.points[item]:g}")
+            case Kind.CHANGE | Kind.BONUS:
+                return -abs(_signed(text)) if item == "deduction" else _signed(text)
+            case Kind.TOTAL if read_change(text) is not None:
+                raise ValueError(f"a total has no sign. To change it by {text}, use the item 'bonus'")
+            case Kind.TOTAL:
+                return read_number(text)
+            case Kind.EXCUSED if squash(text) not in (*_YES, *_NO):
+                raise ValueError(f"'excused' takes yes, no or nothing, and not '{text}'. A reason goes in the comment")
+            case Kind.EXCUSED:
+                return squash(text) in _YES
+            case Kind.SLIP_DAYS if not re.fullmatch(r"[+-]\d{1,3}", text) and not text.isdecimal():
+                raise ValueError(f"'{text}' is not a whole number of days to add to the course's slip days")
+            case Kind.SLIP_DAYS:
+                return _signed(text)
+            case Kind.EXTENSION:
+                return self._extension(text)
+            case Kind.SUBMITTED:
+                return self.settings.read_time(text, whole_day=False)
+            case Kind.VOID if not text:
+                raise ValueError("the value must name the test, as in 'EXERCISE: its title'")
+        return text
+
+    def _mark(self, item: str, text: str) -> float:
+        if re.fullmatch(r"\d{4}-\d\d-\d\d", text):
+            raise ValueError(f"'{text}' is a date. A spreadsheet makes one of a mark such as 4/5, so write just 4")
+        most = self.points[item]
         mark, slash, out_of = (part.strip() for part in text.partition("/"))
         if read_number(mark) > most or (slash and read_number(out_of) != most):
             raise ValueError(f"'{text}' does not fit {item}, which is worth {most:g}")
         return read_number(mark)
-    if item == "total":
-        return read_number(text)
-    if item == "group":
-        return text
-    span = re.fullmatch(r"(\+?\d{1,3}(?:[.,]\d+)?) ?(?:d|days?|(h|hrs?|hours?))?", text, re.IGNORECASE)
-    if item == "submitted" or not span:
-        return read_time(text, settings.timezone, whole_day=item == "extension")
-    if assignment.name not in settings.due:
-        raise ValueError(f"{assignment.name} has no due date to extend. Add one under [due] in seqlab.toml")
-    due = settings.due[assignment.name]
-    if span[2]:
-        return datetime.fromtimestamp(due.timestamp() + 3600 * read_number(span[1]), due.tzinfo)
-    return due.astimezone(settings.timezone or due.tzinfo) + timedelta(days=read_number(span[1]))
+
+    def _extension(self, text: str) -> datetime:
+        span = re.fullmatch(r"(\+?\d{1,3}(?:[.,]\d+)?) ?(?:d|days?|(h|hrs?|hours?))?", text, re.IGNORECASE)
+        if not span:
+            return self.settings.read_time(text)
+        if (due := self.settings.due.get(self.assignment.name)) is None:
+            raise ValueError(f"{self.assignment.name} has no due date to extend. Add one under [due] in seqlab.toml")
+        if span[2]:
+            return datetime.fromtimestamp(due.timestamp() + 3600 * read_number(span[1]), due.tzinfo)
+        return due.astimezone(self.settings.timezone or due.tzinfo) + timedelta(days=read_number(span[1]))
+
+
+def _check_reach(kind: Kind, everyone: bool, all_term: bool) -> None:
+    if kind is Kind.VOID and (all_term or not everyone):
+        raise ValueError(f"a test is voided for the whole class. Write {EVERY} as the student, and name the assignment")
+    if kind is Kind.GROUP and everyone:
+        raise ValueError("a 'group' row needs one student")
+    if kind is Kind.SLIP_DAYS and not all_term:
+        raise ValueError(f"slip days are for the whole term. Write {EVERY} as the assignment")
+
+
+def _signed(text: str) -> float:
+    change = read_change(text)
+    return read_number(text) if change is None else change

@@ -1,22 +1,40 @@
-"""From an autograded score to a total: the roster, due dates, and what staff have ruled."""
+"""Whom each ruling is about: the roster, groups, and those who handed in nothing. `totals` does the arithmetic."""
 
-import math
+import statistics
 from collections import defaultdict
-from datetime import datetime, timedelta
+from dataclasses import dataclass
 from pathlib import Path
 
 from seqlab.core.errors import UserError
-from seqlab.core.result import Adjustment, Result
-from seqlab.core.times import read_time, show_time
-from seqlab.course.folder import Assignment
+from seqlab.core.result import Result
+from seqlab.core.times import show_time
+from seqlab.course.folder import Assignment, Course
 from seqlab.intake.entries import folded, safe_id
-from seqlab.intake.layouts import CANVAS_LATE
-from seqlab.marks.adjustments import Ruling, read_rulings
+from seqlab.marks.adjustments import CUMULATIVE, EVERY, Kind, Ruling, read_rulings
 from seqlab.marks.roster import Person, Roster, id_key
+from seqlab.marks.totals import FLAG, Case, settle
+from seqlab.marks.worksheet import Listing, group_listing, read_listings
 
-ROSTER, ADJUSTMENTS = "roster.csv", "adjustments.csv"
-_FLAG = "Policy: "  # Marks the flags that are made afresh by each `apply`.
+ROSTER, ADJUSTMENTS = "roster", "adjustments"
 Who = Person | str  # Someone on the roster, or else an id.
+_ABOUT_THE_WORK = (Kind.MARK, Kind.CHANGE, Kind.EXTENSION, Kind.SUBMITTED, Kind.FILE)  # So a group shares them.
+
+
+def course_table(course: Course, name: str) -> Path | None:
+    """The course's own roster or adjustments, in either format."""
+    found = [path for suffix in (".csv", ".xlsx") if (path := course.root / f"{name}{suffix}").exists()]
+    if len(found) > 1:
+        raise UserError(f"There are both {found[0]} and {found[1].name}. Keep one, or name one with --{name}.")
+    return found[0] if found else None
+
+
+@dataclass(frozen=True)
+class _Share:
+    """What a member takes from their group's hand-in."""
+
+    result: Result
+    rulings: list[Ruling]
+    listing: Listing
 
 
 class Policy:
@@ -24,36 +42,38 @@ class Policy:
         self.assignment, self.roster = assignment, roster
         self.settings = assignment.course.settings
         self.due = self.settings.due.get(assignment.name)
-        self._rulings: dict[Who, list[Ruling]] = defaultdict(list)
-        for ruling in rulings:
-            earlier = self._rulings[self._who(ruling.student, ruling.where)]
-            for other in earlier:
-                if (
-                    other.item == ruling.item
-                    and None not in (other.value, ruling.value)
-                    and other.value != ruling.value
-                ):
-                    raise UserError(f"{ruling.where}: '{ruling.item}' has another value at {other.where}. Keep one.")
-            earlier.append(ruling)
+        self.voids = [ruling for ruling in rulings if ruling.kind is Kind.VOID]
+        self._rulings: dict[Who, list[Ruling]] = defaultdict(list)  # Those for everyone stand under `*`.
         self._members: dict[Who, list[tuple[Who, Ruling]]] = defaultdict(list)  # By the hand-in that they share.
-        for who, theirs in self._rulings.items():
-            for ruling in theirs:
-                if ruling.item == "group" and ruling.value:
-                    self._members[self._who(str(ruling.value), ruling.where)].append((who, ruling))
-        listed = [person for person in roster.people if person.submitted] if roster and self.due else []
-        self._times = {person.ids["moodle"]: self._worksheet_time(person) for person in listed}
+        self._repeats: list[str] = []
+        for ruling in sorted(rulings, key=lambda ruling: ruling.all_term):
+            self._file_away(ruling)
+        self._listings = read_listings(roster, self.settings, bool(self.due)) if roster else {}
+        self._own_worksheet = False  # Whether a hand-in has shown that the roster is this assignment's worksheet.
         self._students: dict[Who, set[str]] = defaultdict(set)  # The results that each has matched.
-        self._shared: dict[Who, Result] = {}  # The group's hand-in, by member.
+        self._shares: dict[Who, _Share] = {}
         self._untimed: set[str] = set()
         self._strangers: set[str] = set()
 
     @staticmethod
     def load(assignment: Assignment, roster: Path | None = None, adjustments: Path | None = None) -> "Policy":
-        root = assignment.course.root
-        roster = roster or next(root.glob(ROSTER), None)
-        adjustments = adjustments or next(root.glob(ADJUSTMENTS), None)
+        roster = roster or course_table(assignment.course, ROSTER)
+        adjustments = adjustments or course_table(assignment.course, ADJUSTMENTS)
         rulings = read_rulings(adjustments, assignment) if adjustments else []
         return Policy(assignment, Roster(roster) if roster else None, rulings)
+
+    def _file_away(self, ruling: Ruling) -> None:
+        who = EVERY if ruling.student == EVERY else self._who(ruling.student, ruling.where)
+        for other in self._rulings[who]:
+            if _disagree(ruling, other):
+                raise UserError(f"{ruling.where}: '{ruling.item}' has another value at {other.where}. Keep one.")
+            alike = all(getattr(ruling, key) == getattr(other, key) for key in ("item", "value", "comment", "all_term"))
+            if alike and ruling.kind in (Kind.BONUS, Kind.CHANGE):
+                self._repeats.append(f"{ruling.where} repeats {other.where}. Both count.")
+        self._rulings[who].append(ruling)
+        groups = [row for row in self._rulings[who] if row.kind is Kind.GROUP and row.value]
+        if groups == [ruling]:  # A group for this assignment comes before the one for all term.
+            self._members[self._who(str(ruling.value), ruling.where)].append((who, ruling))
 
     def _who(self, text: str, where: str) -> Who:
         people = self.roster.called(text) if self.roster else []
@@ -61,110 +81,84 @@ class Policy:
             raise UserError(f"{where}: '{text}' could be {people[0]} or {people[1]}. Use an id that only one has.")
         return people[0] if people else id_key(text)
 
-    def _worksheet_time(self, person: Person) -> datetime:
-        assert self.roster
-        try:
-            return read_time(person.submitted, self.settings.timezone, whole_day=False)
-        except ValueError as error:
-            raise UserError(f"{self.roster.sheet.path}, line {person.row.line}: {error}.") from None
-
     def _identities(self, result: Result) -> list[Who]:
-        """Everything that staff may have called this student. It records that they have been seen."""
+        """Everything that staff may have called this hand-in. It records that they have been seen."""
         person = self.roster.match(result) if self.roster else None
-        ids = [result.student, *result.ids.values(), *([result.name] if " " in (result.name or "") else [])]
-        found: list[Who] = [*([person] if person else []), *dict.fromkeys(id_key(str(text)) for text in ids)]
+        names = [result.name] if result.name and (" " in result.name or self._moodle_group(result)) else []
+        ids = dict.fromkeys(map(id_key, [result.student, *result.ids.values(), *names]))
+        found: list[Who] = [*([person] if person else []), *(text for text in ids if text != EVERY)]
         for who in found:
             self._students[who].add(result.student)
         return found
 
+    def _moodle_group(self, result: Result) -> list[Person]:
+        return self.roster.group_of(result) if self.roster else []
+
+    def _sharers(self, result: Result, identities: list[Who]) -> list[Who]:
+        by_ruling = [who for identity in identities for who, _ in self._members.get(identity, [])]
+        return [*by_ruling, *self._moodle_group(result)]
+
+    def _own_rulings(self, identities: list[Who]) -> list[Ruling]:
+        return sorted((r for who in identities for r in self._rulings.get(who, [])), key=lambda r: r.all_term)
+
+    def rulings_for(self, result: Result) -> list[Ruling]:
+        """The student's own rulings, and then those for everyone."""
+        return self._own_rulings(self._identities(result)) + self._rulings.get(EVERY, [])
+
+    def chosen_file(self, unread: Result) -> str | None:
+        """Which of two files staff want graded. A row about any member of a group will do."""
+        identities = self._identities(unread)
+        rulings = self._own_rulings([*identities, *self._sharers(unread, identities)]) + self._rulings.get(EVERY, [])
+        return next((str(ruling.value) for ruling in rulings if ruling.kind is Kind.FILE and ruling.value), None)
+
     def apply(self, result: Result) -> Result:
         """A copy with the adjustments, the total and what the roster knows. The autograded score stays as it is."""
         identities = self._identities(result)
-        members = [who for identity in identities for who, _ in self._members.get(identity, [])]
-        members += self.roster.group_of(result) if self.roster else []
-        result = result.model_copy(update={"group": result.student}) if members else result
-        self._shared |= dict.fromkeys(members, result.model_copy(deep=True)) if members else {}
-        adjusted = self._adjusted(result, identities)
-        if self.roster and not members and not isinstance(identities[0], Person):
+        person = identities[0] if identities and isinstance(identities[0], Person) else None
+        own, listing = self._own_rulings(identities), self._listing(result, person)
+        members = self._sharers(result, identities)
+        if members:
+            result = result.model_copy(update={"group": result.student, "group_only": bool(self.roster and not person)})
+            shared = [r for r in own if result.group_only or (r.kind in _ABOUT_THE_WORK and not r.all_term)]
+            self._shares |= dict.fromkeys(members, _Share(result, shared, listing))
+        case = self._settled(result, person, own, [], listing)
+        if self.roster and not members and not person:
             self._strangers.add(result.student)
-            adjusted.flags.append(f"{_FLAG}This hand-in matches nobody on the roster, or more than one person.")
-        return adjusted
+            case.flag("This hand-in matches nobody on the roster, or more than one person.")
+        return case.result
 
-    def _adjusted(self, result: Result, identities: list[Who], inherited: list[Ruling] | None = None) -> Result:
-        flags = [flag for flag in result.flags if not flag.startswith(_FLAG)]
+    def _listing(self, result: Result, person: Person | None) -> Listing:
+        """Moodle numbers people afresh for each assignment, so another's worksheet says nothing about this one."""
+        if members := self._moodle_group(result):
+            self._own_worksheet = True
+            return group_listing([self._listings[member] for member in members])
+        if person in self._listings and person and person.ids["moodle"] == result.ids.get("moodle"):
+            self._own_worksheet = True
+            return self._listings[person]
+        return Listing()
+
+    def _settled(
+        self, result: Result, person: Person | None, own: list[Ruling], shared: list[Ruling], listing: Listing
+    ) -> Case:
+        flags = [flag for flag in result.flags if not flag.startswith(FLAG)]
         result = result.model_copy(update={"flags": flags, "adjustments": []})
-        person = identities[0] if isinstance(identities[0], Person) else None
         if person:
             lasting = {kind: value for kind, value in person.ids.items() if kind != "moodle"}
             result.name, result.ids = person.name or result.name, lasting | result.ids
-        own = [ruling for who in identities for ruling in self._rulings.get(who, [])]
-        values: dict[str, Ruling] = {}
-        for ruling in own:
-            if ruling.value is not None and values.setdefault(ruling.item, ruling).value != ruling.value:
-                flags.append(f"{_FLAG}{ruling.where} disagrees with {values[ruling.item].where}, which was used.")
-        values = {ruling.item: ruling for ruling in inherited or [] if ruling.value is not None} | values
-        result.max_total = result.max_score + sum(question.points for question in self.assignment.manifest.written)
-        if result.status != "absent":
-            self._add_marks(result, values)
-            self._add_lateness(result, values, self._times.get(result.ids.get("moodle", "")))
-        if (final := values.get("total")) and isinstance(final.value, float):
-            _add(result, "override", f"Total set to {final.value:g} by staff", final.value - _sum(result), final)
-            if final.value > result.max_total:
-                flags.append(f"{_FLAG}{final.where} sets a total above the maximum.")
-        for ruling in [*(inherited or []), *own]:
-            if ruling.comment and (ruling.value is None or ruling.item == "group"):
-                _add(result, "comment", "Comment" if ruling.item in ("comment", "group") else ruling.item, None, ruling)
-        result.total = _sum(result) if result.status != "absent" or "total" in values else None
-        if result.status == "absent" and values.keys() - {"total", "extension", "group"}:
-            flags.append(f"{_FLAG}There are marks for this student but no hand-in. Only a total would count.")
-        return result
-
-    def _add_marks(self, result: Result, values: dict[str, Ruling]) -> None:
-        scores = {exercise.name: exercise.score for exercise in result.exercises}
-        for name in (exercise.name for exercise in self.assignment.manifest.exercises):
-            if (ruling := values.get(name)) and isinstance(ruling.value, float):
-                change = ruling.value - scores.get(name, 0)
-                _add(result, "override", f"{name} set to {ruling.value:g} by staff", change, ruling, name)
-        for question in self.assignment.manifest.written:
-            ruling = values.get(question.name)
-            mark = ruling.value if ruling and isinstance(ruling.value, float) else None
-            _add(result, "written", f"{question.name} (out of {question.points:g})", mark, ruling, question.name)
-
-    def _add_lateness(self, result: Result, values: dict[str, Ruling], listed: datetime | None) -> None:
-        due, time, zone, late = self.due, result.submitted_at or listed, self.settings.timezone, self.settings.late
-        if (ruling := values.get("extension")) and isinstance(ruling.value, datetime):
-            if due and ruling.value < due:
-                result.flags.append(
-                    f"{_FLAG}The extension at {ruling.where} ends before the due date, so has no effect."
-                )
-            else:
-                due = ruling.value
-                _add(result, "extension", f"Extension until {show_time(due, zone)}", None, ruling)
-        if (ruling := values.get("submitted")) and isinstance(ruling.value, datetime):
-            time = ruling.value
-            _add(result, "comment", f"Recorded by staff as handed in at {show_time(time, zone)}", None, ruling)
-            result.flags[:] = [flag for flag in result.flags if flag != CANVAS_LATE]
-        if due and not time:
+        case = Case(self.assignment, result, [*own, *shared, *self._rulings.get(EVERY, [])], listing)
+        for index, ruling in enumerate(own):
+            if used := next((other for other in own[:index] if _disagree(ruling, other)), None):
+                case.flag(f"{ruling.where} disagrees with {used.where}, which was used.")
+        settle(case)
+        if result.untimed:
             self._untimed.add(result.student)
-        if not (due and time):
-            return
-        time = time.replace(second=0, microsecond=0)  # The minute that work is due is still on time.
-        if time.timestamp() <= due.timestamp() + 60 * late.grace_minutes:
-            return
-        # Days are counted on the course's clock, so that each ends at the hour that work was due.
-        clock = zone or due.tzinfo
-        days = max(1, math.ceil((time.astimezone(clock) - due.astimezone(clock)) / timedelta(days=1)))
-        percent = min(days * late.percent_per_day, late.max_percent)
-        label = f"{days} day{'s' * (days > 1)} late" + (f": {percent:g}% off" if percent else "")
-        when = f"Handed in at {show_time(time, zone)}, and due at {show_time(due, zone)}."
-        points = round(-_sum(result) * percent / 100, 2) + 0
-        result.adjustments.append(Adjustment(kind="late", label=label, points=max(points, -_sum(result)), comment=when))
+        return case
 
     def absent(self, results_seen: list[Result]) -> list[Result]:
         """A result for each student without a hand-in: absent, or their group's. Call it after every `apply`."""
         present = {who for result in results_seen for who in self._identities(result)}
         taken = {folded(result.student) for result in results_seen}
-        everyone: list[Who] = [*(self.roster.people if self.roster else []), *self._shared]
+        everyone: list[Who] = [*(self.roster.people if self.roster else []), *self._shares]
         results = []
         for who in dict.fromkeys(everyone):
             if who in present:
@@ -177,57 +171,84 @@ class Policy:
             results.append(self._without_hand_in(who, student))
         return results
 
+    def blank(self, student: str, **fields: object) -> Result:
+        """The record of someone for whom nothing has been run."""
+        name, most, title = self.assignment.name, self.assignment.max_score, self.assignment.manifest.title
+        result = Result(assignment=name, title=title, student=student, score=0, max_score=most, status="absent")
+        return result.model_copy(update=fields)
+
     def _without_hand_in(self, who: Who, student: str) -> Result:
-        if (shared := self._shared.get(who)) is None:
-            name, most, title = self.assignment.name, self.assignment.max_score, self.assignment.manifest.title
-            blank = Result(assignment=name, title=title, student=student, score=0, max_score=most, status="absent")
-            return self._adjusted(blank, [who])
-        notices = [f"This is your group's hand-in, {shared.student}.", *shared.notices]
-        copy = shared.model_copy(update={"student": student, "name": None, "ids": {}, "notices": notices})
-        copy.key = f"shared {shared.key}"  # It changes with the group's, and is never taken for a hand-in of their own.
-        # Marks and times are about the work, so the group shares them. A total or a comment is about one person.
-        rulings = [ruling for identity in self._identities(shared) for ruling in self._rulings.get(identity, [])]
-        return self._adjusted(copy, [who], [r for r in rulings if r.item not in ("total", "comment", "group")])
+        person = who if isinstance(who, Person) else None
+        listing = self._listings.get(person) if person and self._own_worksheet else None
+        ids = {"moodle": person.ids["moodle"]} if person and listing else {}
+        own = self._own_rulings([who])
+        if (share := self._shares.get(who)) is None:
+            return self._settled(self.blank(student, ids=ids), person, own, [], Listing()).result
+        notices = [f"This is your group's hand-in, {share.result.student}.", *share.result.notices]
+        key = f"shared {share.result.key}"  # It changes with the group's, and is never taken for their own hand-in's.
+        fields = {"student": student, "name": None, "ids": ids, "notices": notices, "key": key, "group_only": False}
+        # The time is the group's, but Moodle grants extensions to each person.
+        mine = listing or Listing()
+        listing = Listing(share.listing.submitted, mine.due, mine.extension, share.listing.draft)
+        case = self._settled(share.result.model_copy(update=fields), person, own, share.rulings, listing)
+        is_late = any(adjustment.kind == "late" for adjustment in case.result.adjustments)
+        latest, own_deadline = share.listing.deadline, mine.deadline or self.due
+        if is_late and latest and own_deadline and latest > own_deadline:
+            case.flag("This is late, though another member of the group has an extension in Moodle.")
+        return case.result
 
     def warnings(self) -> list[str]:
         """What staff should know once the whole class has been through `apply` and `absent`."""
-        names = self.assignment.course.names
+        return [*self._about_dates(), *self._about_rows(), *self._about_people()]
+
+    def _about_dates(self) -> list[str]:
+        names, zone = self.assignment.course.names, self.settings.timezone
         lines = [
-            f"seqlab.toml has a due date for '{n}', which is no assignment."
-            for n in self.settings.due
-            if n not in names
+            f"seqlab.toml has a due date for '{name}', which is no assignment."
+            for name in self.settings.due
+            if name not in names
         ]
+        listed = [listing.due for listing in self._listings.values() if listing.due and self._own_worksheet]
+        if self.due and listed and self.due.replace(second=0) not in listed:
+            lines.append(
+                f"Moodle has this due at {show_time(statistics.mode(listed), zone)}, and seqlab.toml at "
+                f"{show_time(self.due, zone)}. Each student was given the later one."
+            )
+        return lines
+
+    def _about_rows(self) -> list[str]:
+        lines = list(self._repeats)
         for who, rulings in self._rulings.items():
-            if who not in self._students:
+            if who != EVERY and who not in self._students:
                 lines += [f"{ruling.where}: '{ruling.student}' matches nobody." for ruling in rulings]
-            elif isinstance(who, str) and len(self._students[who]) > 1:
-                lines.append(f"{rulings[0].where} was applied to several students: {_some(self._students[who])}.")
+            elif isinstance(who, str) and len(self._students.get(who, ())) > 1:
+                lines.append(f"{rulings[0].where} was applied to several students: {some(self._students[who])}.")
         for members in self._members.values():
-            for who, ruling in members:
-                if who not in self._shared:
-                    lines.append(f"{ruling.where}: there is no hand-in '{ruling.value}' to share.")
-        for who, students in self._students.items():
-            if isinstance(who, Person) and len(students) > 1:
-                lines.append(f"{who} has several hand-ins: {_some(students)}.")
+            unshared = [ruling for who, ruling in members if who not in self._shares]
+            lines += [f"{ruling.where}: there is no hand-in '{ruling.value}' to share." for ruling in unshared]
+        return lines
+
+    def _about_people(self) -> list[str]:
+        lines = [
+            f"{who} has several hand-ins: {some(students)}."
+            for who, students in self._students.items()
+            if isinstance(who, Person) and len(students) > 1
+        ]
         if self._strangers:
-            lines.append(f"Not matched to the roster: {_some(self._strangers)}.")
+            lines.append(f"Not matched to the roster: {some(self._strangers)}.")
         if self._untimed:
             lines.append(
-                f"No time is known for {_some(self._untimed)}, so no late penalty was taken. "
-                f"Give a time with a 'submitted' row in {ADJUSTMENTS}."
+                f"No time is known for {some(self._untimed)}, so no late penalty was taken. "
+                f"Give a time with a 'submitted' row in the {ADJUSTMENTS}."
             )
         return lines
 
 
-def _add(result: Result, kind: str, label: str, points: float | None, ruling: Ruling | None, item: str = "") -> None:
-    change = None if points is None else round(points, 6)
-    fields = {"kind": kind, "label": label, "points": change, "comment": ruling.comment if ruling else ""}
-    result.adjustments.append(Adjustment.model_validate(fields | {"item": item or None}))
+def _disagree(one: Ruling, other: Ruling) -> bool:
+    """Whether two rows of the same reach give one thing two values."""
+    same = (one.kind, one.item, one.all_term) == (other.kind, other.item, other.all_term)
+    return same and one.kind not in CUMULATIVE and None not in (one.value, other.value) and one.value != other.value
 
 
-def _sum(result: Result) -> float:
-    return round(result.score + sum(adjustment.points or 0 for adjustment in result.adjustments), 6)
-
-
-def _some(students: set[str]) -> str:
+def some(students: set[str]) -> str:
     return ", ".join(sorted(students)[:5]) + (f" and {len(students) - 5:,} more" if len(students) > 5 else "")

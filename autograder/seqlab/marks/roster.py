@@ -1,5 +1,6 @@
 """Who is in the class, and which of them a result belongs to. An LMS's gradebook is read as a roster too."""
 
+import functools
 import re
 import unicodedata
 from collections import defaultdict
@@ -28,7 +29,6 @@ class Person:
     name: str
     ids: dict[str, str]
     group: str = ""  # In a Moodle worksheet for group work.
-    submitted: str = ""  # In a Moodle worksheet.
 
     @property
     def id(self) -> str:
@@ -48,6 +48,19 @@ def _spellings(name: str) -> set[str]:
     """A name run together, from each of its words on: "Doe, Jane", "Jane Doe" and Canvas's "doejane" share one."""
     words = name.replace(",", " ").split()[:10]
     return {squash("".join(words[index:] + words[:index])) for index in range(len(words))} - {""}
+
+
+@functools.cache
+def _as_folder(group: str) -> str:
+    """A group's name as Moodle puts it on a folder."""
+    kept = re.sub(r"""[&<>"`|':\\/]""", "", unicodedata.normalize("NFKC", group))
+    return " ".join(kept.replace("_", " ").split())
+
+
+@functools.cache
+def _words(group: str) -> tuple[str, ...]:
+    """What is left of it once case, accents and punctuation have changed. "1.11" and "11.1" stay apart."""
+    return tuple(filter(None, map(squash, re.split(r"\W+", _as_folder(group)))))
 
 
 def _own_name(result: Result) -> str:
@@ -75,7 +88,8 @@ class Roster:
                 self._by_id["mailbox", id_key(person.ids["email"].partition("@")[0])].append(person)
             for spelling in _spellings(person.name):
                 self._by_name[spelling].append(person)
-            self._by_group[squash(person.group)].append(person)
+            if person.group:
+                self._by_group[person.group].append(person)
         self.kinds = {kind for person in self.people for kind in person.ids}
 
     def called(self, text: str) -> list[Person]:
@@ -88,7 +102,14 @@ class Roster:
 
     def group_of(self, result: Result) -> list[Person]:
         """The members, if this is a group's hand-in from Moodle. Its number is the group's, and no person's."""
-        return self._by_group.get(squash(result.name or ""), []) if "moodle" in result.ids and result.name else []
+        from_moodle = "moodle" in result.ids or not result.ids  # The default group has no number.
+        is_members_copy = result.group not in (None, result.student)
+        if not (result.name and from_moodle) or is_members_copy:
+            return []
+        for key in (str, _as_folder, _words):
+            if groups := [group for group in self._by_group if key(group) == key(result.name)]:
+                return self._by_group[groups[0]] if len(groups) == 1 else []
+        return []
 
     def match(self, result: Result) -> Person | None:
         """The one person whom a result belongs to. A name decides only where no id could."""
@@ -146,11 +167,15 @@ def _people(sheet: Sheet) -> list[Person]:
         if "moodle" in ids and (match := re.fullmatch(r"[^\W\d]+ ?(\d+)", ids["moodle"])):
             ids["moodle"] = match[1]
             person.group = _cell(row, sheet.column("group"))
-            person.submitted = _cell(row, sheet.column("last modified (submission)")).strip("-")
         elif "moodle" in ids:
             ids["sid"] = ids.pop("moodle")
         people.append(person)
     return people
+
+
+def is_anonymous(result: Result) -> bool:
+    """Whether the LMS hid who handed this in."""
+    return "canvas_anonymous" in result.ids or ("moodle" in result.ids and _own_name(result) == "participant")
 
 
 def points_possible(sheet: Sheet) -> Row | None:

@@ -1,147 +1,199 @@
-"""Filling one column of the instructor's own Canvas gradebook export or Moodle grading worksheet."""
+"""Filling in the instructor's own Canvas gradebook export or Moodle grading worksheet."""
 
 import re
 from collections import defaultdict
-from dataclasses import dataclass
+from collections.abc import Sequence
 from pathlib import Path
 
 from seqlab.core.errors import UserError
 from seqlab.core.files import write_atomically
-from seqlab.core.result import RESULT, Result, read_result
-from seqlab.core.sheets import Sheet, read_number, show_number, squash
-from seqlab.marks.roster import Person, Roster, points_possible
-from seqlab.reports.summary import listed_students, unmarked
+from seqlab.core.result import Result
+from seqlab.core.sheets import read_number, show_number
+from seqlab.intake.layouts import CANVAS_LATE
+from seqlab.marks.roster import Person, Roster, is_anonymous
+from seqlab.marks.worksheet import is_late, is_locked, status_of
+from seqlab.platforms.columns import find_column, maximum_of, scale_to
+from seqlab.reports.graded import TERM_RECORD, Graded, read_graded, read_term
 
-_CANVAS_ASSIGNMENT = re.compile(r"(.*) \((\d+)\)", re.DOTALL)
-
-
-@dataclass(frozen=True)
-class _Grade:
-    student: str
-    total: float | None
-    status: str
-    unmarked: bool
+Notes = dict[str, list[str]]  # Whom each remark is about.
 
 
-def fill(results: Path, gradebook: Path, out: Path, column: str | None = None) -> list[str]:
+def fill(
+    results: Sequence[Path], gradebook: Path, out: Path, columns: Sequence[str] = (), cap: bool = False
+) -> list[str]:
     """Write `out`: the gradebook with the totals in `results`. Returns what the instructor should be told."""
     if out.is_dir() or (out.exists() and gradebook.exists() and out.samefile(gradebook)):
         raise UserError(f"--out must name a new file, so that {gradebook} stays as it was.")
-    statuses = listed_students(results)
+    if out.suffix.lower() == ".xlsx":
+        raise UserError("Canvas and Moodle take grades as CSV. Give --out a name that ends in .csv.")
+    is_term = len(results) == 1 and (results[0] / TERM_RECORD).is_file()
+    assignments = read_term(results[0]) if is_term else read_graded(results)
     roster = Roster(gradebook, for_upload=True)
-    grades: dict[Person, list[_Grade]] = defaultdict(list)
-    notes: dict[str, list[str]] = defaultdict(list)
-    sample, any_marks = None, False
-    for student, status in statuses.items():
-        if status == "fault":
-            notes["Not graded, because the grader failed"].append(student)
-            continue
-        sample = result = read_result(results / student / RESULT)
-        any_marks |= any(item.kind == "written" and item.points is not None for item in result.adjustments)
-        total = result.score if result.total is None and result.status != "absent" else result.total
+    if len(assignments) > 1 and "moodle" in roster.kinds:
+        assignments = [_worksheets_own(assignments, roster)]
+    titles = _titles(columns, [graded.assignment for graded in assignments])
+    fillers = [_Filler(roster, graded, titles.get(graded.assignment), cap) for graded in assignments]
+    for filler in fillers:
+        if (first := next(other for other in fillers if other.index == filler.index)) is not filler:
+            raise UserError(
+                f"'{roster.sheet.header[filler.index]}' fits both {first.graded.assignment} and "
+                f"{filler.graded.assignment}. Say which column is whose with --column HW=TITLE."
+            )
+    lines = [line for filler in fillers for line in filler.fill(out)]
+    write_atomically(out, roster.sheet.text())
+    rows = roster.sheet.rows
+    if risky := [str(row.line) for row in rows if any(re.match(r"[=@]|[+-].*[(|]", cell) for cell in row.cells)]:
+        lines.append(
+            "Upload the file without opening it: the export already held text like a formula, on line: "
+            f"{', '.join(risky)}."
+        )
+    return lines
+
+
+def _worksheets_own(assignments: list[Graded], roster: Roster) -> Graded:
+    """A worksheet is for one assignment, and its participants' numbers say which."""
+
+    def fits(result: Result) -> bool:
+        person = roster.match(result)
+        return person is not None and person.ids.get("moodle") == result.ids.get("moodle")
+
+    fitting = [graded for graded in assignments if any(map(fits, graded.results))]
+    if len(fitting) != 1:
+        raise UserError(f"{roster.sheet.path} is a Moodle worksheet, which takes one assignment. Name only its folder.")
+    return fitting[0]
+
+
+def _titles(columns: Sequence[str], names: list[str]) -> dict[str, str]:
+    """What `--column` says, by assignment."""
+    titles = {}
+    for text in columns:
+        name, _, title = text.partition("=")
+        if name not in names or not title:
+            if len(names) > 1:
+                raise UserError(f"--column '{text}' must be HW=TITLE, where HW is one of: {', '.join(names)}.")
+            name, title = names[0], text
+        titles[name] = title
+    return titles
+
+
+def match_rows(roster: Roster, graded: Graded) -> tuple[dict[Person, list[Result]], list[Result]]:
+    """The results that stand for each row, and those with a grade that fit no row."""
+    own: dict[Person, list[Result]] = defaultdict(list)
+    from_group: dict[Person, list[Result]] = defaultdict(list)
+    unmatched = []
+    for result in graded.results:
         if person := roster.match(result):
-            grades[person].append(_Grade(student, total, result.status, bool(unmarked(result))))
+            own[person] += [result] if result.total is not None or result.excused else []
         elif members := roster.group_of(result):
             for member in members:
-                grades[member].append(_Grade(student, total, "group", bool(unmarked(result))))
-        elif total is not None:
-            notes["Graded, but matched to no one row of the gradebook"].append(f"{student} ({show_number(total)})")
-    if sample is None or not grades:
-        raise UserError(
-            f"Nobody graded in {results} matches a row of {gradebook}. Check that it is for this course and "
-            "assignment, or grade again with a roster that links the students' ids to it."
-        )
-    sheet = roster.sheet
-    index = _column(roster, sample, column)
-    maximum = _maximum(roster, index)
-    most = sample.max_total or sample.max_score
-    scale = _scale(sheet, maximum, most, None if any_marks else sample.max_score)
-    mark = "," if "," in maximum or (sheet.separator == ";" and "." not in maximum) else "."
-    filled = 0
-    for person in roster.people:
-        if (total := _total(roster, person, index, grades[person], notes)) is not None:
-            sheet.put(person.row, index, show_number(round(total * scale, 2)).replace(".", mark))
-            filled += 1
-    write_atomically(out, sheet.text())
-    lines = [f"Filled '{sheet.header[index]}' for {filled} of {len(roster.people)} students in {out}."]
-    if scale != 1:
-        lines.append(f"Totals out of {most:g} were scaled to the gradebook's maximum of {maximum}.")
-    if risky := [str(row.line) for row in sheet.rows if any(re.match(r"[=@]|[+-].*[(|]", cell) for cell in row.cells)]:
-        notes["Upload the file without opening it: the export already held text like a formula, on line"] = risky
-    return lines + [f"{reason}: {', '.join(names)}." for reason, names in notes.items()]
+                from_group[member] += [result] if result.total is not None or result.excused else []
+        elif result.total is not None and not result.group_only:
+            unmatched.append(result)
+    # A member's own copy has their own rulings.
+    return {person: own.get(person) or from_group.get(person, []) for person in own | from_group}, unmatched
 
 
-def _total(
-    roster: Roster, person: Person, index: int, grades: list[_Grade], notes: dict[str, list[str]]
-) -> float | None:
-    """What goes in a person's cell, or None to leave it."""
-    grades = [grade for grade in grades if grade.total is not None]
-    grades = [grade for grade in grades if grade.status != "group"] or grades  # Their own copy has their own rulings.
-    old, locked = person.row.cells[index], roster.sheet.column("grade can be changed")
-    if not grades:
-        reason = "with no grade here"
-    elif len(grades) > 1:
-        reason = "with more than one hand-in"
-    elif old.upper() in ("EX", "N/A"):
-        reason = "excused or not assigned"
-    elif locked is not None and squash(person.row.cells[locked]) == "no":
-        reason = "locked in Moodle"
-    else:
-        if grades[0].status == "unreadable":
-            notes["Filled in, but the hand-in could not be read"].append(str(person))
-        if grades[0].unmarked:
-            notes["Filled in, but with written answers not yet marked"].append(str(person))
-        return grades[0].total
-    notes[f"Left as they were, {reason}"].append(str(person))
-    return None
+class _Filler:
+    """One assignment's column. All that can be refused is refused before any cell is written."""
 
+    def __init__(self, roster: Roster, graded: Graded, title: str | None, cap: bool) -> None:
+        self.roster, self.sheet, self.graded, self.cap = roster, roster.sheet, graded, cap
+        self.results, self.unmatched = match_rows(roster, graded)
+        self._require_a_match()
+        sample = graded.results[0]
+        self.index = find_column(roster, sample, title)
+        self.maximum = maximum_of(roster, self.index)
+        self.most = max(result.max_total or result.max_score for result in graded.results)
+        marked = any(a.kind == "written" and a.points is not None for r in graded.results for a in r.adjustments)
+        self.scale = scale_to(self.sheet, self.maximum, self.most, None if marked else sample.max_score)
+        self.notes: Notes = defaultdict(list)
 
-def _column(roster: Roster, result: Result, wanted: str | None) -> int:
-    sheet = roster.sheet
-    if not wanted and "moodle" in roster.kinds and (grade := sheet.column("grade")) is not None:
+    def _require_a_match(self) -> None:
+        """Absent students come from the roster, so they do not show that the hand-ins can be matched."""
+        folder, path = self.graded.folder, self.sheet.path
+        hidden = [result for result in self.unmatched if is_anonymous(result)]
+        if hidden and not any(self.results.values()):
+            canvas = "canvas_anonymous" in hidden[0].ids
+            fix = (
+                "Post the grades or turn anonymous grading off in Canvas, then download and grade the hand-ins again."
+                if canvas
+                else "Use this assignment's own grading worksheet, which has the same participants' numbers."
+            )
+            raise UserError(
+                f"The hand-ins in {folder} were downloaded with anonymous grading on, "
+                f"so they name nobody in {path}. {fix}"
+            )
+        if not self.results:
+            raise UserError(
+                f"Nobody graded in {folder} matches a row of {path}. Check that it is for this course and "
+                "assignment, or grade again with a roster that links the students' ids to it."
+            )
+
+    def fill(self, out: Path) -> list[str]:
+        for result in self.unmatched:
+            how = "Graded anonymously, so" if is_anonymous(result) else "Graded, but"
+            about = f"{result.student} ({show_number(result.total)})"
+            self.notes[f"{how} matched to no one row of the gradebook"].append(about)
+        if self.graded.faults:
+            self.notes["Not graded, because the grader failed"] = self.graded.faults
+        people, filled = self.roster.people, 0
+        for person in people:
+            if reason := self._reason_to_leave(person):
+                self.notes[f"Left as they were, {reason}"].append(str(person))
+            else:
+                self.sheet.put(person.row, self.index, self._cell(person, self.results[person][0]))
+                filled += 1
+        lines = [f"Filled '{self.sheet.header[self.index]}' for {filled} of {len(people)} students in {out}."]
+        if self.scale != 1:
+            lines.append(f"Totals out of {self.most:g} were scaled to the gradebook's maximum of {self.maximum}.")
+        return lines + [f"{reason}: {', '.join(names)}." for reason, names in self.notes.items()]
+
+    def _reason_to_leave(self, person: Person) -> str | None:
+        results = self.results.get(person, [])
+        if not results:
+            return "with no grade here"
+        if len(results) > 1:
+            return "with more than one hand-in"
+        if person.row.cells[self.index].upper() in ("EX", "N/A"):
+            return "excused or not assigned"
+        if is_locked(self.roster, person):
+            return "locked in Moodle"
+        if results[0].excused and "canvas" not in self.roster.kinds:
+            return "excused, which this file cannot say. Tick 'Excluded' on their grade in Moodle's gradebook"
+        return None
+
+    def _cell(self, person: Person, result: Result) -> str:
+        if result.total is None:
+            self.notes["Marked as excused"].append(str(person))
+            return "EX"
+        for caution in self._cautions(person, result):
+            self.notes[f"Filled in, but {caution}"].append(str(person))
+        grade = self._within_maximum(person, round(result.total * self.scale, 2))
+        comma = "," in self.maximum or (self.sheet.separator == ";" and "." not in self.maximum)
+        return show_number(grade).replace(".", "," if comma else ".")
+
+    def _cautions(self, person: Person, result: Result) -> list[str]:
+        final = any(adjustment.final for adjustment in result.adjustments)
+        said_late = CANVAS_LATE in result.flags or (result.untimed and is_late(status_of(self.roster, person)))
+        slip_days = any(adjustment.provisional for adjustment in result.adjustments)
+        cautions = {
+            "the hand-in could not be read": result.status == "unreadable",
+            "with written answers not yet marked": bool(result.unmarked),
+            "with no late penalty, since the hand-in is marked late and has no time. "
+            "Give it a 'submitted' row, or grade with Moodle's worksheet as --roster": said_late,
+            "with a late penalty and no slip days. To count those, export the folder of 'seqlab term'": slip_days,
+        }
+        return [] if final else [text for text, holds in cautions.items() if holds]
+
+    def _within_maximum(self, person: Person, grade: float) -> float:
+        maximum = read_number(self.maximum) if self.maximum else 0
+        if not 0 < maximum < grade:
+            return grade
+        about = f"{person} with {show_number(grade)}"
+        if self.cap:
+            self.notes[f"Capped at the maximum of {self.maximum}"].append(about)
+            return maximum
+        if "moodle" in self.roster.kinds:
+            advice = "Add --cap, or enter it in Moodle's gradebook"
+            self.notes[f"Moodle will skip a grade above its maximum of {self.maximum}. {advice}"].append(about)
         return grade
-    tasks = {i: match for i, text in enumerate(sheet.header) if (match := _CANVAS_ASSIGNMENT.fullmatch(text))}
-    titles = {i: match[1] for i, match in tasks.items()} or dict(enumerate(sheet.header))
-    if wanted:
-        exact = [i for i, text in enumerate(sheet.header) if text.casefold() == wanted.strip().casefold()]
-        named = [i for i, match in tasks.items() if squash(wanted) in (squash(match[1]), match[2])]
-        tries = [exact, named, [i for i, title in titles.items() if _mentions(title, wanted)]]
-    else:
-        names = (result.assignment, result.title, result.assignment.partition("_")[0])
-        tries = [[i for i, title in titles.items() if name and _mentions(title, name)] for name in names]
-        if len(tasks) == 1:
-            tries.append([i for i in tasks if not any(person.row.cells[i] for person in roster.people)])
-    found = next(filter(None, tries), [])
-    if len(found) != 1:
-        choices = ", ".join(f"'{sheet.header[i]}'" for i in found or titles)
-        count = "More than one column" if found else "No column"
-        raise UserError(
-            f"{count} of {sheet.path} fits '{wanted or result.assignment}'. Give --column one of: {choices}."
-        )
-    return found[0]
-
-
-def _mentions(title: str, name: str) -> bool:
-    """Whether the words and numbers of a name stand together in a title: hw1 is in "HW 1: Spans", but not in "HW10"."""
-    words = [
-        " ".join(re.findall(r"[^\W\d_]+|\d+", text.casefold().replace("homework", "hw"))) for text in (title, name)
-    ]
-    return f" {words[1]} " in f" {words[0]} "
-
-
-def _maximum(roster: Roster, index: int) -> str:
-    sheet = roster.sheet
-    if (column := sheet.column("maximum grade")) is not None:
-        return roster.people[0].row.cells[column]
-    if "moodle" in roster.kinds and sheet.column("scale") is not None:
-        raise UserError(f"{sheet.path} grades on a scale. Set the assignment's grade type to points in Moodle.")
-    return row.cells[index] if (row := points_possible(sheet)) else ""
-
-
-def _scale(sheet: Sheet, maximum: str, most: float, autograded: float | None) -> float:
-    """A column that is worth just the autograded points takes them as they are, until there are written marks."""
-    try:
-        number = read_number(maximum) if maximum else 0
-    except ValueError:
-        raise UserError(f"{sheet.path}: that column takes no points. Its maximum is '{maximum}'.") from None
-    return 1 if number in (0, autograded) else number / most

@@ -4,6 +4,7 @@ import csv
 import io
 import statistics
 from collections import Counter, defaultdict
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -31,6 +32,7 @@ class _Line(NamedTuple):
     total: float | None = None
     reasons: tuple[str, ...] = ()  # Why a person should look.
     unmarked: int = 0
+    excused: bool = False
 
 
 @dataclass
@@ -46,13 +48,14 @@ class _Tally:
     statuses: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))  # By exercise.
     points: dict[str, float] = field(default_factory=lambda: defaultdict(float))
     mistakes: dict[tuple[str, str], _Mistake] = field(default_factory=dict)
+    extra: set[str] = field(default_factory=set)  # The exercises that are extra credit.
     cautions: set[str] = field(default_factory=set)
 
-    def add(self, result: Result) -> _Line:
-        reasons = list(result.flags)
+    def add(self, result: Result, fault: str | None = None) -> _Line:
+        reasons = [f"The grader failed: {fault}", *result.flags] if fault else list(result.flags)
         if result.status == "unreadable":
             reasons += result.notices[:1]
-        elif result.status == "graded" and result.score == 0:
+        elif result.status == "graded" and not any(exercise.score for exercise in result.exercises):
             reasons.append("No points were earned.")
         for status, words in (("error", "Would not load, or crashed"), ("timeout", "Ran out of time")):
             if names := [exercise.name for exercise in result.exercises if exercise.status == status]:
@@ -60,6 +63,8 @@ class _Tally:
         for exercise in result.exercises if result.status == "graded" else []:
             self.statuses[exercise.name][exercise.status] += 1
             self.points[exercise.name] += exercise.score
+            if exercise.extra:
+                self.extra.add(exercise.name)
             if exercise.mistake:
                 mistake = self.mistakes.setdefault((exercise.name, exercise.mistake), _Mistake(exercise.hint or ""))
                 mistake.count += 1
@@ -68,7 +73,7 @@ class _Tally:
             self.cautions.add("The public seed was used, so students could work out the hidden inputs.")
         if result.isolation == "none":
             self.cautions.add("Students' code ran without isolation.")
-        score = None if result.status == "absent" else result.score
+        score = result.score if result.has_score else None
         line = _Line(
             result.student,
             result.name or "",
@@ -76,16 +81,11 @@ class _Tally:
             score,
             result.total,
             tuple(shorten(reason, 500) for reason in reasons),
-            len(unmarked(result)),
+            len(result.unmarked),
+            result.excused,
         )
         self.lines.append(line)
         return line
-
-
-def unmarked(result: Result) -> list[str]:
-    """The written questions that have an answer and no mark."""
-    waiting = [item.label for item in result.adjustments if item.kind == "written" and item.points is None]
-    return [name for name in result.answers if any(label.startswith(f"{name} (") for label in waiting)]
 
 
 def write_summary(out: Path, assignment: Assignment, students: list[str], faults: dict[str, str]) -> None:
@@ -97,20 +97,28 @@ def write_summary(out: Path, assignment: Assignment, students: list[str], faults
         table = csv.writer(text)
         table.writerow(_COLUMNS + names)
         for student in sorted({*students, *faults}):
-            if student in faults:
-                tally.lines.append(_Line(student, "", "fault", reasons=(f"The grader failed: {faults[student]}",)))
-                row = [defuse(student), "", show_number(assignment.max_score), "", "", "fault"]
-                table.writerow(row + [""] * (len(_COLUMNS) + len(names) - len(row)))
-                continue
-            result = read_result(out / student / RESULT)
-            line = tally.add(result)
+            result = _fault(out, assignment, student) if student in faults else read_result(out / student / RESULT)
+            line = tally.add(result, faults.get(student))
             scores = {exercise.name: exercise.score for exercise in result.exercises}
             numbers = map(show_number, (line.score, result.max_score, result.total, result.max_total))
             time = result.submitted_at.isoformat(timespec="seconds") if result.submitted_at else ""
-            words = [result.status, defuse(line.name), time, defuse(shorten(" ".join(result.flags), 2000))]
+            words = [
+                "excused" if result.excused else result.status,
+                defuse(line.name),
+                time,
+                defuse(shorten(" ".join(result.flags), 2000)),
+            ]
             table.writerow([defuse(student), *numbers, *words, *(show_number(scores.get(name)) for name in names)])
         text.detach()
     _write_report(out, assignment, tally)
+
+
+def _fault(out: Path, assignment: Assignment, student: str) -> Result:
+    """The record of a fault, which is stored only where staff have ruled on the total."""
+    with suppress(FileNotFoundError, UserError):
+        if (stored := read_result(out / student / RESULT)).status == "fault":
+            return stored
+    return Result(assignment=assignment.name, student=student, score=0, max_score=assignment.max_score, status="fault")
 
 
 def _write_report(out: Path, assignment: Assignment, tally: _Tally) -> None:

@@ -3,10 +3,11 @@
 import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from contextlib import ExitStack
-from dataclasses import dataclass, field
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol
 
 from seqlab.core.errors import GraderFault, UserError
 from seqlab.core.exercise_result import Level
@@ -16,6 +17,8 @@ from seqlab.grading.grader import Grader
 from seqlab.intake.entries import read_one, scan
 from seqlab.intake.submission import Submission
 from seqlab.marks.policy import Policy
+from seqlab.marks.totals import FLAG
+from seqlab.marks.voids import TestName, tests_in, voided_tests
 from seqlab.reports.summary import write_summary
 from seqlab.runs.kept import Kept
 from seqlab.runs.keys import digest, setting_key
@@ -49,6 +52,9 @@ class Standing:
     remarks: str
     regraded: bool
     before: float | None  # The score that this one replaced.
+    total: float | None = None
+    excused: bool = False
+    total_changed: bool = False
 
 
 @dataclass
@@ -79,58 +85,23 @@ def grade_class(
         if options.course_people
         else Policy(assignment, None, [])
     )
-    if options.one:
-        single = read_one(source, assignment)
-        readers = {single.student: lambda: single}
-    else:
-        readers = {entry.student: entry.read for entry in scan(source, assignment)}
-    setting = setting_key(assignment, options.isolation)
-    outcome, seen = Outcome(), list[Result]()
-
-    def grade_one(student: str) -> None:
-        submission = readers[student]()
-        key, previous = digest(setting, submission), store.previous(student)
-        if previous and previous.key == key:
-            # Without what an earlier roster and policy put in.
-            result = previous.model_copy(update={key: getattr(submission, key) for key in ("name", "ids", "flags")})
-            result.group = None
-        else:
-            grader.start()  # If that fails, it ends the run.
-            try:
-                result = grader.grade(submission).model_copy(update={"key": key})
-            except GraderFault as fault:
-                outcome.faults[student] = str(fault)
-                seen.append(
-                    Result(
-                        assignment="", student=student, score=0, max_score=0, name=submission.name, ids=submission.ids
-                    )
-                )
-                return
-        kept = Kept()
-        kept.add_code(submission.modules, assignment.reference)
-        store.keep_files(student, kept.files)
-        result = policy.apply(result.model_copy(update={"code": kept.code, "papers": kept.papers}))
-        outcome.standings.append(_keep(store, result, previous))
-        seen.append(Result(assignment="", student=student, score=0, max_score=0, name=result.name, ids=result.ids))
-
-    with ExitStack() as stack:
-        store = stack.enter_context(
-            open_store(out, assignment.name, options.feedback or assignment.course.settings.feedback)
-        )
+    readers = _readers(assignment, source, policy, options.one)
+    with open_store(out, assignment.name, options.feedback or assignment.course.settings.feedback) as store:
+        voided = _voided(policy, store, options, [source, out])
         with ExitStack() as running:
             pool_slot = running.enter_context(ExitStack())
-            grader, jobs = _open_grader(running, assignment, options, [source, out])
+            grader, jobs = _open_grader(running, assignment, options, [source, out], voided)
+            run = _Run(policy, store, grader, digest(setting_key(assignment, options.isolation), sorted(voided)))
             pool = ThreadPoolExecutor(jobs)
             pool_slot.callback(pool.shutdown)  # After the grader has closed, which ends the threads' waiting.
             running.callback(pool.shutdown, wait=False, cancel_futures=True)
             advance(0, len(readers))
-            for done, future in enumerate(as_completed([pool.submit(grade_one, name) for name in readers]), 1):
+            for done, future in enumerate(as_completed([pool.submit(run.grade, read) for read in readers]), 1):
                 future.result()
                 advance(done, len(readers))
+        outcome = run.outcome
         if not options.one:
-            for result in policy.absent(seen):
-                store.keep_files(result.student, store.files(result.group) if result.group else {})
-                outcome.standings.append(_keep(store, result, store.previous(result.student)))
+            run.add_those_without_hand_ins()
             outcome.warnings += policy.warnings()
         outcome.standings.sort(key=lambda standing: standing.student)
         students = {standing.student for standing in outcome.standings} | outcome.faults.keys()
@@ -141,33 +112,127 @@ def grade_class(
                 "They stay there, but are not in grades.csv."
             )
         write_summary(out, assignment, sorted(students | others if options.one else students), outcome.faults)
+        if run.tests:  # The titles were looked up in earlier results, and the suite may have changed since.
+            voided_tests(policy.voids, run.tests | {test for test in voided if test[0] not in dict(run.tests)})
     return outcome
 
 
-def _open_grader(stack: ExitStack, assignment: Assignment, options: Options, secrets: list[Path]) -> tuple[Grades, int]:
+@dataclass
+class _Run:
+    """What the threads of one run share."""
+
+    policy: Policy
+    store: Store
+    grader: Grades
+    setting: str  # A digest of all that a score depends on but the submission.
+    outcome: Outcome = field(default_factory=Outcome)
+    seen: list[Result] = field(default_factory=list)  # Who has handed in, and no more.
+    tests: set[TestName] = field(default_factory=set)
+
+    def grade(self, read: Callable[[], Submission]) -> None:
+        submission, kept = read(), Kept()
+        kept.add_code(submission.modules, self.policy.assignment.reference)
+        kept.add_papers(submission.papers)
+        previous = self.store.previous(submission.student)
+        result = self._autograded(replace(submission, papers={}), previous)
+        self.store.keep_files(submission.student, kept.files)
+        self.tests |= tests_in(result)
+        result = self.policy.apply(result.model_copy(update={"code": kept.code, "papers": kept.papers}))
+        result.flags += [FLAG + flag for flag in kept.flags]
+        self.seen.append(self.policy.blank(result.student, name=result.name, ids=result.ids))
+        self._record(result, previous)
+
+    def _autograded(self, submission: Submission, previous: Result | None) -> Result:
+        """The result as the grader gives it, without what an earlier roster and policy put in."""
+        key, whose = digest(self.setting, submission), _whose(submission)
+        if previous and previous.key == key:
+            flags = list(dict.fromkeys([*submission.flags, *previous.flags]))  # The grader's own are only there.
+            return previous.model_copy(update=whose | {"flags": flags, "group": None, "group_only": False})
+        self.grader.start()  # If that fails, it ends the run.
+        try:
+            return self.grader.grade(submission).model_copy(update={"key": key})
+        except GraderFault as fault:
+            self.outcome.faults[submission.student] = str(fault)
+            return self.policy.blank(submission.student, status="fault", flags=submission.flags, **whose)
+
+    def add_those_without_hand_ins(self) -> None:
+        for result in self.policy.absent(self.seen):
+            self.store.keep_files(result.student, self.store.files(result.group) if result.group else {})
+            if result.status == "fault" and result.group:
+                self.outcome.faults[result.student] = self.outcome.faults[result.group]
+            self._record(result, self.store.previous(result.student))
+
+    def _record(self, result: Result, previous: Result | None) -> None:
+        if result.status == "fault":
+            self.store.save_fault(result)
+        else:
+            standing = _standing(result, previous)
+            self.store.save(result, standing.regraded)
+            self.outcome.standings.append(standing)
+
+
+def _whose(submission: Submission) -> dict[str, Any]:
+    return {"name": submission.name, "ids": submission.ids}
+
+
+def _readers(assignment: Assignment, source: Path, policy: Policy, one: bool) -> list[Callable[[], Submission]]:
+    """For each hand-in, what reads it, with the file that staff chose."""
+
+    def choice(submission: Submission) -> str | None:
+        return policy.chosen_file(policy.blank(submission.student, **_whose(submission)))
+
+    if not one:
+        return [partial(entry.read, choice(entry.unread())) for entry in scan(source, assignment)]
+    single = read_one(source, assignment)
+    if file := choice(single):
+        single = read_one(source, assignment, prefer={single.student: file})
+    return [lambda: single]
+
+
+def _voided(policy: Policy, store: Store, options: Options, secrets: list[Path]) -> frozenset[TestName]:
+    """Titles are looked up in earlier results. Where that fails, grading the reference gives them all."""
+    known: set[TestName] = set()
+    if not policy.voids:
+        return frozenset()
+    for result in filter(None, map(store.previous, store.students())):
+        known |= tests_in(result)
+    with suppress(UserError):
+        return voided_tests(policy.voids, known)
+    with ExitStack() as stack:
+        grader, _ = _open_grader(stack, policy.assignment, options, secrets, frozenset())
+        reference = grader.grade(Submission.of_texts("reference", policy.assignment.reference))
+    return voided_tests(policy.voids, tests_in(reference))
+
+
+def _open_grader(
+    stack: ExitStack, assignment: Assignment, options: Options, secrets: list[Path], voided: frozenset[TestName]
+) -> tuple[Grades, int]:
     if options.scheduler:
         from seqlab.runs.cluster import ClusterGrader
 
-        cluster = stack.enter_context(ClusterGrader(assignment, options.scheduler, options.isolation))
+        cluster = stack.enter_context(ClusterGrader(assignment, options.scheduler, options.isolation, voided))
         return cluster, options.jobs or 2 * cluster.slots
-    grader = stack.enter_context(Grader(assignment, isolation=options.isolation, secrets=secrets))
+    more: Any = {"voided": voided} if voided else {}
+    grader = stack.enter_context(Grader(assignment, isolation=options.isolation, secrets=secrets, **more))
     return grader, options.jobs or default_jobs()
 
 
-def _keep(store: Store, result: Result, previous: Result | None) -> Standing:
+def _standing(result: Result, previous: Result | None) -> Standing:
     regraded = previous is None or previous.key != result.key
-    store.save(result, regraded)
     faults = [e for e in result.exercises if e.status not in ("passed", "missing")]
     remarks = [f"{exercise.name}: {exercise.mistake or exercise.status}" for exercise in faults]
     if missing := sum(exercise.status == "missing" for exercise in result.exercises):
         remarks.append(f"{missing} missing")
     remark = "; ".join(remarks if len(remarks) <= 3 else [*remarks[:2], f"and {len(remarks) - 2} more"])
-    before = previous.score if previous and previous.status != "absent" and regraded else None
+    before = previous.score if previous and previous.has_score and regraded else None
     return Standing(
         result.student,
         result.status,
         result.score,
-        remark if result.status == "graded" else result.status,
+        "excused" if result.excused else remark if result.status == "graded" else result.status,
         regraded,
         before,
+        result.total,
+        result.excused,
+        total_changed=previous is not None and previous.total != result.total,
     )

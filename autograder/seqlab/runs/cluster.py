@@ -1,5 +1,6 @@
 """Grading on a Dask cluster. The course travels with the work, so no disk is shared."""
 
+import json
 import tempfile
 import threading
 import uuid
@@ -13,6 +14,7 @@ from seqlab.core.result import Result
 from seqlab.course.folder import Assignment, Course
 from seqlab.grading.grader import Grader
 from seqlab.intake.submission import Submission
+from seqlab.marks.voids import TestName
 from seqlab.runs.keys import tool_key
 
 CONNECT_SECONDS = 10
@@ -24,7 +26,7 @@ _lock = threading.Lock()
 
 
 class ClusterGrader:
-    def __init__(self, assignment: Assignment, address: str, isolation: str) -> None:
+    def __init__(self, assignment: Assignment, address: str, isolation: str, voided: frozenset[TestName]) -> None:
         require_extra("distributed", "dask", "distributed>=2024.1")
         from distributed import Client
 
@@ -41,7 +43,9 @@ class ClusterGrader:
         self.run = uuid.uuid4().hex
         setting = {"run": self.run, "name": assignment.name, "seed": assignment.course.seed, "isolation": isolation}
         # A task, not scattered data: the scheduler can make it again when the worker that holds it dies.
-        self.setting: Any = self.client.submit(dict, setting, files=assignment.course_files(), tool=tool_key())
+        self.setting: Any = self.client.submit(
+            dict, setting, voided=json.dumps(sorted(voided)), files=assignment.course_files(), tool=tool_key()
+        )
 
     def __enter__(self) -> Self:
         return self
@@ -72,7 +76,9 @@ def _grade(setting: dict[str, Any], submission: Submission) -> str:
                 folder = Path(stack.enter_context(tempfile.TemporaryDirectory(dir=get_worker().local_directory)))
                 write_tree(folder, setting["files"])
                 assignment = Course(folder).assignment(setting["name"])
-                grader = stack.enter_context(Grader(assignment, setting["seed"], setting["isolation"]))
+                voided = frozenset((exercise, title) for exercise, title in json.loads(setting["voided"]))
+                more: Any = {"voided": voided} if voided else {}
+                grader = stack.enter_context(Grader(assignment, setting["seed"], setting["isolation"], **more))
                 _graders[setting["run"]] = grader, stack.pop_all()
     return _graders[setting["run"]][0].grade(submission).model_dump_json()
 

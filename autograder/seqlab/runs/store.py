@@ -1,7 +1,9 @@
 """The output folder. One run holds it at a time, every file appears whole, and no earlier result is lost."""
 
+import html
 import itertools
 import json
+import re
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -15,6 +17,9 @@ from seqlab.core.exercise_result import Level
 from seqlab.core.files import PARTIAL, write_atomically, write_tree
 from seqlab.core.result import CODE, PAPERS, RESULT, Result, read_result
 from seqlab.reports.feedback import feedback_html, staff_html
+from seqlab.reports.summary import REPORT
+
+FEEDBACK, STAFF = "feedback.html", "staff.html"
 
 
 @dataclass(frozen=True)
@@ -47,14 +52,28 @@ class Store:
     def save(self, result: Result, regraded: bool) -> None:
         folder = self.folder / result.student
         record = result.model_dump_json(indent=1)
-        if regraded and (folder / RESULT).exists():
-            kept = next(p for n in itertools.count(1) if not (p := folder / "history" / f"result-{n}.json").exists())
-            write_atomically(kept, (folder / RESULT).read_bytes())
+        if regraded:
+            self._keep_history(folder)
         # The record comes last: where it is current, so are the pages.
-        pages = {"feedback.html": feedback_html(result, self.level), "staff.html": staff_html(result), RESULT: record}
+        pages = {FEEDBACK: feedback_html(result, self.level), STAFF: staff_html(result), RESULT: record}
         for name, text in pages.items():
             if not (folder / name).exists() or (folder / name).read_bytes() != text.encode(errors="replace"):
                 write_atomically(folder / name, text)
+
+    def save_fault(self, result: Result) -> None:
+        """An earlier result goes into the history. There is a record only where staff have ruled on the total."""
+        folder, previous = self.folder / result.student, self.previous(result.student)
+        if not (previous and previous.status == "fault"):
+            self._keep_history(folder)
+        for name in (RESULT, FEEDBACK, STAFF):
+            (folder / name).unlink(missing_ok=True)
+        if result.total is not None or result.excused:
+            write_atomically(folder / RESULT, result.model_dump_json(indent=1))
+
+    def _keep_history(self, folder: Path) -> None:
+        if (folder / RESULT).exists():
+            kept = next(p for n in itertools.count(1) if not (p := folder / "history" / f"result-{n}.json").exists())
+            write_atomically(kept, (folder / RESULT).read_bytes())
 
 
 @contextmanager
@@ -67,14 +86,24 @@ def open_store(folder: Path, assignment: str, level: Level) -> Iterator[Store]:
             f"Another 'seqlab grade' is writing to {folder}. Wait for it, or choose another --out."
         ) from None
     with lock:
-        for path in itertools.islice(folder.glob(f"*/{RESULT}"), 1):
-            with suppress(ValueError, KeyError, TypeError):
-                stored = json.loads(path.read_bytes())
-                if stored["assignment"] != assignment:
-                    raise UserError(f"{folder} holds results of {stored['assignment']}. Choose another --out.")
-                if stored["format"] > 1:
-                    raise UserError(f"{folder} holds results of a newer seqlab. Upgrade, or choose another --out.")
+        if (held := _assignment_in(folder)) not in (None, assignment):
+            raise UserError(f"{folder} holds results of {held}. Choose another --out.")
         for pattern in ("", "*/", "*/history/"):
             for leftover in folder.glob(f"{pattern}.*{PARTIAL}"):
                 leftover.unlink()
         yield Store(folder, level)
+
+
+def _assignment_in(folder: Path) -> str | None:
+    """By the first record that is whole, or else by the class report."""
+    for path in itertools.chain(folder.glob(f"*/{RESULT}"), folder.glob("*/history/result-*.json")):
+        with suppress(ValueError, OSError):
+            match json.loads(path.read_bytes()):
+                case {"format": int(version)} if version > 1:
+                    raise UserError(f"{folder} holds results of a newer seqlab. Upgrade, or choose another --out.")
+                case {"assignment": str(name)}:
+                    return name
+    with suppress(OSError):
+        if title := re.search(r"<title>(.*): class report<", (folder / REPORT).read_text("utf-8", "replace")):
+            return html.unescape(title[1])
+    return None

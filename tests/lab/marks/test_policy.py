@@ -183,7 +183,7 @@ def test_as_spreadsheets_save_it(load, text):
     ("row", "cause"),
     [
         ("s1,calender,total,1,", "no assignment 'calender'"),
-        ("s1,calendar,bonus,1,", "no item 'bonus'"),
+        ("s1,calendar,bones,1,", "no item 'bones'"),
         (",calendar,total,1,", "student is missing"),
         ("s1,calendar,why_leap,6,", "worth 5"),
         ("s1,calendar,why_leap,4/10,", "worth 5"),

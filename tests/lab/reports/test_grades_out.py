@@ -41,9 +41,9 @@ def summarise(calendar, tmp_path):
 
 @pytest.fixture
 def export(tmp_path):
-    def run(out, gradebook, column=None):
+    def run(out, gradebook, column=None, cap=False):
         write(tmp_path, {"book.csv": gradebook})
-        lines = fill(out, tmp_path / "book.csv", tmp_path / "filled.csv", column)
+        lines = fill([out], tmp_path / "book.csv", tmp_path / "filled.csv", [column] if column else [], cap)
         return (tmp_path / "filled.csv").read_bytes().decode(), "\n".join(lines)
 
     return run
@@ -136,6 +136,6 @@ def test_another_assignments_worksheet_is_refused(summarise, export):
 def test_the_gradebook_itself_is_never_written(summarise, tmp_path):
     book = write(tmp_path, {"book.csv": CANVAS}) / "book.csv"
     with pytest.raises(UserError, match="must name a new file"):
-        fill(summarise(canvas(1)), book, book, None)
+        fill([summarise(canvas(1))], book, book)
     with pytest.raises(UserError, match=r"There is no grades\.csv"):
-        fill(tmp_path, book, tmp_path / "new.csv", None)
+        fill([tmp_path / "none"], book, tmp_path / "new.csv")

@@ -1,0 +1,92 @@
+"""One student's total for the term: slip days first, then dropping the lowest, then the weighted mean."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+from seqlab.core.result import Result
+from seqlab.course.settings import Late, Term
+from seqlab.marks.totals import late_penalty
+
+
+@dataclass
+class Entry:
+    """One assignment of one student."""
+
+    result: Result
+    weight: float
+    points: float  # The total, with what slip days gave back. Nothing handed in is 0.
+    slip_days: int = 0
+    dropped: bool = False
+
+    @property
+    def percent(self) -> float:
+        return 100 * self.points / (self.result.max_total or self.result.max_score)
+
+    @property
+    def counts(self) -> bool:
+        return self.weight > 0 and not (self.result.excused or self.dropped)
+
+
+@dataclass(frozen=True)
+class TermTotal:
+    entries: list[Entry]
+    slip_days: int  # The student's whole budget.
+
+    @property
+    def percent(self) -> float | None:
+        """None for someone who is excused from everything."""
+        counted = [entry for entry in self.entries if entry.counts]
+        return _mean(counted) if counted else None
+
+    @property
+    def slip_days_used(self) -> int:
+        return sum(entry.slip_days for entry in self.entries)
+
+
+def total_term(results: Sequence[Result], term: Term, late: Late, more_slip_days: int = 0) -> TermTotal:
+    """`results` are in the order of their due dates, one for each assignment."""
+    entries = [Entry(result, term.weights.get(result.assignment, 1), result.total or 0) for result in results]
+    budget = max(0, term.slip_days + more_slip_days)
+    spend_slip_days(entries, budget, late)
+    drop_lowest(entries, term.drop_lowest, term.never_drop)
+    return TermTotal(entries, budget)
+
+
+def spend_slip_days(entries: Iterable[Entry], budget: int, late: Late) -> None:
+    """In order, so that a later assignment never changes an earlier one. A day that gains nothing is not spent."""
+    for entry in entries:
+        days = next((item.days or 0 for item in entry.result.adjustments if item.kind == "late"), 0)
+        spent = min(days, budget)
+        if spent and entry.counts and (points := _total_if_late(entry.result, days - spent, late)) > entry.points:
+            entry.points, entry.slip_days = points, spent
+            budget -= spent
+
+
+def _total_if_late(result: Result, days: int, late: Late) -> float:
+    """The total that `settle` would have given work that was this late."""
+    adjustments = result.adjustments
+    if any(item.final for item in adjustments):
+        return result.total or 0
+    earned = result.score + sum(item.points or 0 for item in adjustments if item.kind not in ("late", "bonus"))
+    bonus = sum(item.ruled or 0 for item in adjustments if item.kind == "bonus")
+    return round(max(0, earned - late_penalty(earned, late.percent(days)) + bonus), 6)
+
+
+def drop_lowest(entries: Sequence[Entry], count: int, never: Sequence[str]) -> None:
+    """Those whose loss leaves the best mean, which with weights need not be the lowest. One is always left."""
+    counted = [entry for entry in entries if entry.counts]
+    droppable = [entry for entry in counted if entry.result.assignment not in never]
+    most = min(count, len(droppable), len(counted) - 1)
+
+    def mean_without(dropped: tuple[Entry, ...]) -> float:
+        return round(_mean([entry for entry in counted if not any(entry is other for other in dropped)]), 9)
+
+    # With `never`, dropping fewer can be better: the rest may all be above an assignment that has to stay.
+    choices = [choice for size in range(most, -1, -1) for choice in combinations(droppable, size)]
+    for entry in max(choices, key=mean_without, default=()):
+        entry.dropped = True
+
+
+def _mean(entries: Sequence[Entry]) -> float:
+    return sum(entry.percent * entry.weight for entry in entries) / sum(entry.weight for entry in entries)

@@ -1,0 +1,199 @@
+"""The steps from one student's autograded score to their total. Each step adds the adjustments that explain it."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta, tzinfo
+from typing import Any
+
+from seqlab.core.result import Adjustment, AdjustmentKind, Result
+from seqlab.core.times import show_time
+from seqlab.course.folder import Assignment
+from seqlab.course.settings import Late
+from seqlab.intake.layouts import CANVAS_LATE
+from seqlab.marks.adjustments import EVERY, Kind, Ruling
+from seqlab.marks.worksheet import Listing
+
+FLAG = "Policy: "  # Marks the flags that are made afresh each time.
+
+
+@dataclass
+class Case:
+    """One student's result, which the steps change, and all that bears on its total."""
+
+    assignment: Assignment
+    result: Result
+    rulings: list[Ruling]  # The most particular first.
+    listing: Listing = field(default_factory=Listing)
+
+    def every(self, kind: Kind, item: str | None = None) -> Iterator[Ruling]:
+        return (r for r in self.rulings if r.kind is kind and r.value is not None and item in (None, r.item))
+
+    def first(self, kind: Kind, item: str | None = None) -> Ruling | None:
+        return next(self.every(kind, item), None)
+
+    @property
+    def so_far(self) -> float:
+        return round(self.result.score + sum(adjustment.points or 0 for adjustment in self.result.adjustments), 6)
+
+    def add(
+        self, kind: AdjustmentKind, label: str, points: float | None = None, ruling: Ruling | None = None, **more: Any
+    ) -> None:
+        fields: dict[str, Any] = {"item": None, "comment": ruling.comment if ruling else ""} | more
+        change = None if points is None else round(points, 6) + 0
+        self.result.adjustments.append(Adjustment(kind=kind, label=label, points=change, **fields))
+
+    def flag(self, text: str) -> None:
+        self.result.flags.append(FLAG + text)
+
+
+def settle(case: Case) -> None:
+    """Give the result its adjustments and its total, in the order that docs/rulings.md states."""
+    result, excuse, final = case.result, case.first(Kind.EXCUSED), case.first(Kind.TOTAL)
+    result.max_total = result.max_score + sum(question.points for question in case.assignment.manifest.written)
+    result.excused, result.untimed = bool(excuse and excuse.value), False
+    if result.has_score:
+        add_extra_credit(case)
+        add_exercise_rulings(case)
+        add_written_marks(case)
+    if result.excused:
+        case.add("excused", "Excused: this assignment does not count", ruling=excuse)
+    else:
+        if result.has_score:
+            add_lateness(case)
+            add_bonuses(case)
+        if final:
+            set_total(case, final)
+    add_comments(case)
+    flag_oddities(case)
+    result.total = case.so_far if (result.has_score or final) and not result.excused else None
+
+
+def add_extra_credit(case: Case) -> None:
+    for exercise in case.result.exercises:
+        if exercise.extra:
+            label = f"{exercise.name} (extra credit, out of {exercise.max_score:g})"
+            case.add("extra", label, exercise.score, item=exercise.name)
+
+
+def add_exercise_rulings(case: Case) -> None:
+    """A mark takes the place of the score. A change then moves it, between nothing and full points."""
+    scores = {exercise.name: exercise.score for exercise in case.result.exercises}
+    for exercise in case.assignment.manifest.exercises:
+        name, score = exercise.name, scores.get(exercise.name, 0)
+        if ruling := case.first(Kind.MARK, name):
+            mark = ruling.number
+            case.add("override", f"{name} set to {mark:g} by staff", mark - score, ruling, item=name)
+            if mark < score:  # A spreadsheet drops the sign from +2.
+                case.flag(f"{ruling.where} lowers {name} from {score:g} to {mark:g}.")
+            score = mark
+        for ruling in case.every(Kind.CHANGE, name):
+            wanted = score + ruling.number
+            mark = min(max(wanted, 0), exercise.points)
+            case.add("override", f"{name} changed by {ruling.number:+g} by staff", mark - score, ruling, item=name)
+            if not math.isclose(mark, wanted) and ruling.student != EVERY:
+                case.flag(f"{ruling.where} takes {name} only as far as {mark:g}. A bonus has no such limit.")
+            score = mark
+
+
+def add_written_marks(case: Case) -> None:
+    for question in case.assignment.manifest.written:
+        ruling = case.first(Kind.MARK, question.name)
+        label = f"{question.name} (out of {question.points:g})"
+        case.add("written", label, ruling.number if ruling else None, ruling, item=question.name)
+
+
+def add_lateness(case: Case) -> None:
+    settings = case.assignment.course.settings
+    due, time, zone = _deadline(case), _time_handed_in(case), settings.timezone
+    case.result.untimed = bool(due and not time)
+    if not (due and time and (days := days_late(time, due, zone, settings.late))):
+        return
+    percent = settings.late.percent(days)
+    label = f"{days} day{'s' * (days > 1)} late" + (f": {percent:g}% off" if percent else "")
+    comment = f"Handed in at {show_time(time, zone)}, and due at {show_time(due, zone)}."
+    provisional = percent > 0 and settings.term.slip_days + sum(r.number for r in case.every(Kind.SLIP_DAYS)) > 0
+    comment += " Any slip days that you have left are set against this in your term total." * provisional
+    case.add("late", label, -late_penalty(case.so_far, percent), comment=comment, days=days, provisional=provisional)
+
+
+def days_late(time: datetime, due: datetime, zone: tzinfo | None, late: Late) -> int:
+    """Each day begun counts. They go by the course's clock, so that each ends at the hour that work was due."""
+    time = time.replace(second=0, microsecond=0)  # The minute that work is due is still on time.
+    if time.timestamp() <= due.timestamp() + 60 * late.grace_minutes:
+        return 0
+    clock = zone or due.tzinfo
+    return max(1, math.ceil((time.astimezone(clock) - due.astimezone(clock)) / timedelta(days=1)))
+
+
+def late_penalty(earned: float, percent: float) -> float:
+    return min(round(earned * percent / 100, 2), earned)
+
+
+def _deadline(case: Case) -> datetime | None:
+    """The latest of the course's due date, Moodle's for this student, and staff's extensions."""
+    settings = case.assignment.course.settings
+    due = settings.due.get(case.assignment.name)
+    offers: list[tuple[datetime, Ruling | None]] = [(r.moment, r) for r in case.every(Kind.EXTENSION)]
+    for until, ruling in offers:
+        if due and ruling and until < due and not ruling.all_term:
+            case.flag(f"The extension at {ruling.where} ends before the due date, so has no effect.")
+    offers = [offer for offer in offers if not due or offer[0] >= due]
+    if due and (listed := case.listing.deadline):
+        if listed > due:
+            offers.append((listed, None))
+        elif listed < due and (time := case.listing.submitted) and time > listed:
+            case.flag(
+                f"Moodle has this due at {show_time(listed, settings.timezone)}. The course's later date was used."
+            )
+    if not offers:
+        return due
+    until, ruling = max(offers, key=lambda offer: offer[0])
+    case.add("extension", f"Extension until {show_time(until, settings.timezone)}", ruling=ruling)
+    return until
+
+
+def _time_handed_in(case: Case) -> datetime | None:
+    if not (ruling := case.first(Kind.SUBMITTED)):
+        return case.result.submitted_at or case.listing.submitted
+    when = show_time(ruling.moment, case.assignment.course.settings.timezone)
+    case.add("comment", f"Recorded by staff as handed in at {when}", ruling=ruling)
+    case.result.flags = [flag for flag in case.result.flags if flag != CANVAS_LATE]
+    return ruling.moment
+
+
+def add_bonuses(case: Case) -> None:
+    """Deductions come last, so that the order of the rows does not matter where they reach zero."""
+    for ruling in sorted(case.every(Kind.BONUS), key=lambda ruling: ruling.number < 0):
+        points = ruling.number
+        label = "Bonus" if points >= 0 else f"Deduction of {-points:g}"
+        case.add("bonus", label, max(points, -case.so_far), ruling, ruled=points)
+
+
+def set_total(case: Case, ruling: Ruling) -> None:
+    total, result = ruling.number, case.result
+    case.add("override", f"Total set to {total:g} by staff", total - case.so_far, ruling, final=True)
+    if total > (result.max_total or 0) + sum(exercise.max_score for exercise in result.exercises if exercise.extra):
+        case.flag(f"{ruling.where} sets a total above the maximum.")
+
+
+def add_comments(case: Case) -> None:
+    """The comments that no other adjustment carries. A voided test is not named, since its title may be secret."""
+    for ruling in case.rulings:
+        if ruling.kind is Kind.VOID and case.result.has_score:
+            case.add("comment", "A test was voided for the whole class, and counts as passed", ruling=ruling)
+        elif ruling.comment and ruling.kind is Kind.MARK and ruling.value is None:
+            case.add("comment", ruling.item, ruling=ruling, item=ruling.item)
+        elif ruling.comment and (ruling.value is None or ruling.kind in (Kind.GROUP, Kind.FILE)):
+            case.add("comment", "Comment", ruling=ruling)
+
+
+def flag_oddities(case: Case) -> None:
+    result, final = case.result, case.first(Kind.TOTAL)
+    if case.listing.draft and result.status != "absent":
+        case.flag("Moodle has this as a draft, which was not submitted. It was graded as it stands.")
+    if result.excused and final and final.student != EVERY:
+        case.flag(f"This student is excused, so the total at {final.where} does not count.")
+    marks = [r for kind in (Kind.MARK, Kind.CHANGE, Kind.BONUS, Kind.SUBMITTED) for r in case.every(kind)]
+    if result.status == "absent" and any(ruling.student != EVERY and not ruling.all_term for ruling in marks):
+        case.flag("There are marks for this student but no hand-in. Only a total would count.")
