@@ -138,6 +138,7 @@ def test_edits_are_merged_and_the_stub_follows(saved, mine, new):
 def test_prose_and_comments_change_no_score(mine, new):
     new[README] += "More.\n"
     new[HIDDEN] += "# A comment.\n"
+    new.edit(REFERENCE, "Say whether", "Tell whether")
     assert "No test, reference or points change" in mine.upgrade()
     new.edit(HIDDEN, "1996", "1992")
     assert "calendar: any exercise" in mine.upgrade()
@@ -217,7 +218,7 @@ def test_gitignore_gains_the_new_rules_and_keeps_the_instructors(mine):
 
 @pytest.mark.parametrize("wheel", ["gone", "damaged", "already the new one"])
 def test_without_its_wheel_a_course_is_known_by_its_fingerprints(wheel, mine, new, monkeypatch):
-    known = origin.Release("1.0.0", origin.Release.installed().fingerprints, {})
+    known = origin.Edition("1.0.0", origin.Edition.installed().fingerprints, {})
     monkeypatch.setattr(origin, "_remembered", lambda path: known)
     clash(mine, new)
     mine[PROBES] += "# Mine.\n"

@@ -11,7 +11,7 @@ from pathlib import Path
 from seqcheck.core.manifest import MANIFEST
 from seqlab.authoring.new_course import VENDOR, course_files
 from seqlab.authoring.upgrade.origin import wheel_files, wheels
-from seqlab.authoring.upgrade.plan import DRAFTS, WORK, Fate, Plan
+from seqlab.authoring.upgrade.proposal import DRAFTS, WORK, Fate, Proposal
 from seqlab.core.errors import UserError
 from seqlab.core.files import under, write_atomically, zip_bytes
 from seqlab.core.package import BUNDLED, WHEEL_NAME, tool_files, tool_wheel
@@ -33,12 +33,12 @@ def wheel_changes(root: Path) -> dict[str, bytes | None]:
     return changes
 
 
-def write_drafts(plan: Plan) -> None:
+def write_drafts(proposal: Proposal) -> None:
     """A draft that is already there may hold the instructor's work, and stays."""
-    for name in plan.named(Fate.CONFLICT):
-        draft, path = plan.decisions[name].content, plan.draft_path(name)
+    for name in proposal.named(Fate.CONFLICT):
+        draft, path = proposal.decisions[name].content, proposal.draft_path(name)
         if draft is not None and not path.exists():
-            _keep_from_git(plan.root)
+            _keep_from_git(proposal.root)
             write_atomically(path, draft)
 
 

@@ -23,7 +23,7 @@ _EARLIER = Path(__file__).with_name("releases")
 
 
 @dataclass(frozen=True)
-class Release:
+class Edition:
     """What `seqlab init` wrote in one version. Where its wheel is gone, only the fingerprints are known."""
 
     version: str
@@ -31,12 +31,12 @@ class Release:
     files: dict[str, bytes]
 
     @staticmethod
-    def of(version: str, files: dict[str, bytes]) -> "Release":
-        return Release(version, {n: fingerprint(c) for n, c in files.items()}, {n: normal(c) for n, c in files.items()})
+    def of(version: str, files: dict[str, bytes]) -> "Edition":
+        return Edition(version, {n: fingerprint(c) for n, c in files.items()}, {n: normal(c) for n, c in files.items()})
 
     @staticmethod
-    def installed() -> "Release":
-        return Release.of(__version__, template_files("course") | course_files(Course.bundled().root))
+    def installed() -> "Edition":
+        return Edition.of(__version__, template_files("course") | course_files(Course.bundled().root))
 
 
 def wheels(root: Path) -> dict[Path, Version]:
@@ -54,7 +54,7 @@ def wheel_files(path: Path) -> dict[str, bytes]:
     return {}
 
 
-def find_origin(root: Path, yours: dict[str, bytes], new: Release) -> Release:
+def find_origin(root: Path, yours: dict[str, bytes], new: Edition) -> Edition:
     """The release with the most files in common with the course. A wheel can be missing, or be there by mistake."""
     vendored = wheels(root)
     for path, version in vendored.items():
@@ -71,14 +71,14 @@ def find_origin(root: Path, yours: dict[str, bytes], new: Release) -> Release:
     return max(candidates, key=lambda release: len(present & release.fingerprints.items()))
 
 
-def _in_wheel(path: Path, version: str) -> Release:
+def _in_wheel(path: Path, version: str) -> Edition:
     files = {}
     for name, content in wheel_files(path).items():
         for folder in (BUNDLED, _TEMPLATES):
             if name.startswith(f"{folder}/"):
                 files[name.removeprefix(folder).lstrip("/")] = content
-    return Release.of(version, files)
+    return Edition.of(version, files)
 
 
-def _remembered(path: Path) -> Release:
-    return Release(path.stem, json.loads(path.read_bytes())["fingerprints"], {})
+def _remembered(path: Path) -> Edition:
+    return Edition(path.stem, json.loads(path.read_bytes())["fingerprints"], {})

@@ -6,22 +6,22 @@ from contextlib import suppress
 from pathlib import PurePosixPath
 
 from seqcheck.core.manifest import MANIFEST, Manifest
-from seqlab.authoring.upgrade.plan import Fate, Plan, trial_course
+from seqlab.authoring.upgrade.proposal import Fate, Proposal, trial_course
 from seqlab.core.errors import UserError
 from seqlab.core.numbers import show_points
 
 
-def score_changes(plan: Plan) -> list[str]:
+def score_changes(proposal: Proposal) -> list[str]:
     """A line for each assignment whose scores could change, and one for each change of points."""
-    files, lines = plan.result, []
-    changed = [name for name in plan.changes if _meaning(name, plan.on_disk) != _meaning(name, files)]
-    changed += plan.named(Fate.CONFLICT)
-    old, new = _manifests(plan.on_disk), _manifests(files)
+    files, lines = proposal.result, []
+    changed = [name for name in proposal.changes if _meaning(name, proposal.on_disk) != _meaning(name, files)]
+    changed += proposal.named(Fate.CONFLICT)
+    old, new = _manifests(proposal.on_disk), _manifests(files)
     for hw, after in new.items():
         before = old.get(hw, after)
         touched = {exercise.name for exercise in after.exercises if exercise not in before.exercises}
         for name in changed:
-            touched |= _exercises_that_use(name, hw, after, plan.on_disk, files)
+            touched |= _exercises_that_use(name, hw, after, proposal.on_disk, files)
         names = [exercise.name for exercise in after.exercises if exercise.name in touched]
         points = _changed_points(before, after)
         if names or points:
@@ -41,10 +41,14 @@ def _manifests(files: dict[str, bytes]) -> dict[str, Manifest]:
 
 
 def _meaning(name: str, files: dict[str, bytes]) -> str | bytes | None:
-    """Comments and layout change no score."""
+    """Comments, docstrings and layout change no score."""
     if name in files and name.endswith(".py"):
         with suppress(SyntaxError, ValueError):
-            return ast.dump(ast.parse(files[name]))
+            tree = ast.parse(files[name])
+            for node in ast.walk(tree):
+                if isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef) and ast.get_docstring(node):
+                    del node.body[0]
+            return ast.dump(tree)
     return files.get(name)
 
 

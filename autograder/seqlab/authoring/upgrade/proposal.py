@@ -11,7 +11,7 @@ from seqcheck.core.manifest import MANIFEST
 from seqlab.authoring.new_course import SIDES, course_files
 from seqlab.authoring.upgrade import text
 from seqlab.authoring.upgrade.manifests import merge_manifest
-from seqlab.authoring.upgrade.origin import Release, find_origin
+from seqlab.authoring.upgrade.origin import Edition, find_origin
 from seqlab.authoring.upgrade.text import fingerprint, normal
 from seqlab.core.errors import UserError
 from seqlab.core.files import under, write_tree
@@ -42,10 +42,10 @@ class Decision:
 
 
 @dataclass
-class Plan:
+class Proposal:
     root: Path
-    origin: Release
-    new: Release
+    origin: Edition
+    new: Edition
     on_disk: dict[str, bytes]
     decisions: dict[str, Decision] = field(default_factory=dict)
 
@@ -76,19 +76,19 @@ class Plan:
         return path.with_stem(f"{path.stem}.{sides[:6]}")
 
 
-def make_plan(course: Course, new: Release, keep: list[str], take: list[str]) -> Plan:
+def propose(course: Course, new: Edition, keep: list[str], take: list[str]) -> Proposal:
     """`keep` and `take` are files or folders, whose conflicts are settled for the instructor's side or the new one."""
     root = course.root
     on_disk = course_files(root) | {name: (root / name).read_bytes() for name in new.files if (root / name).is_file()}
-    plan = Plan(root, find_origin(root, on_disk, new), new, on_disk)
-    on_disk |= {name: (root / name).read_bytes() for name in plan.origin.fingerprints if (root / name).is_file()}
+    proposal = Proposal(root, find_origin(root, on_disk, new), new, on_disk)
+    on_disk |= {name: (root / name).read_bytes() for name in proposal.origin.fingerprints if (root / name).is_file()}
     generated = _generated_now(course)
-    for name in _names_to_decide(plan):
-        plan.decisions[name] = _decide(plan, name, generated)
-    _settle(plan, keep, take)
-    if not plan.named(Fate.CONFLICT):
-        _try_out(plan)
-    return plan
+    for name in _names_to_decide(proposal):
+        proposal.decisions[name] = _decide(proposal, name, generated)
+    _settle(proposal, keep, take)
+    if not proposal.named(Fate.CONFLICT):
+        _try_out(proposal)
+    return proposal
 
 
 @contextmanager
@@ -103,20 +103,22 @@ def _assignment_of(name: str) -> str | None:
     return parts[1] if len(parts) > 2 and parts[0] in SIDES else None
 
 
-def _names_to_decide(plan: Plan) -> list[str]:
+def _names_to_decide(proposal: Proposal) -> list[str]:
     """The files of either release, but for the settings and for assignments that the instructor has removed."""
-    began_with = {_assignment_of(name) for name in plan.origin.fingerprints if name.endswith(f"/{MANIFEST}")}
-    removed = {hw for hw in began_with if f"assignments/{hw}/{MANIFEST}" not in plan.on_disk}
-    names = (plan.origin.fingerprints.keys() | plan.new.files.keys()) - {SETTINGS}
+    began_with = {_assignment_of(name) for name in proposal.origin.fingerprints if name.endswith(f"/{MANIFEST}")}
+    removed = {hw for hw in began_with if f"assignments/{hw}/{MANIFEST}" not in proposal.on_disk}
+    names = (proposal.origin.fingerprints.keys() | proposal.new.files.keys()) - {SETTINGS}
     if removed == began_with:  # The course is all the instructor's own, and gains nothing that it did not have.
-        names &= plan.on_disk.keys()
-        if not plan.origin.files:  # Without a wheel, nothing shows that an unfamiliar file ever came from seqlab.
-            names = {name for name in names if fingerprint(plan.on_disk[name]) == plan.origin.fingerprints.get(name)}
+        names &= proposal.on_disk.keys()
+        if not proposal.origin.files:  # Without a wheel, nothing shows that an unfamiliar file ever came from seqlab.
+            names = {
+                name for name in names if fingerprint(proposal.on_disk[name]) == proposal.origin.fingerprints.get(name)
+            }
     return sorted(name for name in names if _assignment_of(name) not in removed)
 
 
-def _decide(plan: Plan, name: str, generated: dict[str, bytes]) -> Decision:
-    yours, new, began_as = plan.yours(name), plan.new.files.get(name), plan.origin.fingerprints.get(name)
+def _decide(proposal: Proposal, name: str, generated: dict[str, bytes]) -> Decision:
+    yours, new, began_as = proposal.yours(name), proposal.new.files.get(name), proposal.origin.fingerprints.get(name)
     if yours == new:
         return Decision(Fate.SAME, yours)
     if fingerprint(yours) == began_as or (yours is not None and yours == generated.get(name)):
@@ -124,15 +126,15 @@ def _decide(plan: Plan, name: str, generated: dict[str, bytes]) -> Decision:
     if fingerprint(new) == began_as or (yours is None and not _assignment_of(name)):
         return Decision(Fate.KEPT, yours, "you deleted it" if yours is None else "")
     if yours is None:
-        if new is not None and _source_of(plan, name):
+        if new is not None and _source_of(proposal, name):
             return _following(yours, new)
         return Decision(Fate.CONFLICT, None, "you deleted it, and the new version changes it")
-    edits = text.difference(plan.origin.files[name], yours) if name in plan.origin.files else []
+    edits = text.difference(proposal.origin.files[name], yours) if name in proposal.origin.files else []
     if new is None:
-        return Decision(Fate.CONFLICT, None, f"you edited it, and the new version {_removal(plan, name)}", edits)
-    if source := _source_of(plan, name):
+        return Decision(Fate.CONFLICT, None, f"you edited it, and the new version {_removal(proposal, name)}", edits)
+    if source := _source_of(proposal, name):
         return Decision(Fate.CONFLICT, None, f"you edited it, but it is generated: make the edit in {source}", edits)
-    return _merge(plan, name, yours, new)
+    return _merge(proposal, name, yours, new)
 
 
 def _following(yours: bytes | None, new: bytes | None) -> Decision:
@@ -141,29 +143,29 @@ def _following(yours: bytes | None, new: bytes | None) -> Decision:
     return Decision(Fate.REMOVED if new is None else Fate.ADDED if yours is None else Fate.REPLACED, new)
 
 
-def _removal(plan: Plan, name: str) -> str:
-    added = map(PurePosixPath, plan.new.files.keys() - plan.origin.fingerprints.keys())
+def _removal(proposal: Proposal, name: str) -> str:
+    added = map(PurePosixPath, proposal.new.files.keys() - proposal.origin.fingerprints.keys())
     beside = sorted(path.name for path in added if path.parent == PurePosixPath(name).parent)
     return f"removes it and adds {', '.join(beside)} beside it" if beside else "removes it"
 
 
-def _source_of(plan: Plan, name: str) -> str | None:
+def _source_of(proposal: Proposal, name: str) -> str | None:
     """The file that a stub or an answer sheet is generated from."""
     path = PurePosixPath(name)
     if path.parent.parent.name != "assignments":
         return None
     source = str(path.with_name(MANIFEST)) if path.name == ANSWERS else f"solutions/{path.parent.name}/{path.name}"
-    return source if source in plan.new.files and path.parent.name != "common" else None
+    return source if source in proposal.new.files and path.parent.name != "common" else None
 
 
-def _merge(plan: Plan, name: str, yours: bytes, new: bytes) -> Decision:
-    original = plan.origin.files.get(name)
+def _merge(proposal: Proposal, name: str, yours: bytes, new: bytes) -> Decision:
+    original = proposal.origin.files.get(name)
     if text.is_binary(yours + new):
         return Decision(Fate.CONFLICT, None, "you and the new version both changed it, and it is not text")
     if name == ".gitignore":
         return Decision(Fate.MERGED, text.merge_rules(original or b"", yours, new))
     if original is None:
-        missing = "its original is gone with the wheel" if name in plan.origin.fingerprints else "you both added it"
+        missing = "its original is gone with the wheel" if name in proposal.origin.fingerprints else "you both added it"
         draft = text.merge_lines(b"", yours, new) if yours else text.marked(yours, new)
         reason = f"it differs from the new version's, and {missing}"
         return Decision(Fate.CONFLICT, draft, reason, text.marked_parts(draft))
@@ -178,8 +180,8 @@ def _merge(plan: Plan, name: str, yours: bytes, new: bytes) -> Decision:
     return Decision(Fate.MERGED, merged)
 
 
-def _settle(plan: Plan, keep: list[str], take: list[str]) -> None:
-    conflicts = plan.named(Fate.CONFLICT)
+def _settle(proposal: Proposal, keep: list[str], take: list[str]) -> None:
+    conflicts = proposal.named(Fate.CONFLICT)
     for place in [*keep, *take]:
         if not any(PurePosixPath(name).is_relative_to(place) for name in conflicts):
             raise UserError(f"There is no conflict in {place}. 'seqlab upgrade --dry-run' lists them.")
@@ -188,15 +190,15 @@ def _settle(plan: Plan, keep: list[str], take: list[str]) -> None:
     for name in conflicts:
         places = [place for place in [*keep, *take] if PurePosixPath(name).is_relative_to(place)]
         nearest = max(places, key=lambda place: len(PurePosixPath(place).parts), default=None)
-        path = plan.draft_path(name)
+        path = proposal.draft_path(name)
         if nearest in keep:
-            plan.decisions[name] = Decision(Fate.KEPT, plan.yours(name), "--keep")
+            proposal.decisions[name] = Decision(Fate.KEPT, proposal.yours(name), "--keep")
         elif nearest in take:
-            plan.decisions[name] = Decision(Fate.SETTLED, plan.new.files.get(name), "--take")
+            proposal.decisions[name] = Decision(Fate.SETTLED, proposal.new.files.get(name), "--take")
         elif path.is_file() and not text.has_markers(draft := normal(path.read_bytes())):
             if error := text.syntax_error(name, draft):
                 raise UserError(f"{path} does not parse: {error}")
-            plan.decisions[name] = Decision(Fate.SETTLED, draft, "your draft")
+            proposal.decisions[name] = Decision(Fate.SETTLED, draft, "your draft")
 
 
 def _generated(course: Course, hw: str) -> dict[str, bytes]:
@@ -213,11 +215,11 @@ def _generated_now(course: Course) -> dict[str, bytes]:
     return files
 
 
-def _try_out(plan: Plan) -> None:
+def _try_out(proposal: Proposal) -> None:
     """Load a copy of the upgraded course, and generate its stubs from the merged references."""
-    shipped = {_assignment_of(name) for name in plan.decisions}
+    shipped = {_assignment_of(name) for name in proposal.decisions}
     stubs: dict[str, bytes] = {}
-    with trial_course(plan.result) as trial:
+    with trial_course(proposal.result) as trial:
         try:
             trial.settings  # noqa: B018 - Reading them is the check.
             for hw in trial.names:
@@ -226,5 +228,5 @@ def _try_out(plan: Plan) -> None:
             problem = str(error).replace(f"{trial.root}/", "")
             raise UserError(f"Nothing was changed, because the upgraded course would not load.\n{problem}") from None
     for name, stub in stubs.items():
-        if _assignment_of(name) in shipped and name not in plan.named(Fate.KEPT):
-            plan.decisions[name] = _following(plan.yours(name), stub)
+        if _assignment_of(name) in shipped and name not in proposal.named(Fate.KEPT):
+            proposal.decisions[name] = _following(proposal.yours(name), stub)
