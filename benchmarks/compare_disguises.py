@@ -145,6 +145,40 @@ def live_noise(copier: Copier) -> None:
     )
 
 
+def wrap(copier: Copier) -> None:
+    """Each exercise only calls a helper, which has its body and takes its arguments in reverse."""
+    for function in copier.functions():
+        if function.name in copier.exercises:
+            call = f"{copier.fresh()}({', '.join(argument.arg for argument in reversed(function.args.args))})"
+            copier.tree.body += ast.parse(f"def {call}:\n{_text(*function.body, indent=' ')}").body
+            function.body = ast.parse(f"return {call}").body
+
+
+def shuffle_steps(copier: Copier) -> None:
+    """Two assignments in a row that share no name change places, or are joined into one."""
+    for block in copier.blocks():
+        for index in reversed(range(len(block) - 1)):
+            match block[index : index + 2]:
+                case [ast.Assign([a], x) as first, ast.Assign([b], y) as second] if not _names(first) & _names(second):
+                    joined = ast.parse(f"({_text(a)}), ({_text(b)}) = ({_text(x)}), ({_text(y)})").body
+                    block[index : index + 2] = copier.rng.choice([joined, [second, first]])
+
+
+def guard_clauses(copier: Copier) -> None:
+    """A loop that ends in an `if` gets a `continue`, and every loop counts with `enumerate`."""
+
+    def change(node: ast.stmt) -> str | None:
+        if not isinstance(node, ast.For) or node.orelse:
+            return None
+        body = _text(*node.body, indent=" ")
+        if isinstance(last := node.body[-1], ast.If) and not last.orelse:
+            guard = f" if not ({_text(last.test)}):\n  continue"
+            body = "\n".join([_text(*node.body[:-1], indent=" "), guard, _text(*last.body, indent=" ")])
+        return f"for {copier.fresh()}, ({_text(node.target)}) in enumerate({_text(node.iter)}):\n{body}"
+
+    copier.rewrite(change)
+
+
 def _all(*steps: Callable[[Copier], None]) -> list[Callable[[Copier], None]]:
     return [*steps, rename, reorder_functions]
 
@@ -154,15 +188,18 @@ DESIGNED_FOR = {
     "renamed and reordered": _all(),
     "dead statements": _all(dead_statements),
     "temporaries, mirrored tests": _all(mirror, temporaries),
-    "all of those": _all(mirror, temporaries, dead_statements),
-}
-# `seqlab compare` has no rule against any of these.
-UNFORESEEN = {
     "for into while": _all(while_loops),
     "conditions into helpers": _all(extract_helpers),
-    "other idioms": _all(respell),
     "conditions that always hold": _all(live_noise),
-    "all of those four": _all(respell, extract_helpers, while_loops, live_noise),
+    "all of those": _all(mirror, extract_helpers, while_loops, temporaries, dead_statements, live_noise),
+}
+# `seqlab compare` has no rule against any of these, and its weights were not chosen on them.
+UNFORESEEN = {
+    "other idioms": _all(respell),
+    "body into a helper": _all(wrap),
+    "steps swapped or joined": _all(shuffle_steps),
+    "guard clauses, enumerate": _all(guard_clauses),
+    "all of those four": _all(respell, wrap, shuffle_steps, guard_clauses),
 }
 
 

@@ -1,7 +1,6 @@
-"""A function as a flat list of steps, without what a disguise changes: names, layout, spelling and dead code."""
+"""A function as a flat list of steps, without its layout, and with variables set apart from fixed names."""
 
 import ast
-from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -9,8 +8,8 @@ from typing import Any
 # A variable's name, or a tuple of a label and the terms below it.
 Term = str | tuple[Any, ...]
 _MIRRORED = {"Gt": "Lt", "GtE": "LtE"}
-_OPPOSITE = {"NotEq": "Eq", "IsNot": "Is", "NotIn": "In"}
 _EXITS = (ast.Return, ast.Raise, ast.Break, ast.Continue)
+MOST_LINES = 30  # That one step is said to stand on.
 _Function = ast.FunctionDef | ast.AsyncFunctionDef
 
 
@@ -52,14 +51,6 @@ def routines_of(node: ast.stmt, fixed: Mapping[str, str]) -> Iterator[Routine]:
         yield Routine(parameters, reader.steps)
 
 
-def simplified(routine: Routine) -> Routine:
-    steps = _without_temporaries(_live(routine), routine.parameters)
-    for step in steps:
-        if step.term[0] == "if":
-            step.term = ("if", _either_way(step.term[1]))
-    return Routine(routine.parameters, steps)
-
-
 def _parameters(arguments: ast.arguments) -> list[str]:
     return [argument.arg for argument in [*arguments.posonlyargs, *arguments.args, *arguments.kwonlyargs]]
 
@@ -82,7 +73,7 @@ class _Reader:
     def statement(self, node: ast.stmt, parent: Step | None) -> None:
         def add(term: Term, last: Any = node, **facts: Any) -> Step:
             facts.setdefault("reads", variables_in(term))
-            self.steps.append(Step(term, list(range(node.lineno, last.end_lineno + 1)), parent, **facts))
+            self.steps.append(Step(term, list(range(node.lineno, last.end_lineno + 1)[:MOST_LINES]), parent, **facts))
             return self.steps[-1]
 
         def assign(label: str, target: ast.expr, value: Term, last: ast.AST = node) -> Step:
@@ -99,7 +90,7 @@ class _Reader:
             case ast.Assign(targets=[ast.Name(id=name)], value=ast.Name(id=same)) if name == same:
                 pass
             case ast.Assign(targets=targets, value=value):
-                for target in targets:
+                for target in targets[:3]:
                     assign("=", target, self.term(value))
             case ast.AnnAssign(target=target, value=value) if value:
                 assign("=", target, self.term(value))
@@ -109,6 +100,8 @@ class _Reader:
                 self.block(node.body + node.orelse, assign("for", target, self.term(values), values))
             case ast.If(test=ast.Constant(value=always)):
                 self.block(node.body if always else node.orelse, parent)
+            case ast.If(test=test) if not variables_in(self.term(test)):
+                self.block(node.body + node.orelse, parent)
             case ast.If(test=test):
                 header = add(("if", self.term(test)), test)
                 self.block(node.body, header)
@@ -175,67 +168,16 @@ class _Reader:
 
 
 def variables_in(term: Term) -> list[str]:
+    return [part for part in _parts_of(term) if isinstance(part, str)]
+
+
+def size_of(term: Term) -> int:
+    return len(_parts_of(term))
+
+
+def _parts_of(term: Term) -> list[Term]:
     found, waiting = [], [term]
     while waiting:
-        part = waiting.pop()
-        if isinstance(part, str):
-            found.append(part)
-        else:
-            waiting += part[:0:-1]
+        found.append(part := waiting.pop())
+        waiting += () if isinstance(part, str) else part[:0:-1]
     return found
-
-
-def _either_way(test: Term) -> Term:
-    """One form for a condition and its negation, since the branches can be exchanged."""
-    while test[0] == "Not":
-        test = test[1]
-    match test:
-        case ("LtE", left, right):
-            return ("Lt", right, left)
-        case (label, left, right) if label in _OPPOSITE:
-            return (_OPPOSITE[label], left, right)
-    return test
-
-
-def _live(routine: Routine) -> list[Step]:
-    """The steps that the function's result or its arguments depend on. If none does, all."""
-    writers = defaultdict(list)
-    for step in routine.steps:
-        for name in step.binds + step.changes:
-            writers[name].append(step)
-    # An object that was not made from nothing may be part of another, so a change to it may matter.
-    made_here = {name for step in routine.steps if not step.reads for name in step.binds}
-    waiting = [step for step in routine.steps if step.essential or set(step.changes) - made_here]
-    live = set()
-    while waiting:
-        step = waiting.pop()
-        if step not in live:
-            live.add(step)
-            waiting += [step.parent] if step.parent else []
-            waiting += [writer for name in step.reads for writer in writers.pop(name, [])]
-    return [step for step in routine.steps if step in live] or routine.steps
-
-
-def _without_temporaries(steps: list[Step], parameters: list[str]) -> list[Step]:
-    """A value that is named and used once, or a second name for a variable, is put where it is used."""
-    reads = Counter(name for step in steps for name in step.reads)
-    writes = Counter([*parameters, *(name for step in steps for name in step.binds)])
-    temporaries: dict[str, Step] = {}
-
-    def filled(term: Term) -> Term:
-        if isinstance(term, str):
-            return (temporaries[term].value or term) if term in temporaries else term
-        return (term[0], *map(filled, term[1:]))
-
-    used = set()
-    for step in steps:
-        if sources := [temporaries[name] for name in step.reads if name in temporaries]:
-            try:
-                step.term, step.value = filled(step.term), step.value and filled(step.value)
-            except RecursionError:
-                continue
-            used.update(sources)
-            step.lines += [source.lines[0] for source in sources]
-        if step.value and writes[name := step.binds[0]] == 1 and (reads[name] == 1 or isinstance(step.value, str)):
-            temporaries[name] = step
-    return [step for step in steps if step not in used]

@@ -1,17 +1,20 @@
 """What can be matched in one work: the code and the wrong results of each exercise, comments, and written answers."""
 
+import ast
 import builtins
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Literal, NamedTuple
 
 from seqlab.core.exercise_result import ExerciseResult
 from seqlab.course.folder import Assignment
 from seqlab.integrity.definitions import ALL_CHARACTERS, Definition, Outline, code_of, comments_of, outline_of
 from seqlab.integrity.fingerprints import code_prints, prose_prints
-from seqlab.integrity.steps import routines_of, simplified
+from seqlab.integrity.simplify import formula_of, simplified
+from seqlab.integrity.steps import routines_of
 from seqlab.integrity.works import Work
 
 Place = tuple[str, int]  # A file, or a written question, and a line of it.
@@ -23,6 +26,9 @@ class Part(NamedTuple):
 
     kind: Literal["code", "behaviour", "comments", "answer"]
     name: str = ""
+
+
+Found = tuple[Part, str, Iterable[tuple[int, list[int]]]]  # Fingerprints of a part in one file, with their lines.
 
 
 @dataclass
@@ -45,9 +51,9 @@ class TraitReader:
         texts = {name: source.text for name, source in assignment.given.items()} | assignment.stubs
         texts |= {module: assignment.reference[module] for module in manifest.earlier}
         self._given_lines = {line.strip() for text in assignment.stubs.values() for line in text.split("\n")}
-        prose = [question.prompt for question in manifest.written]
-        prose += [comment for text in texts.values() for _, comment in comments_of(text)]
-        self._given = {fingerprint for fingerprint, _ in prose_prints(enumerate(prose))}
+        self._given_comments = {comment.strip() for text in texts.values() for _, comment in comments_of(text)}
+        prompts = [question.prompt for question in manifest.written]
+        self._given = {fingerprint for fingerprint, _ in prose_prints(enumerate(prompts))}
         self._given_names = set(self._exercises)
         for name, text in texts.items():
             outline = outline_of({name: text}, self._exercises)
@@ -55,36 +61,16 @@ class TraitReader:
             for definition in (each for same_name in outline.definitions.values() for each in same_name):
                 for routine in routines_of(definition.node, self._fixed_names(outline)):
                     self._given.update(fingerprint for fingerprint, _ in code_prints(routine))
-                    self._given.update(fingerprint for fingerprint, _ in code_prints(simplified(routine)))
+                    self._given.update(fingerprint for fingerprint, _ in code_prints(simplified(routine, {})))
 
     def read(self, work: Work) -> Traits:
         outline = outline_of(work.files, self._exercises)
         traits = Traits(code=code_of(outline, self._exercises), whole=outline.whole)
-        fixed = self._fixed_names(outline)
-        lines = {file: text.split("\n") for file, text in work.files.items()}
-
-        def add(part: Part, file: str, prints: Iterable[tuple[int, list[int]]]) -> None:
-            for fingerprint, numbers in prints:
+        found = chain(self._code(work, outline, traits.code), self._comments(work), _answers(work), _behaviour(work))
+        for part, file, prints in found:
+            for fingerprint, lines in prints:
                 if fingerprint not in self._given:
-                    traits.prints[part].setdefault(fingerprint, []).append((file, numbers))
-
-        for exercise, definitions in traits.code.items():
-            # A quiz has one right answer, so only a wrong one says anything.
-            for definition in definitions if exercise not in self._quizzes else []:
-                text = lines[definition.file]
-                written = {number for number in definition.lines if text[number - 1].strip() not in self._given_lines}
-                for routine in map(simplified, routines_of(definition.node, fixed) if written else []):
-                    prints = (each for each in code_prints(routine) if not written.isdisjoint(each[1]))
-                    add(Part("code", exercise), definition.file, prints)
-        room = ALL_CHARACTERS
-        for file, source in work.files.items():
-            comments = [(line, text) for line, text in comments_of(source[:room]) if not text.startswith(" %% cell")]
-            add(Part("comments"), file, prose_prints(comments))
-            room = max(0, room - len(source))
-        for question, answer in work.answers.items():
-            add(Part("answer", question), question, prose_prints(enumerate(sentences(answer), 1)))
-        for result in work.failed:
-            add(Part("behaviour", result.name), "", ((hash(symptom), []) for symptom in _symptoms(result)))
+                    traits.prints[part].setdefault(fingerprint, []).append((file, lines))
         return traits
 
     def _fixed_names(self, outline: Outline) -> dict[str, str]:
@@ -93,13 +79,49 @@ class TraitReader:
         fixed = {name: real for name, real in names.items() if real not in outline.definitions}
         return fixed | {name: name for name in self._given_names}
 
+    def _code(self, work: Work, outline: Outline, code: dict[str, list[Definition]]) -> Iterator[Found]:
+        fixed, formulas = self._fixed_names(outline), {}
+        for definition in (each for definitions in code.values() for each in definitions):
+            if isinstance(node := definition.node, ast.FunctionDef) and node.name not in fixed:
+                for formula in filter(None, map(formula_of, routines_of(node, fixed))):
+                    formulas[node.name] = formula
+        lines = {file: text.split("\n") for file, text in work.files.items()}
+        for exercise, definitions in code.items():
+            # A quiz has one right answer, so only a wrong one says anything.
+            for definition in definitions if exercise not in self._quizzes else []:
+                text = lines[definition.file]
+                written = {number for number in definition.lines if text[number - 1].strip() not in self._given_lines}
+                if not written or getattr(definition.node, "name", "") in formulas:
+                    continue
+                for routine in routines_of(definition.node, fixed):
+                    prints = code_prints(simplified(routine, formulas))
+                    yield Part("code", exercise), definition.file, (p for p in prints if not written.isdisjoint(p[1]))
+
+    def _comments(self, work: Work) -> Iterator[Found]:
+        room = ALL_CHARACTERS
+        for file, source in work.files.items():
+            comments = [(line, text) for line, text in comments_of(source[:room]) if not text.startswith(" %% cell")]
+            own = [(line, text) for line, text in comments if text.strip() not in self._given_comments]
+            yield Part("comments"), file, prose_prints(own)
+            room = max(0, room - len(source))
+
+
+def _answers(work: Work) -> Iterator[Found]:
+    for question, answer in work.answers.items():
+        yield Part("answer", question), question, prose_prints(enumerate(sentences(answer), 1))
+
+
+def _behaviour(work: Work) -> Iterator[Found]:
+    for result in work.failed:
+        yield Part("behaviour", result.name), "", ((hash(symptom), []) for symptom in _symptoms(result))
+
 
 def sentences(answer: str) -> list[str]:
     return [sentence for sentence in re.split(r"(?<=[.!?]) +|\n", answer) if sentence.strip()]
 
 
 def _symptoms(result: ExerciseResult) -> Iterator[tuple[object, ...]]:
-    """How an exercise went wrong, from the outline to the detail. A hole left in the code is not a way of being wrong."""
+    """How an exercise went wrong, from the outline to the detail. A hole in the code is no way of being wrong."""
     failed = [check for check in result.checks if not check.passed]
     if not failed or any("NotImplementedError" in check.reason for check in failed):
         return
