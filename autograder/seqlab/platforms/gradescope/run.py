@@ -4,22 +4,27 @@ import json
 import signal
 import sys
 import traceback
+from dataclasses import dataclass
 from pathlib import Path
 
 from seqlab.core.files import write_atomically
 from seqlab.core.result import Result
 from seqlab.course.folder import Course
+from seqlab.course.settings import Settings
 from seqlab.grading.grader import Grader
 from seqlab.intake.entries import read_one
 from seqlab.platforms.gradescope.memory import worker_budget
+from seqlab.platforms.gradescope.ration import Ration, read_ration
 from seqlab.platforms.gradescope.results import gradescope_results
 
+_METADATA = "submission_metadata.json"
 _STOPPED = "Grading stopped early. These are the points earned until then. Tell the course staff."
 _OUT_OF_TIME = (
     "Grading reached the time limit. These are the points earned until then. "
     "Look for an endless loop or very slow code, and submit again."
 )
 _FAULT = "The autograder itself failed, so this is not your grade: it has only the points until then. Tell the staff."
+_NO_HISTORY = "Your earlier submissions could not be counted, so hidden results are not shown. Tell the course staff."
 
 
 class _OutOfTime(BaseException):
@@ -31,35 +36,70 @@ def _out_of_time(*_: object) -> None:
     raise _OutOfTime
 
 
-def run(root: Path, name: str) -> int:
-    assignment = Course(root / "source" / "course").assignment(name)
+@dataclass
+class _Reporter:
+    """Keeps `results.json` up to date."""
+
+    path: Path
+    settings: Settings
+    ration: Ration | None = None
+    notice: str = ""
     latest: Result | None = None
 
-    def report(result: Result | None, unfinished: str = _STOPPED) -> None:
-        nonlocal latest
-        latest = result
-        view = gradescope_results(result, assignment.course.settings, unfinished)
-        write_atomically(root / "results" / "results.json", json.dumps(view, allow_nan=False, indent=1))
+    def ration_by(self, metadata: Path, per_day: int) -> None:
+        # Gradescope shows the total beside "hidden" entries, so that setting would not keep the ration.
+        until_due = self.settings.gradescope.hidden in ("visible", "after_due_date")
+        self.settings = _with_hidden(self.settings, "after_due_date" if until_due else "after_published")
+        try:
+            ration = read_ration(metadata, per_day)
+        except (OSError, ValueError):
+            traceback.print_exc()
+            self.notice = _NO_HISTORY
+        else:
+            self.ration = None if until_due and ration.is_late else ration
 
-    closed = [root / part for part in ("source", "results", "submission", "submission_metadata.json")]
+    def report(self, result: Result | None, unfinished: str = _STOPPED) -> None:
+        self.latest = result
+        settings, notice, ledger = self.settings, self.notice, {}
+        if self.ration:
+            # What does not count shows nothing hidden, so that no fault gives a look for free.
+            counts = result is not None and result.status == "graded" and unfinished in ("", _OUT_OF_TIME)
+            settings = _with_hidden(settings, "visible") if counts and self.ration.allows else settings
+            notice, ledger = self.ration.notice(counts, settings.timezone), self.ration.ledger(counts)
+        view = gradescope_results(result, settings, unfinished)
+        view["output"] = "\n".join(filter(None, [notice, view["output"]]))
+        view["extra_data"] |= ledger
+        write_atomically(self.path, json.dumps(view, allow_nan=False, indent=1))
+
+
+def _with_hidden(settings: Settings, visibility: str) -> Settings:
+    return settings.model_copy(update={"gradescope": settings.gradescope.model_copy(update={"hidden": visibility})})
+
+
+def run(root: Path, name: str, hidden_per_day: int | None = None) -> int:
+    assignment = Course(root / "source" / "course").assignment(name)
+    reporter = _Reporter(root / "results" / "results.json", assignment.course.settings)
+    if hidden_per_day:
+        reporter.ration_by(root / _METADATA, hidden_per_day)
+    closed = [root / part for part in ("source", "results", "submission", _METADATA)]
     closed = [path for path in closed if path.exists()]
-    report(None)
+    reporter.report(None)
     signal.signal(signal.SIGTERM, _out_of_time)
     unfinished = _FAULT
     try:
         submission = read_one(root / "submission", assignment)
         budget = worker_budget(assignment, submission)
         with Grader(assignment, isolation="uid", secrets=closed, memory_mb=budget) as grader:
-            report(grader.grade(submission, progress=report), "")
+            reporter.report(grader.grade(submission, progress=reporter.report), "")
             unfinished = ""
             signal.signal(signal.SIGTERM, signal.SIG_IGN)
     except _OutOfTime:
         unfinished = unfinished and _OUT_OF_TIME
     except Exception:
         traceback.print_exc()
-    report(latest, unfinished)
-    if latest:
-        print(latest.model_dump_json(indent=1))  # Only staff see what is printed.
+    reporter.report(reporter.latest, unfinished)
+    if reporter.latest:
+        print(reporter.latest.model_dump_json(indent=1))  # Only staff see what is printed.
     return 3 if unfinished == _FAULT else 0
 
 
