@@ -150,8 +150,9 @@ class Plan:
                 users[symbol].append(name)
         if users:
             yield self.advice(set(users), list(dict.fromkeys(name for names in users.values() for name in names)))
+        exercises = {(e.module, e.name) for selection in self.selections.values() for e in selection.kept.exercises}
         for module, name in sorted(self.provided):
-            for _, helper in sorted(self.uses.of({(module, name)}) & self._secret_helpers()):
+            for _, helper in sorted(self.uses.of({(module, name)}, but=exercises) & self._secret_helpers()):
                 yield f"{name} cannot be given, since it uses {helper}, which is secret. Keep it as an exercise."
 
     def _used_by_what_stays(self) -> dict[str, set[Symbol]]:

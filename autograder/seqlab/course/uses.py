@@ -2,7 +2,7 @@
 
 import ast
 import functools
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 from contextlib import suppress
 
 from seqcheck.source.statements import Definition
@@ -28,12 +28,12 @@ class Uses:
         self._modules = modules
         self._direct: dict[str, dict[str, set[Symbol]]] = {}
 
-    def of(self, start: set[Symbol]) -> set[Symbol]:
-        """These symbols and all that they use, directly or not."""
+    def of(self, start: set[Symbol], but: Set[Symbol] = frozenset()) -> set[Symbol]:
+        """These symbols and all that they use, directly or not. The search does not enter `but`."""
         found, waiting = set(start), list(start)
         while waiting:
             module, name = waiting.pop()
-            new = self._table(module).get(name, set()) - found
+            new = self._table(module).get(name, set()) - found - but
             found |= new
             waiting += new
         return found

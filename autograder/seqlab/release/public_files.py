@@ -30,7 +30,10 @@ def public_files(assignment: Assignment) -> dict[str, bytes]:
     remaining = [
         name for name in manifest.skipped if any(f'"{name}"' in t or f"'{name}'" in t for t in trimmed.values())
     ]
-    return files | {MANIFEST: tomlkit.dumps(_table(dataclasses.replace(manifest, skipped=remaining))).encode()}
+    table = _table(dataclasses.replace(manifest, skipped=remaining))
+    if plan.selection.whole.earlier:
+        table.setdefault("earlier", {})  # The author's own scripts may read it.
+    return files | {MANIFEST: tomlkit.dumps(table).encode()}
 
 
 def _is_in_tests(name: str) -> bool:

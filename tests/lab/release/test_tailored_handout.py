@@ -1,0 +1,222 @@
+"""A handout follows the course's tailoring, and never contradicts the grader."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+
+import pytest
+from platform_course import make_course
+
+from seqcheck.core.manifest import read_manifest
+from seqlab.core.errors import UserError
+from seqlab.core.exercise_result import Check, ExerciseResult
+from seqlab.core.files import read_tree, write_tree
+from seqlab.core.result import Result
+from seqlab.course.folder import CORE, Course
+from seqlab.course.stubs import definition, with_definition
+from seqlab.platforms.gradescope.results import gradescope_results
+from seqlab.release.handout import handout_files
+from seqlab.release.readme import tailored_readme
+
+
+@pytest.fixture(scope="module")
+def bundled(course, tmp_path_factory):
+    root = tmp_path_factory.mktemp("bundled")
+    for side in ("assignments", "solutions"):
+        write_tree(root / side, read_tree(course.root / side))
+    return root
+
+
+@pytest.fixture
+def dates(tmp_path):
+    root = make_course(tmp_path).root
+    write_tree(root / "assignments/dates", {name: t.encode() for name, t in tailor(root, "dates").generated.items()})
+    return root
+
+
+def tailor(root, name, lines=""):
+    (root / "seqlab.toml").write_text(f"format = 1\n[assignments.{name}]\n{lines}\n")
+    return Course(root).assignment(name)
+
+
+def texts(assignment):
+    files = handout_files(assignment, hints='{"format": 1, "signatures": []}')
+    return {name: content.decode() for name, content in files.items()}
+
+
+def replace(path, old, new):
+    assert old in path.read_text()
+    path.write_text(path.read_text().replace(old, new))
+
+
+def test_the_bundled_readmes_need_no_cuts(course):
+    for name in course.names:
+        readme = tailored_readme(course.assignment(name))
+        assert readme.cut == [] and "<!--" not in readme.text
+        assert "That makes 100 autograded points" in readme.text
+
+
+@pytest.mark.parametrize("name", ["hw1_spans", "hw2_hmm", "hw3_emissions", "hw4_crf"])
+def test_the_core_course_has_no_trace_of_the_rest(bundled, name):
+    (bundled / "seqlab.toml").write_text("format = 1\n" + (bundled / CORE).read_text())
+    assignment = Course(bundled).assignment(name)
+    files = {name: text for name, text in texts(assignment).items() if not name.startswith("seqcheck/")}
+    for skipped in assignment.manifest.skipped:
+        assert [
+            name for name, text in files.items() if re.search(rf'[`"]{skipped}[`"]|(?m:^def {skipped}\()', text)
+        ] == []
+    assert not {"concepts.py", "answers.md", "experiment.py", "tests/test_concepts.py"} & files.keys()
+    assert tailored_readme(assignment).cut == []
+
+
+def test_a_solved_handout_passes_with_the_graders_points(bundled, tmp_path):
+    lines = "only = ['span_f1', 'one_sequence']\ngive = ['bio_decode']\npoints = { span_f1 = 20, one_sequence = 2 }"
+    assignment = tailor(bundled, "hw1_spans", lines)
+    files = texts(assignment)
+    assert list(assignment.given) == ["bio"] and "NotImplementedError" not in files["bio.py"]
+    assert "(2 points)" in files["answers.md"] and "strict_or_lenient" not in files["answers.md"]
+    answer = definition(assignment.reference["metrics"], "span_f1")
+    files["metrics.py"] = with_definition(files["metrics.py"], "span_f1", answer)
+    write_tree(tmp_path, {name: text.encode() for name, text in files.items()})
+    assert read_manifest(tmp_path).exercises == assignment.manifest.exercises
+    run = subprocess.run([sys.executable, "-m", "seqcheck"], cwd=tmp_path, capture_output=True, text=True)
+    assert run.returncode == 0 and re.search(r"span_f1 +4.00 / +4.00", run.stdout), run.stdout
+
+
+def test_an_answer_is_not_given_while_it_is_part_of_an_exercise(bundled):
+    with pytest.raises(UserError, match=r"hmm.py holds the answer at .*, in viterbi"):
+        texts(tailor(bundled, "hw2_hmm", "give = ['forward']"))
+
+
+def test_a_question_needs_its_experiment(bundled):
+    with pytest.raises(UserError, match="keeps unseen_words, which cannot do without sample"):
+        texts(tailor(bundled, "hw2_hmm", "skip = ['sample']"))
+    assert "experiment.py" in texts(tailor(bundled, "hw2_hmm", "give = ['sample']"))
+    files = texts(tailor(bundled, "hw5_ner", "skip = ['vote', 'cheap_labels']"))
+    assert "decoder_study.py" in files and "label_study.py" not in files and "--study labels" not in files["README.md"]
+
+
+def test_a_docstring_may_not_refer_to_what_is_absent(dates):
+    replace(dates / "solutions/dates/years.py", "366 days.", "366 days, as `days_in` counts them.")
+    with pytest.raises(UserError, match=r"Reword is_leap in .*years\.py"):
+        texts(tailor(dates, "dates", "skip = ['days_in']"))
+
+
+UNMARKED = """# Dates
+
+Count the days. Then `days_in` adds them up. A plane has 3 points.
+
+## Exercises
+
+| File | Exercise | What it does | Points |
+|---|---|---|---|
+| `years.py` | `is_leap` | Finds a leap year | 10 |
+| `days.py` | `days_in` | Counts | 5 |
+| | | **Autograded** | **15** |
+
+That makes 15 autograded points. Have fun.
+
+## The experiment
+
+```sh
+# Run it:
+python experiment.py
+```
+"""
+
+
+def test_a_readme_without_markup_does_not_contradict_the_grader(dates):
+    (dates / "assignments/dates/README.md").write_text(UNMARKED)
+    readme = tailored_readme(tailor(dates, "dates", "skip = ['days_in', 'why']\npoints.is_leap = 7"))
+    assert readme.text == (
+        "# Dates\n\nCount the days. A plane has 3 points.\n\n## Exercises\n\n"
+        "| File | Exercise | What it does | Points |\n|---|---|---|---|\n"
+        "| `years.py` | `is_leap` | Finds a leap year | 7 |\n\nThat makes 7 autograded points.\n\nHave fun.\n"
+    )
+    assert len(readme.cut) == 3
+
+
+def test_a_readme_without_a_table_gets_one(dates):
+    text = tailored_readme(tailor(dates, "dates", "extra = ['days_in']")).text
+    assert "| `days_in` | `days.py` | Count the days of a year | 5 (extra credit) |" in text
+    assert "10 autograded points, and up to 5 more" in text and "`why` (3 points)" in text
+
+
+def test_markup_keeps_sections_and_passages_for_what_is_set(dates):
+    marked = "# D\nA<!-- if days_in --> B<!-- end --><!-- if days_in or why --> C<!-- end -->\n"
+    marked += "## E <!-- if is_leap and days.py -->\nF\n### G\nH\n## I <!-- if is_leap -->\nJ\n"
+    (dates / "assignments/dates/README.md").write_text(marked)
+    assert tailored_readme(tailor(dates, "dates", "skip = ['days_in']")).text.startswith("# D\nA C\n## I\nJ\n")
+    assert tailored_readme(tailor(dates, "dates")).text.startswith("# D\nA B C\n## E\nF\n### G\nH\n## I\nJ\n")
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("<!-- if day_in -->a<!-- end -->", "Did you mean 'days_in'"),
+        ("<!-- if why -->", "needs an"),
+        ("<!-- end -->", "has no"),
+    ],
+)
+def test_bad_markup_is_named(dates, text, message):
+    (dates / "assignments/dates/README.md").write_text(f"# D\n{text}\n")
+    with pytest.raises(UserError, match=rf"README\.md.*{message}"):
+        tailored_readme(tailor(dates, "dates"))
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "source"),
+    [("days.py", "Count the days", "solutions/dates/days.py"), ("answers.md", "Why are", "dates/assignment.toml")],
+)
+def test_an_edit_to_a_generated_file_stops_the_release(dates, name, old, source):
+    replace(dates / "assignments/dates" / name, old, "Mine")
+    (dates / "solutions/dates/days.py").touch()
+    with pytest.raises(UserError, match=rf"(?s)has been edited.*Mine.*Make it in \S*{source}"):
+        texts(tailor(dates, "dates"))
+
+
+def test_an_outdated_or_untailored_stub_does_not(dates):
+    replace(dates / "solutions/dates/years.py", "Say whether", "Tell whether")
+    files = texts(tailor(dates, "dates", "skip = ['days_in']"))
+    assert "Tell whether" in files["years.py"] and "Generated" not in files["years.py"] and "days.py" not in files
+
+
+@pytest.mark.parametrize("edited", [True, False])
+def test_without_a_stamp_the_newer_file_is_the_changed_one(dates, edited):
+    stub, reference = dates / "assignments/dates/days.py", dates / "solutions/dates/days.py"
+    stub.write_text(tailor(dates, "dates").stubs["days"])
+    assert tailor(dates, "dates").generated["days.py"] == stub.read_text()
+    replace(stub if edited else reference, "Count", "Add up")
+    os.utime(reference if edited else stub, (1e9, 1e9))
+    if edited:
+        with pytest.raises(UserError, match="has been edited"):
+            texts(tailor(dates, "dates"))
+    else:
+        assert "Add up" in texts(tailor(dates, "dates"))["days.py"]
+
+
+def test_the_notebook_has_only_what_is_set(bundled):
+    pytest.importorskip("nbformat")
+    from seqlab.platforms.nbgrader.notebook import source_notebook
+
+    assignment = tailor(bundled, "hw1_spans", "only = ['is_valid_sequence']\ngive = ['is_valid_transition']")
+    cells = source_notebook(assignment).cells
+    assert [cell.metadata.nbgrader.grade_id for cell in cells if cell.metadata.get("nbgrader", {}).get("grade")] == [
+        "is_valid_sequence"
+    ]
+    assert "bio_decode" not in json.dumps(cells)
+    assert any("def is_valid_transition" in cell.source and "SOLUTION" not in cell.source for cell in cells)
+
+
+def test_gradescope_counts_extra_credit_outside_the_maximum(course):
+    checks = [Check(title="A test", hidden=False, points=5, passed=True)]
+    both = [
+        ExerciseResult(name=name, score=5, max_score=5, status="passed", checks=checks, extra=name == "more")
+        for name in ("usual", "more")
+    ]
+    result = Result(assignment="dates", student="keen", score=5, max_score=5, exercises=both)
+    results = gradescope_results(result, course.settings)
+    assert results["score"] == 10
+    assert [(test["score"], test["max_score"]) for test in results["tests"]] == [(5, 5), (5, 0)]
