@@ -26,6 +26,21 @@ def init(
 
 
 @app.command()
+def new(
+    hw: Homework,
+    exercise: Annotated[str | None, Argument(metavar="[EXERCISE]", help="The name of its function.")] = None,
+    module: Annotated[str | None, Option(metavar="NAME", help="Its module. Default: the assignment's last.")] = None,
+    course: CourseFolder = None,
+) -> None:
+    """Start an exercise, or an assignment, from a small one that works."""
+    from seqlab.authoring.scaffold import scaffold
+    from seqlab.cli.terminal import say
+    from seqlab.course.folder import Course
+
+    say(*scaffold(Course.find(course), hw, exercise, module))
+
+
+@app.command()
 def release(
     hw: Homework,
     out: Annotated[Path | None, Option(metavar="DIR", help="Write the handout to DIR/HW, and a zip of it.")] = None,

@@ -56,6 +56,9 @@ def symbols_in(node: ast.AST, module: str) -> set[Symbol]:
     found, variables = set(), set()
     for part in ast.walk(node):
         match part:
+            case ast.arg(arg=name) if module == "cases":  # A scenario's parameters name the student's definitions.
+                found.add((STUDENT, name))
+                variables.add((module, name))
             case ast.Name(id=name, ctx=ast.Store()) | ast.arg(arg=name):
                 variables.add((module, name))
             case ast.Name(id=name):
@@ -79,8 +82,11 @@ def imports(text: str, certain: bool = False) -> set[Symbol]:
 
 def exercise_parts(text: str) -> Iterator[tuple[str, Code]]:
     """The code in a file of tests that may belong to one exercise, with that name: tests, and entries of tables."""
+    constants: dict[str, str] = {}
     for node in statements(text):
         match node:
+            case ast.Assign(targets=[ast.Name(id=constant)], value=ast.Constant(value=str(name))):
+                constants[constant] = name
             case ast.Assign(targets=[ast.Name(id="pytestmark")], value=marks):
                 yield from ((name, statements(text)) for name in _marked(marks))
             case ast.Assign(targets=[ast.Subscript(slice=ast.Constant(value=str(name)))]):
@@ -89,6 +95,8 @@ def exercise_parts(text: str) -> Iterator[tuple[str, Code]]:
                 for key, value in zip(table.keys, table.values):
                     if isinstance(key, ast.Constant) and isinstance(key.value, str):
                         yield key.value, [key, value]
+                    elif isinstance(key, ast.Name) and key.id in constants:
+                        yield constants[key.id], [key, value]
             case _ if isinstance(node, Definition):
                 yield from ((name, [node]) for mark in node.decorator_list for name in _marked(mark))
 

@@ -43,7 +43,10 @@ def handout_files(assignment: Assignment, hints: str | None = None) -> dict[str,
     files = template_files("handout") | public | {name: text.encode() for name, text in texts.items()}
     files |= {name: content for name, content in tool_files().items() if name.startswith("seqcheck/")}
     if leaks := list(find_leaks(assignment.course, files)):
-        raise UserError("\n".join(f"{assignment.name} would leak: {leak}." for leak in leaks))
+        lines = [f"{assignment.name} would leak: {leak}." for leak in leaks]
+        if assignment.plan.provided:
+            lines.append("If an answer in `give` shares that code, keep it as an exercise, or leave out both.")
+        raise UserError("\n".join(lines))
     return files
 
 

@@ -40,16 +40,16 @@ def points_table(assignment: Assignment, table: Table | None) -> str:
     rows = [columns]
     for exercise in assignment.manifest.exercises:
         written = table.rows.get(exercise.name) if table else None
-        rows.append(_row(assignment, exercise, columns, written))
+        rows.append(_row(assignment, exercise, columns, written or {}))
     lines = [f"| {' | '.join(row)} |" for row in rows]
     lines.insert(1, "|---" * len(columns) + "|")
     return "\n".join([*lines, "", *_totals(assignment), ""])
 
 
-def _row(assignment: Assignment, exercise: Exercise, columns: list[str], written: dict[str, str] | None) -> list[str]:
+def _row(assignment: Assignment, exercise: Exercise, columns: list[str], written: dict[str, str]) -> list[str]:
     facts = {"exercise": f"`{exercise.name}`", "file": f"`{exercise.module}.py`", "points": f"{exercise.points:g}"}
     facts["points"] += " (extra credit)" if exercise.extra else ""
-    if written is None:
+    if not any(words for column, words in written.items() if column.casefold() not in facts):
         free = [column for column in columns if column.casefold() not in facts]
         words = [
             *([] if "exercise" in map(str.casefold, columns) else [facts["exercise"]]),

@@ -32,7 +32,7 @@ def tailored_readme(assignment: Assignment) -> Readme:
     text = _Markup(path, has).resolve(_NEEDS.sub("", read_text(path)).rstrip() + "\n")
     names = [exercise.name for exercise in assignment.plan.selection.whole.exercises]
     parts, cut, placed = [], list[str](), False
-    for section in _sections(text):
+    for section in sections(text):
         table = None if placed else find_table(section, names)
         pieces = [section[: table.start], section[table.end :]] if table else [section]
         pieces = [_without_untruths(piece, assignment, has, bool(table), cut) for piece in pieces]
@@ -69,7 +69,7 @@ class _Markup:
 
     def resolve(self, text: str) -> str:
         kept, hidden_below = [], None  # The level of the heading whose section is being left out.
-        for section in _sections(text):
+        for section in sections(text):
             heading, _, body = section.partition("\n")
             level = len(heading) - len(heading.lstrip("#"))
             if hidden_below is not None and level <= hidden_below:
@@ -121,7 +121,7 @@ def _true_row(row: str, gone: list[str]) -> str:
     return "|".join(cells)
 
 
-def _sections(text: str) -> list[str]:
+def sections(text: str) -> list[str]:
     """The text, cut before each heading. A comment in a code block is none."""
     starts = [match.start() for match in re.finditer(rf"(?m){_FENCE}|^(#+ )", text) if match[1] and match.start()]
     return [text[start:end] for start, end in zip([0, *starts], [*starts, len(text)])]
