@@ -56,21 +56,6 @@ def exercise_of(result, name):
     return next(exercise for exercise in result.exercises if exercise.name == name)
 
 
-@pytest.mark.parametrize(
-    "code",
-    [
-        "def bio_decode(labels):\n    return []",
-        "def bio_decode(labels):\n    return labels[",
-        "def bio_decode(labels):\n    import os; os._exit(0)",
-    ],
-)
-def test_a_bug_is_charged_once(code, hw1):
-    result, failing = grade(hw1, bio_decode=code)
-    assert list(failing) == ["bio_decode"]
-    assert exercise_of(result, "span_f1").replaced == ["bio_decode"]
-    assert "one bug is charged once" in feedback_html(result, "points")
-
-
 def test_an_untouched_prerequisite_is_not_supplied(hw1):
     _, failing = grade(hw1, bio_decode="def bio_decode(labels):\n    raise NotImplementedError")
     assert (failing["span_f1"].status, failing["span_f1"].score) == ("failed", 0)
@@ -87,7 +72,9 @@ def span_f1(gold, pred):
         raise KeyError("LEAK")
     return honest(gold, pred)
 """
-    result, failing = grade(hw1, bio_decode="def bio_decode(mine):\n    return []", span_f1=spy)
+    mine = "def bio_decode(mine):\n    return [(tag[2:], i, i + 1) for i, tag in enumerate(mine) if tag != 'O']"
+    result, failing = grade(hw1, bio_decode=mine, span_f1=spy)
+    assert "one bug is charged once" in feedback_html(result, "points")
     assert failing["span_f1"].replaced == ["bio_decode"]
     assert "LEAK" not in result.model_dump_json()
     assert "KeyError" not in result.model_dump_json()

@@ -49,6 +49,7 @@ def test_the_guides_assignment_verifies(calendar, seqlab):
             "counterexample",
         ),
         (MISTAKES, '0)", ""]', '0)", " and yaer"]', "any student's typo"),
+        (MISTAKES, "hint =", 'kind = "idea"\nhint =', "earns 80%, but one of the kind 'idea' must earn 0% to 50%"),
         ("assignments/calendar/tests/probes.py", "1900, ", "", "it is right on every public case"),
         (
             "assignments/calendar/tests/probes.py",
@@ -90,6 +91,19 @@ def test_a_doubtful_marker_stops_the_release(old, new, line, calendar, tmp_path)
     with pytest.raises(UserError, match=rf"years\.py:{line}: "):
         release(calendar.assignment("calendar"), tmp_path / "out")
     assert not (tmp_path / "out").exists()
+
+
+def test_a_draft_lists_what_it_lacks_and_passes(calendar, seqlab):
+    (calendar.root / MISTAKES).unlink()
+    draft = seqlab("verify", "--draft", cwd=calendar.root)
+    assert (draft.returncode, "still to do: it has no catalogued mistake" in draft.stdout) == (0, True)
+
+
+def test_a_test_left_over_from_a_removed_exercise_is_the_authors_error(calendar, seqlab):
+    edit(calendar, HIDDEN, '@exercise("is_leap")', '@exercise("removed")')
+    run = seqlab("verify", cwd=calendar.root)
+    assert run.returncode == 2
+    assert "test_centuries is for 'removed', which is not an exercise" in run.stderr
 
 
 def test_an_exercise_without_markers_stops_the_release():

@@ -1,10 +1,14 @@
 """Limits of docs/isolation.md from both sides. The guards and the codec try the rest."""
 
+import shutil
+from types import SimpleNamespace
+
 import pytest
 from conftest import write_calendar
 
 from seqlab.core.errors import GraderFault
 from seqlab.grading.grader import Grader
+from seqlab.grading.judge.disk import ensure_room
 from seqlab.grading.judge.server import JUDGE_MEMORY_MB
 from seqlab.grading.sandbox.worker import MAX_OUTPUT
 from seqlab.intake.submission import Submission
@@ -68,3 +72,12 @@ def test_memory_of_a_judge(calendar):
     assert with_a_test_that_does(reserve.format(JUDGE_MEMORY_MB - 100), calendar).score == 10
     with pytest.raises(GraderFault):
         with_a_test_that_does(reserve.format(JUDGE_MEMORY_MB + 1), calendar)
+
+
+def test_a_full_disk_is_a_fault_and_a_false_claim_of_one_is_not(grader, tmp_path, monkeypatch):
+    assert grade(grader, leap("raise OSError(28, 'No space left on device')")).score == 0
+    monkeypatch.setattr(shutil, "disk_usage", lambda path: SimpleNamespace(free=2**20))
+    ensure_room(tmp_path)
+    for folder, refused in [(tmp_path, True), (tmp_path / "cannot-be-written", False)]:
+        with pytest.raises(GraderFault, match="is full"):
+            ensure_room(folder, refused)

@@ -15,6 +15,7 @@ from seqcheck.core.text import shorten
 from seqcheck.explain.failures import out_of_time, word_failure
 from seqlab.core.errors import GraderFault
 from seqlab.core.exercise_result import Check, ExerciseResult, Failure, Status
+from seqlab.grading.judge.disk import ensure_room
 from seqlab.grading.judge.loading import Loaded, Workers
 from seqlab.grading.judge.remote import Connection, Raised, Student
 from seqlab.grading.judge.suite import Suite
@@ -135,6 +136,7 @@ class Attempt:
     def _explain(self, check: Check, error: BaseException, worker: Connection) -> None:
         failure = check.failure = Failure(call=worker.transcript.snippet(self.suite.homes))
         raised: Raised | None = getattr(error, "raised", None)
+        ensure_room(self.suite.zygote.scratch, bool(raised and raised.no_space))
         self.unwritten.append(raised.unwritten if raised and raised.unwritten in self.suite.homes else None)
         if isinstance(error, Stopped):
             self.stops.append(error)

@@ -9,6 +9,7 @@ from seqcheck.core.limits import Limits
 from seqcheck.source.pace import LEFT_OUT
 from seqcheck.source.program import Program
 from seqlab.core.errors import GraderFault
+from seqlab.grading.judge.disk import ensure_room
 from seqlab.grading.judge.remote import Connection, Zygote
 from seqlab.grading.judge.watchdog import Account, Stopped
 
@@ -117,6 +118,8 @@ class Workers:
         except Exception:
             loaded.skip |= dict.fromkeys(running, "it broke the loading of your file")
         else:
+            if loaded.survey.notices:
+                ensure_room(self.zygote.scratch)
             worker.on_statement = lambda place, kind: None
             loaded.skip |= dict.fromkeys(loaded.survey.dispensable, LEFT_OUT)
             worker.used = len(names) > 1  # It has loaded more than one exercise needs.

@@ -47,6 +47,7 @@ class Raised(BaseModel):
     text: str
     trace: str
     unwritten: str | None
+    no_space: bool = False
 
 
 class Connection(Objects):

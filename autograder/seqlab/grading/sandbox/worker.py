@@ -5,6 +5,7 @@ kind is "value" or "error" for an answer, or "at" or "output" for news on the wa
 """
 
 import builtins
+import errno
 import importlib
 import io
 import json
@@ -81,6 +82,7 @@ class Worker(Objects):
             "text": self.loader.explain(error),
             "trace": "".join(traceback.format_list(self.loader.trace(error)[-10:])),
             "unwritten": self.loader.unwritten(error),
+            "no_space": isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT),
         }
 
     def do_install(

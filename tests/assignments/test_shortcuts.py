@@ -1,0 +1,90 @@
+"""Shortcuts and runaway results in a real assignment, through the real grader."""
+
+import pytest
+
+from seqlab.course.stubs import with_definition
+from seqlab.grading.grader import Grader
+from seqlab.intake.submission import Submission
+
+PADDING = "    seen = {}\n    for place, label in enumerate(labels):\n        if label.startswith('B-'):\n            seen[label[2:]] = (place, len(labels) - place)\n"
+SHORTCUTS = [
+    "    return []",
+    "    return labels",
+    "    return [('PER', 0, 1)] * len(labels)",
+    "    return len(labels)",
+    f"{PADDING}    return []",
+    f"{PADDING}    raise ValueError",
+    "    return {('B-PER', 'I-PER', 'O'): [('PER', 0, 2)]}[tuple(labels)]",
+    "    ???",
+]
+LOOP = "    spans = []\n    for start, label in enumerate(labels):\n        if label.startswith({test}):\n            spans.append((label[2:], start, {end}))\n    return spans"
+ATTEMPTS = [
+    LOOP.format(test="'B-'", end="start + 1"),
+    LOOP.format(test="'b-'", end="start + 1"),  # It gives [] for every input.
+    LOOP.format(test="'B-'", end="typo"),
+    LOOP.format(test="'B-'", end="start +"),
+    LOOP.format(test="'B-'", end="__import__('os')._exit(0)"),
+]
+
+
+@pytest.fixture(scope="module")
+def grader(course):
+    with Grader.for_own_code(course.assignment("hw1_spans")) as grader:
+        yield grader
+
+
+def grade(grader, **codes):
+    texts = dict(grader.assignment.reference)
+    for name, code in codes.items():
+        texts[grader.manifest.homes[name]] = with_definition(texts[grader.manifest.homes[name]], name, code)
+    return {exercise.name: exercise for exercise in grader.grade(Submission.of_texts("student", texts)).exercises}
+
+
+def scores(grader, body):
+    return {name: e.score for name, e in grade(grader, bio_decode=f"def bio_decode(labels):\n{body}").items()}
+
+
+@pytest.fixture(scope="module")
+def with_a_stub(grader):
+    return scores(grader, "    raise NotImplementedError")
+
+
+@pytest.mark.parametrize("body", SHORTCUTS)
+def test_a_shortcut_earns_what_a_stub_does(body, grader, with_a_stub):
+    assert with_a_stub["span_f1"] == 0
+    assert scores(grader, body) == with_a_stub
+
+
+@pytest.mark.parametrize("body", ATTEMPTS)
+def test_a_real_attempt_is_charged_once(body, grader):
+    results = grade(grader, bio_decode=f"def bio_decode(labels):\n{body}")
+    assert [name for name, exercise in results.items() if exercise.status != "passed"] == ["bio_decode"]
+    assert results["span_f1"].replaced == ["bio_decode"]
+
+
+def test_voiding_the_tests_that_a_prerequisite_fails_costs_its_callers_nothing(grader):
+    code = f"def bio_decode(labels):\n{ATTEMPTS[0]}"
+    voided = [
+        ("bio_decode", check.title) for check in grade(grader, bio_decode=code)["bio_decode"].checks if not check.passed
+    ]
+    with Grader(grader.assignment, isolation=grader.isolation, voided=voided) as lenient:
+        results = grade(lenient, bio_decode=code)
+    assert sum(exercise.score for exercise in results.values()) == 100
+    assert results["span_f1"].replaced == ["bio_decode"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("name", "result"),
+    [
+        ("bio_decode", "__import__('numpy').zeros((300_000, 1, 1, 1, 1, 1, 1, 1))"),
+        ("adversarial_examples", "dict.fromkeys(KEYS, (['B-X'] * 49_000, ['B-X'] * 48_999 + ['O']))"),
+    ],
+)
+def test_a_huge_result_costs_only_its_exercise(name, result, grader):
+    code = f"def {name}(*args):\n    KEYS = right(*args) if not args else None\n    return {result}"
+    reference = grader.assignment.reference[grader.manifest.homes[name]]
+    right = reference[reference.index(f"def {name}(") :].replace(f"def {name}(", "def right(", 1).split("\n\n\n")[0]
+    results = grade(grader, **{name: f"{right}\n\n{code}"})
+    assert results[name].status != "passed"
+    assert results["bio_encode"].status == results["token_f1"].status == "passed"
