@@ -7,9 +7,13 @@ import zipfile
 from seqlab.core.exercise_result import ExerciseResult
 from seqlab.core.result import Result
 from seqlab.course.folder import Course
+from seqlab.marks.policy import Policy
 
 RIGHT = "def is_leap(year):\n    return year % 4 == 0 and (year % 100 != 0 or year % 400 == 0)\n"
 WRONG = "def is_leap(year):\n    return year % 4 == 0\n"
+LATE = 'timezone = "America/New_York"\n[due]\ncalendar = 2027-03-13\n[late]\npercent_per_day = 10\nmax_percent = 30\n'
+HEADER = "student,assignment,item,value,comment\n"
+ROSTER = "student,name,email\n007,On Time,on@example.edu\ns2,No Show,no@example.edu\n"
 QUESTION = '\n[[written]]\nname = "why_leap"\npoints = 5\nprompt = "Why are some years longer than others?"\n'
 
 
@@ -43,6 +47,11 @@ def with_question(calendar, settings=""):
     manifest.write_text(manifest.read_text().removesuffix(QUESTION) + QUESTION)
     (calendar.root / "seqlab.toml").write_text(f"format = 1\n{settings}")
     return Course(calendar.root).assignment("calendar")
+
+
+def policy_of(calendar, rows="", roster=None, settings=LATE, header=HEADER):
+    write(calendar.root, {"adjustments.csv": header + rows} | ({"roster.csv": roster} if roster else {}))
+    return Policy.load(with_question(calendar, settings))
 
 
 def result(student, score=8.0, mistake=None, **fields):

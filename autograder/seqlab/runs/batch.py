@@ -17,7 +17,6 @@ from seqlab.grading.grader import Grader
 from seqlab.intake.entries import read_one, scan
 from seqlab.intake.submission import Submission
 from seqlab.marks.policy import Policy
-from seqlab.marks.totals import FLAG
 from seqlab.marks.voids import TestName, tests_in, voided_tests
 from seqlab.reports.summary import write_summary
 from seqlab.runs.kept import Kept
@@ -138,7 +137,6 @@ class _Run:
         self.store.keep_files(submission.student, kept.files)
         self.tests |= tests_in(result)
         result = self.policy.apply(result.model_copy(update={"code": kept.code, "papers": kept.papers}))
-        result.flags += [FLAG + flag for flag in kept.flags]
         self.seen.append(self.policy.blank(result.student, name=result.name, ids=result.ids))
         self._record(result, previous)
 

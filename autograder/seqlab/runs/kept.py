@@ -10,7 +10,6 @@ from seqcheck.source.program import Source
 from seqlab.core.result import CODE, PAPERS
 from seqlab.intake.entries import folded, safe_id
 
-PAPER_MEGABYTES = 20  # For all of one student's PDFs.
 _POINTER = '''"""Written by seqlab, so that this name imports the file that was handed in."""
 
 import importlib
@@ -27,7 +26,6 @@ class Kept:
     files: dict[str, bytes] = field(default_factory=dict)
     code: dict[str, str] = field(default_factory=dict)  # The path of each source, by its name as handed in.
     papers: list[str] = field(default_factory=list)
-    flags: list[str] = field(default_factory=list)
 
     def add_code(self, modules: Mapping[str, Source], assigned: Collection[str]) -> None:
         """A helper goes where its import looks. An `assigned` module keeps the name that it was handed in under."""
@@ -44,12 +42,8 @@ class Kept:
             self.files |= {paths[name]: pointer.encode() for name in names if name != own}
 
     def add_papers(self, papers: Mapping[str, bytes]) -> None:
-        room = PAPER_MEGABYTES * 2**20
+        """Intake has held them to its limits."""
         for name, content in papers.items():
-            if len(content) > room:
-                self.flags.append(f"{name} was not kept: a student's PDFs may take {PAPER_MEGABYTES} MB in all.")
-                continue
-            room -= len(content)
             path = self._free(f"{PAPERS}/{re.sub(r'(?i)[.]pdf$', '', _last_part(name))}", ".pdf")
             self.files[path] = content
             self.papers.append(path)

@@ -4,17 +4,13 @@ from datetime import datetime
 from zoneinfo import ZoneInfo
 
 import pytest
-from term_samples import result, with_question, write
+from term_samples import LATE, ROSTER, policy_of, result
 
 from seqlab.core.errors import UserError
 from seqlab.core.times import read_time
 from seqlab.intake.layouts import CANVAS_LATE
-from seqlab.marks.policy import Policy
 
 ZONE = ZoneInfo("America/New_York")
-LATE = 'timezone = "America/New_York"\n[due]\ncalendar = 2027-03-13\n[late]\npercent_per_day = 10\nmax_percent = 30\n'
-HEADER = "student,assignment,item,value,comment\n"
-ROSTER = "student,name,email\n007,On Time,on@example.edu\ns2,No Show,no@example.edu\n"
 WORKSHEET = (
     "Identifier,Full name,Group,Grade,Last modified (submission)\n"
     'Participant 11,First Partner,Pair,,"Sunday, 14 March 2027, 9:00 AM"\n'
@@ -24,11 +20,7 @@ WORKSHEET = (
 
 @pytest.fixture
 def load(calendar):
-    def policy(rows="", roster=None, settings=LATE, header=HEADER):
-        write(calendar.root, {"adjustments.csv": header + rows} | ({"roster.csv": roster} if roster else {}))
-        return Policy.load(with_question(calendar, settings), None, None)
-
-    return policy
+    return lambda *args, **more: policy_of(calendar, *args, **more)
 
 
 def test_a_rule_or_a_fence_is_no_student(load):

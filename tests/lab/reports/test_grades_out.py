@@ -8,6 +8,7 @@ import pytest
 from term_samples import result, with_question, write
 
 from seqlab.core.errors import UserError
+from seqlab.intake.layouts import CANVAS_LATE
 from seqlab.platforms.gradebook import fill
 from seqlab.reports.summary import write_summary
 
@@ -139,3 +140,41 @@ def test_the_gradebook_itself_is_never_written(summarise, tmp_path):
         fill([summarise(canvas(1))], book, book)
     with pytest.raises(UserError, match=r"There is no grades\.csv"):
         fill([tmp_path / "none"], book, tmp_path / "new.csv")
+
+
+def test_a_grade_that_moodle_would_skip_is_said_or_capped(summarise, export):
+    out = summarise(result("x", name="First Partner", ids={"moodle": "11"}, total=18, max_total=15))
+    filled, said = export(out, MOODLE.format("", ""))
+    assert filled == MOODLE.format("120", "")
+    assert "Moodle will skip a grade above its maximum of 100,00" in said and "First Partner (11) with 120" in said
+    assert export(out, MOODLE.format("", ""), cap=True)[0] == MOODLE.format("100", "")
+
+
+def test_the_excused_are_ex_in_canvas_and_listed_for_moodle(summarise, export):
+    excused = result("x", name="First Partner", ids={"canvas": "1", "moodle": "11"}, excused=True)
+    assert export(summarise(excused), CANVAS.format("3", ""), "71")[0] == CANVAS.format("EX", "")
+    filled, said = export(summarise(excused), MOODLE.format("", ""))
+    assert filled == MOODLE.format("", "") and "excused, which this file cannot say" in said
+
+
+def test_a_late_hand_in_with_no_time_is_said(summarise, export):
+    late = result("x", name="Is Late", ids={"canvas": "1", "moodle": "11"}, untimed=True)
+    worksheet = "Identifier,Full name,Status,Grade\nParticipant 11,Is Late,Submitted for grading - 1 day late,\n"
+    assert "marked late and has no time" in export(summarise(late), worksheet)[1]
+    assert "marked late" not in export(summarise(late), CANVAS.format("", ""), "71")[1]
+    late.flags.append(CANVAS_LATE)
+    assert "marked late and has no time" in export(summarise(late), CANVAS.format("", ""), "71")[1]
+
+
+@pytest.mark.parametrize(
+    "who", [{"ids": {"canvas_anonymous": "aB3x"}}, {"name": "Participant", "ids": {"moodle": "5"}}]
+)
+def test_anonymous_grading_is_named_as_the_cause(summarise, export, who):
+    absent = result("one", 0, status="absent", exercises=[])
+    with pytest.raises(UserError, match="anonymous grading"):
+        export(summarise(result("anon", **who), absent), CANVAS.format("", ""), "71")
+
+
+def test_a_total_that_staff_set_after_a_fault_is_exported(summarise, export):
+    out = summarise(result("one", 0, status="fault", exercises=[], total=6), faults={"one": "Broke"})
+    assert export(out, CANVAS.format("", ""), "71")[0] == CANVAS.format("6", "")

@@ -9,7 +9,7 @@ from seqcheck.source.program import Source, notebook_source
 from seqlab.core.files import write_tree
 from seqlab.core.result import read_result
 from seqlab.runs.batch import Options, grade_class
-from seqlab.runs.kept import PAPER_MEGABYTES, Kept
+from seqlab.runs.kept import Kept
 
 
 def test_kept_code_runs_under_the_names_that_the_tests_import(tmp_path):
@@ -34,10 +34,9 @@ def test_kept_code_runs_under_the_names_that_the_tests_import(tmp_path):
 def test_names_neither_collide_nor_leave_the_folder():
     kept = Kept()
     kept.add_code({"a": Source("one/b.py", "A"), "b": Source("../..", "B")}, ["a", "b"])
-    kept.add_papers({"x/Report.PDF": b"1", "y/report.pdf": b"2", "big.pdf": bytes(PAPER_MEGABYTES * 2**20)})
+    kept.add_papers({"x/Report.PDF": b"1", "y/report.pdf": b"2"})
     assert kept.code == {"one/b.py": "code/b_2.py", "../..": "code/__.py"}
     assert kept.papers == ["papers/Report.pdf", "papers/report_2.pdf"]
-    assert "big.pdf was not kept" in kept.flags[0]
 
 
 def test_each_run_leaves_just_the_code_that_was_graded(calendar):

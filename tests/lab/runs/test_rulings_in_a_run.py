@@ -1,0 +1,82 @@
+"""Faults, chosen files and voided tests, through a whole run."""
+
+import csv
+import shutil
+
+import pytest
+from term_samples import HEADER, RIGHT, WRONG, result, write
+
+from seqlab.core.errors import GraderFault, UserError
+from seqlab.core.result import read_result
+from seqlab.course.folder import Course
+from seqlab.grading.grader import Grader
+from seqlab.runs.batch import Options, grade_class
+from seqlab.runs.store import open_store
+
+
+@pytest.fixture
+def grade(calendar):
+    def run(files=None, rows=""):
+        root = write(calendar.root, {"adjustments.csv": HEADER + rows} | (files or {}))
+        outcome = grade_class(Course(root).assignment("calendar"), root / "class", root / "out", Options(jobs=1))
+        table = csv.DictReader((root / "out/grades.csv").read_text().splitlines())
+        return {row["student"]: (row["status"], row["score"], row["total"]) for row in table}, outcome
+
+    return run
+
+
+@pytest.fixture
+def stand_in(monkeypatch):
+    """A grader that starts no process, and fails on a hand-in that asks it to."""
+
+    def grade(_, submission):
+        if "fault" in submission.modules["years"].text:
+            raise GraderFault("Broke")
+        return result(submission.student, 10 if submission.modules["years"].text == RIGHT else 8)
+
+    monkeypatch.setattr(Grader, "start", lambda _: None)
+    monkeypatch.setattr(Grader, "grade", grade)
+
+
+def test_a_fault_reaches_the_whole_group_and_leaves_no_older_result(calendar, grade, stand_in):
+    out, rows = calendar.root / "out", "b,calendar,group,a,\nc,calendar,group,a,\nc,calendar,total,7,\n"
+    grade({"class/a/years.py": WRONG, "roster.csv": "id\na\nb\nc\n"}, rows)
+    for _ in range(2):
+        table, outcome = grade({"class/a/years.py": f"{RIGHT}# fault"}, rows)
+        assert table == {"a": ("fault", "", ""), "b": ("fault", "", ""), "c": ("fault", "", "7")}
+        assert outcome.faults == dict.fromkeys("abc", "Broke")
+        assert [path.parent.name for path in (*out.glob("*/*.html"), *out.glob("*/result.json"))] == ["c"]
+        assert [read_result(path).score for path in out.glob("*/history/*")] == [8] * 3
+    table, _ = grade({"class/a/years.py": RIGHT}, rows)
+    assert table == {"a": ("graded", "10", "10"), "b": ("graded", "10", "10"), "c": ("graded", "10", "7")}
+
+
+def test_staff_choose_which_of_two_files_is_graded(grade, stand_in):
+    files = {"class/a/years.py": WRONG, "class/a/old/years.py": RIGHT, "roster.csv": "id,name\na,Two Files\n"}
+    assert grade(files)[0]["a"][1] == "8"
+    assert grade(rows="Two Files,calendar,file,old/years.py,\n")[0]["a"][1] == "10"
+
+
+def test_excusing_and_unexcusing_grades_nothing_again(grade, stand_in):
+    grade({"class/a/years.py": WRONG})
+    for rows, expected in [("a,calendar,excused,,\n", ("excused", "8", "")), ("", ("graded", "8", "8"))]:
+        table, outcome = grade(rows=rows)
+        assert (table["a"], outcome.standings[0].regraded) == (expected, False)
+
+
+@pytest.mark.parametrize("damaged", ["a", "b", "ab"])
+def test_damaged_results_let_no_other_assignment_in(calendar, grade, stand_in, damaged):
+    grade({"class/a/years.py": WRONG, "class/b/years.py": WRONG})
+    out = write(calendar.root / "out", {f"{student}/result.json": "{" for student in damaged})
+    with pytest.raises(UserError, match="holds results of calendar"), open_store(out, "other", "full"):
+        pass
+    assert grade()[0]["a"] == ("graded", "8", "8")
+
+
+def test_a_pdf_is_kept_and_goes_when_the_hand_in_has_none(calendar, grade, stand_in):
+    grade({"class/a/years.py": WRONG, "class/a/notes/Answers.pdf": b"%PDF-1.4"})
+    folder = calendar.root / "out/a"
+    assert [(folder / path).read_bytes() for path in read_result(folder / "result.json").papers] == [b"%PDF-1.4"]
+    shutil.rmtree(calendar.root / "class/a/notes")
+    grade()
+    assert not (folder / "papers").exists()
