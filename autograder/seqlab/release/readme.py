@@ -130,6 +130,7 @@ def sections(text: str) -> list[str]:
 def _without_untruths(text: str, assignment: Assignment, has: dict[str, bool], by_table: bool, cut: list[str]) -> str:
     """For prose without markup: drop what names something absent, or gives points that tailoring may have changed."""
     gone = [name for name, present in has.items() if not present and name != "earlier"]
+    not_brought = [f"{m}.py" for m in assignment.plan.selection.whole.earlier if m not in assignment.manifest.earlier]
     tailored = assignment.course.tailoring(assignment.name) != Tailoring()
     commands = "".join(re.findall(rf"(?m){_FENCE}", text))
     if text.startswith("##") and not by_table and any(name in commands.split() for name in gone if "." in name):
@@ -144,7 +145,7 @@ def _without_untruths(text: str, assignment: Assignment, has: dict[str, bool], b
         if match["fence"]:
             return match[0]
         if match[0].startswith("|"):
-            return "".join(_true_row(row, gone) for row in match[0].splitlines(keepends=True))
+            return "".join(_true_row(row, gone + not_brought) for row in match[0].splitlines(keepends=True))
         sentences = re.split(r"(?<=[.?!]\s)(?<!\d\. )|(?<=\n)(?=[-*] |\d+\. )", match[0])
         cut.extend(" ".join(sentence.split()) for sentence in sentences if is_untrue(sentence))
         true = "".join(sentence for sentence in sentences if not is_untrue(sentence)).rstrip()

@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+from seqcheck.core.suite import total
 from seqlab.core.errors import UserError, require_extra
 from seqlab.core.files import write_atomically
 from seqlab.course.folder import Assignment
@@ -51,8 +52,10 @@ def release(assignment: Assignment, folder: Path) -> list[str]:
     links.courses[name] = assignment.course.root.resolve()
     write_atomically(folder / LINKS, links.model_dump_json(indent=2) + "\n")
     write_atomically(path, notebook)
+    extra = total(exercise.points for exercise in assignment.manifest.exercises if exercise.extra)
     return [
         f"Wrote {path}, which holds the solutions.",
+        *([f"nbgrader's own maximum includes the {extra:g} points of extra credit."] if extra else []),
         f"Check the course id and the exchange folder in {config}. Then, in {folder}:",
         f"  nbgrader generate_assignment {name} --force",
         f"  nbgrader release_assignment {name} --force",
