@@ -124,7 +124,7 @@ class _NewExercise:
         if not self.whole:
             return tomlkit.dumps({"format": 1, "title": self.title, "exercises": [entry]})
         document = tomlkit.parse(read_text(self.public / MANIFEST))
-        document["exercises"].append(entry)  # type: ignore[union-attr]
+        document["exercises"].append(entry)
         return re.sub(r"(?<!\n)\n(?=\[\[written]])", "\n\n", tomlkit.dumps(document))
 
     def _cases(self) -> str:
