@@ -33,6 +33,7 @@ class _Line(NamedTuple):
     reasons: tuple[str, ...] = ()  # Why a person should look.
     unmarked: int = 0
     excused: bool = False
+    group_only: bool = False  # Its members are counted in its place.
 
 
 @dataclass
@@ -60,7 +61,7 @@ class _Tally:
         for status, words in (("error", "Would not load, or crashed"), ("timeout", "Ran out of time")):
             if names := [exercise.name for exercise in result.exercises if exercise.status == status]:
                 reasons += [f"{words}: {', '.join(names)}."] if result.status == "graded" else []
-        for exercise in result.exercises if result.status == "graded" else []:
+        for exercise in result.exercises if result.status == "graded" and not result.group_only else []:
             self.statuses[exercise.name][exercise.status] += 1
             self.points[exercise.name] += exercise.score
             if exercise.extra:
@@ -83,6 +84,7 @@ class _Tally:
             tuple(shorten(reason, 500) for reason in reasons),
             len(result.unmarked),
             result.excused,
+            result.group_only,
         )
         self.lines.append(line)
         return line
@@ -122,12 +124,13 @@ def _fault(out: Path, assignment: Assignment, student: str) -> Result:
 
 
 def _write_report(out: Path, assignment: Assignment, tally: _Tally) -> None:
-    scores = [line.score for line in tally.lines if line.status == "graded" and line.score is not None]
+    people = [line for line in tally.lines if not line.group_only]
+    scores = [line.score for line in people if line.status == "graded" and line.score is not None]
     bins = Counter(min(int(score * _BINS / assignment.max_score + 1e-9), _BINS - 1) for score in scores)
     page = templates.get_template(REPORT).generate(
         assignment=assignment,
         tally=tally,
-        counts=Counter(line.status for line in tally.lines),
+        counts=Counter(line.status for line in people),
         mean=statistics.mean(scores or [0]),
         median=statistics.median(scores or [0]),
         bins=[(index * 100 // _BINS, bins[index]) for index in range(_BINS)],
