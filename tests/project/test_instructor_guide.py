@@ -1,11 +1,16 @@
-"""docs/instructor.md, carried out as written."""
+"""docs/instructor.md, carried out as written, and the rows and settings in the pages that it leads to."""
 
 import csv
 import re
 import shlex
+import tomllib
 
 import pytest
 from term_samples import notebook, write, zipped
+
+from seqlab.course.folder import Course
+from seqlab.course.settings import Settings
+from seqlab.marks.policy import Policy
 
 GRADEBOOK = (
     "Student,ID,SIS Login ID,Section,HW 1 (71),HW 2 (72)\n"
@@ -13,7 +18,7 @@ GRADEBOOK = (
     '"Time, On",4821,s01,A,{},\n'
     '"Late, Day",4822,s02,A,{},\n'
     '"Extension, Has",4823,s03,A,{},\n'
-    '"Show, No",4824,s04,A,,\n'
+    '"Show, No",4824,s04,A,{},\n'
 )
 
 
@@ -45,7 +50,7 @@ def test_the_guide(course, seqlab, tmp_path):
             if program == "cd":
                 folder /= args[0]
                 hand_ins = zipped(download(course.assignment("hw1_spans")))
-                write(folder, {"submissions.zip": hand_ins, "gradebook.csv": GRADEBOOK.format("", "", "")})
+                write(folder, {"submissions.zip": hand_ins, "gradebook.csv": GRADEBOOK.format("", "", "", "")})
                 continue
             assert program == "seqlab"
             done = seqlab(*args, cwd=folder)
@@ -54,12 +59,36 @@ def test_the_guide(course, seqlab, tmp_path):
 
     rows = csv.DictReader((folder / "graded/hw1/grades.csv").read_text().splitlines())
     assert {row["name"]: (row["score"], row["total"], row["flags"]) for row in rows} == {
-        "On Time": ("100", "109", ""),
-        "Day Late": ("100", "90", ""),
-        "Has Extension": ("100", "100", ""),
+        "On Time": ("100", "110", ""),
+        "Day Late": ("100", "91", ""),
+        "Has Extension": ("100", "101", ""),
         "No Show": ("", "", ""),
     }
-    assert (folder / "upload.csv").read_text() == GRADEBOOK.format(109, 90, 100)
-    assert "Show, No" in said[-1]
+    assert (folder / "upload.csv").read_text() == GRADEBOOK.format(110, 91, 101, "EX")
+    assert (folder / "final.csv").read_text() == GRADEBOOK.format(110, 101, 101, "EX")
+    assert "Marked as excused: Show, No" in said[-1]
+    term = csv.DictReader((folder / "term/term.csv").read_text().splitlines())
+    assert [(row["percent"], row["slip_days_left"]) for row in term] == [
+        ("100", "2"),
+        ("91.82", "1"),
+        ("91.82", "2"),
+        ("", "2"),
+    ]
     assert "needs an example" in (folder / "graded/hw1/timeon_4821/feedback.html").read_text()
     assert (folder / "handouts/hw1_spans.zip").is_file()
+
+
+def test_every_row_and_setting_in_the_recipes_is_understood(course, tmp_path):
+    pages = "".join((course.root / "docs" / name).read_text("utf-8") for name in ("rulings.md", "term.md"))
+    rows = "".join(re.findall(r"```csv\n(.*?)```", pages, re.DOTALL))
+    settings = 'format = 1\ntimezone = "UTC"\n[due]\nhw1_spans = 2027-01-29\n'
+    write(tmp_path, {"adjustments.csv": rows, "seqlab.toml": settings})
+    for side in ("assignments", "solutions"):
+        (tmp_path / side).symlink_to(course.root / side)
+    policy = Policy.load(Course(tmp_path).assignment("hw1_spans"))
+    results = [policy.apply(policy.blank(f"s0{number}", status="graded")) for number in range(1, 8)]
+    assert [result.total for result in results] == [7, 7, 4, 0, 80, None, 1]
+    assert [result.student for result in policy.absent(results)] == ["s08", "s09"]
+    for block in re.findall(r"```toml\n(.*?)```", pages, re.DOTALL):
+        term = Settings.model_validate({"format": 1} | tomllib.loads(block)).term
+        assert {*term.weights, *term.never_drop} <= set(course.names)

@@ -70,6 +70,7 @@ class Result(BaseModel):
     isolation: Literal["landlock", "uid", "none"] | None = None
     public_seed: bool = False
     key: str = ""  # Staff only: a digest of the submission, suite, seed and tool that gave this score.
+    policy_key: str = ""  # A digest of the rulings and late policy that gave this total.
 
     @property
     def has_score(self) -> bool:

@@ -1,5 +1,6 @@
 """Whom each ruling is about: the roster, groups, and those who handed in nothing. `totals` does the arithmetic."""
 
+import hashlib
 import statistics
 from collections import defaultdict
 from dataclasses import dataclass
@@ -105,6 +106,19 @@ class Policy:
         """The student's own rulings, and then those for everyone."""
         return self._own_rulings(self._identities(result)) + self._rulings.get(EVERY, [])
 
+    def is_current(self, result: Result) -> bool:
+        """Whether a stored total was made with today's rulings, as far as its record says."""
+        return result.policy_key in ("", self._key(self.rulings_for(result)))
+
+    def _key(self, rulings: list[Ruling]) -> str:
+        counted = (r for r in rulings if r.value is not None and r.kind is not Kind.SLIP_DAYS)
+        parts = [
+            sorted(f"{r.kind} {r.item} {r.value}" for r in counted),
+            str(self.due),
+            self.settings.late.model_dump(),
+        ]
+        return hashlib.sha256(ascii(parts).encode()).hexdigest()[:16]
+
     def chosen_file(self, unread: Result) -> str | None:
         """Which of two files staff want graded. A row about any member of a group will do."""
         identities = self._identities(unread)
@@ -150,6 +164,7 @@ class Policy:
             if used := next((other for other in own[:index] if _disagree(ruling, other)), None):
                 case.flag(f"{ruling.where} disagrees with {used.where}, which was used.")
         settle(case)
+        result.policy_key = self._key(own + self._rulings.get(EVERY, []))
         if result.untimed:
             self._untimed.add(result.student)
         return case

@@ -86,6 +86,7 @@ def _line(student: Student, policies: list[Policy]) -> _Line:
             notes += [] if result.excused or result.total is not None else [f"no record in {name}, which counts as 0"]
         results.append(result)
         notes += _cautions(result)
+        notes += [] if policy.is_current(result) else [f"rulings that count only once {name} is graded again"]
         slip_days |= {r.where: r.number for r in policy.rulings_for(result) if r.kind is Kind.SLIP_DAYS and r.value}
     if policies[0].roster and not student.on_roster:
         notes.append("not on the roster")

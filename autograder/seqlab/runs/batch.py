@@ -210,8 +210,7 @@ def _open_grader(
 
         cluster = stack.enter_context(ClusterGrader(assignment, options.scheduler, options.isolation, voided))
         return cluster, options.jobs or 2 * cluster.slots
-    more: Any = {"voided": voided} if voided else {}
-    grader = stack.enter_context(Grader(assignment, isolation=options.isolation, secrets=secrets, **more))
+    grader = stack.enter_context(Grader(assignment, isolation=options.isolation, secrets=secrets, voided=voided))
     return grader, options.jobs or default_jobs()
 
 

@@ -77,8 +77,7 @@ def _grade(setting: dict[str, Any], submission: Submission) -> str:
                 write_tree(folder, setting["files"])
                 assignment = Course(folder).assignment(setting["name"])
                 voided = frozenset((exercise, title) for exercise, title in json.loads(setting["voided"]))
-                more: Any = {"voided": voided} if voided else {}
-                grader = stack.enter_context(Grader(assignment, setting["seed"], setting["isolation"], **more))
+                grader = stack.enter_context(Grader(assignment, setting["seed"], setting["isolation"], voided=voided))
                 _graders[setting["run"]] = grader, stack.pop_all()
     return _graders[setting["run"]][0].grade(submission).model_dump_json()
 

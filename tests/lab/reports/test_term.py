@@ -137,6 +137,12 @@ def test_a_term_that_cannot_be_totalled_says_why(term, more, cause):
         term(work(3), work(5), **more)
 
 
+def test_a_ruling_made_since_the_last_grading_is_said(term):
+    assert term(work(3), work(5), rows="a,hw1,bonus,1,\n")["a"]["notes"] == ""
+    row = term(rows="a,hw2,excused,,\na,*,slip days,1,\na,hw1,bonus,1,\n")["a"]
+    assert (row["hw2"], row["notes"]) == ("50", "rulings that count only once hw2 is graded again")
+
+
 def test_a_students_text_stays_text(term, calendar):
     (row,) = term([result("=a#b", name='=1"><img src=x>')]).values()
     page = (calendar.root / "term/term.html").read_text()

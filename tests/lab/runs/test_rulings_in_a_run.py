@@ -80,3 +80,16 @@ def test_a_pdf_is_kept_and_goes_when_the_hand_in_has_none(calendar, grade, stand
     shutil.rmtree(calendar.root / "class/a/notes")
     grade()
     assert not (folder / "papers").exists()
+
+
+def test_a_voided_test_counts_as_passed_until_its_row_is_deleted(calendar, grade):
+    files = {"class/a/years.py": WRONG, "class/b/years.py": RIGHT}
+    with pytest.raises(UserError, match=r"line 2: there is no test 'Nothing'. The nearest are:\n  is_leap: "):
+        grade(files, "*,calendar,void,Nothing,\n")
+    assert [score for _, score, _ in grade()[0].values()] == ["8", "10"]
+    (exercise,) = read_result(calendar.root / "out/a/result.json").exercises
+    rows = "".join(f'*,calendar,void,"{check.title}",Our mistake\n' for check in exercise.checks if not check.passed)
+    assert [score for _, score, _ in grade(rows=rows)[0].values()] == ["10", "10"]
+    assert "Our mistake" in (calendar.root / "out/a/feedback.html").read_text()
+    assert not any(standing.regraded for standing in grade(rows=rows)[1].standings)
+    assert grade()[0]["a"][1] == "8"
