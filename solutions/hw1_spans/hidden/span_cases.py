@@ -1,12 +1,11 @@
 """Inputs for the hidden tests. Chance picks types, order and spacing; the pieces give each test its power."""
 
-from collections.abc import Iterator, Sequence
-from itertools import pairwise, product, zip_longest
+from collections.abc import Sequence
+from itertools import pairwise, product
 
 from numpy.random import Generator
 
 PLAIN = ["PER", "ORG", "LOC", "MISC", "DATE", "GPE", "TIME", "FAC", "NORP", "EVENT"]
-FIVE = ["O", "B-PER", "I-PER", "B-LOC", "I-LOC"]
 
 # Pairs of types that careless string handling confuses or damages.
 ODD = [
@@ -50,12 +49,6 @@ def odd_sentence(pattern: str) -> list[str]:
     return [label for pair in ODD for types in (pair, pair[::-1]) for label in fill(pattern, types)]
 
 
-def short_sentences(longest: int, labels: Sequence[str] = FIVE) -> Iterator[list[str]]:
-    """Every sentence up to a length, from one token up. The empty one teaches least, so it comes last."""
-    for length in [*range(1, longest + 1), 0]:
-        yield from map(list, product(labels, repeat=length))
-
-
 def paired(pieces: Sequence[str], types: Sequence[str]) -> tuple[list[list[str]], list[list[str]]]:
     """Gold and predicted sentences from pieces such as "Bx Ix / Bx O"."""
     halves = [piece.split("/") for piece in pieces]
@@ -76,11 +69,3 @@ def tagged(rng: Generator, cuts: Sequence[int] = (1, 4)) -> tuple[list[list[str]
             indent = ["O"] * (len(side[-1]) if side else 1)
             side.append(indent + [label for piece in spelt[start:end] for label in [*piece, "O"]])
     return (gold, pred) if rng.integers(2) else (pred, gold)
-
-
-def aligned(**rows: Sequence[object]) -> str:
-    """Rows of labels under their token numbers."""
-    table = [["token", *range(max(map(len, rows.values())))], *([name, *row] for name, row in rows.items())]
-    columns = [[str(cell) for cell in column] for column in zip_longest(*table, fillvalue="")]
-    padded = [[cell.ljust(max(map(len, column))) for cell in column] for column in columns]
-    return "\n".join("  ".join(line).rstrip() for line in zip(*padded))

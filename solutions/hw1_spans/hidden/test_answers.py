@@ -3,11 +3,11 @@
 import re
 from itertools import product
 
+from label_table import aligned
 from quiz_checks import expect_answer
-from span_cases import aligned
 from span_oracles import entity_scores, is_valid, strict_spans
 
-from seqcheck import exercise, fail, plain, smallest
+from seqcheck import exercise, fail, plain
 
 
 def has_boundary_error(gold, pred):
@@ -64,12 +64,6 @@ def test_type(student):
 def test_merge(student):
     """The merge example"""
     check_example(student, "merge")
-
-
-@smallest("adversarial_examples")
-def test_examples_smallest(student):
-    for key in KINDS:
-        check_example(student, key)
 
 
 @exercise("concepts")

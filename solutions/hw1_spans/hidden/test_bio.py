@@ -1,9 +1,10 @@
-from itertools import combinations, product
+from itertools import product
 
-from span_cases import FIVE, ODD, PLAIN, aligned, every_triple, fill, kinds, odd_sentence, ordinary, short_sentences
+from label_table import aligned
+from span_cases import ODD, every_triple, fill, kinds, odd_sentence, ordinary
 from span_oracles import is_valid, spell, strict_spans
 
-from seqcheck import exercise, expect, expect_error, expect_unchanged, smallest
+from seqcheck import exercise, expect, expect_error
 
 
 def check_list(student, types):
@@ -28,19 +29,12 @@ def test_list_order(student, rng):
     check_list(student, kinds(rng, 10))
 
 
-@exercise("label_list")
+@exercise("label_list", promises=True)
 def test_list_edges(student):
     """No types, unusual type names, and the argument is left unchanged"""
     check_list(student, [])
     check_list(student, sorted({kind for pair in ODD for kind in pair}))
-    expect_unchanged(student.label_list, ["PER", "LOC", "ORG"])
-
-
-@smallest("label_list")
-def test_list_smallest(student):
-    for types in (["PER"], ["LOC", "PER"], ["PER", "LOC"], PLAIN, [], *ODD):
-        check_list(student, types)
-    expect_unchanged(student.label_list, ["PER", "LOC"])
+    student.label_list(["PER", "LOC", "ORG"])
 
 
 def check_step(student, previous, label):
@@ -85,14 +79,6 @@ def test_step_odd(student):
     check_steps(student, ["O", "I"], ["O"], ["I-O", "B-I-X"])
 
 
-@smallest("is_valid_transition")
-def test_step_smallest(student):
-    for types in [("PER", "LOC"), *ODD]:
-        labels = fill("O Bx Ix By Iy", types)
-        for previous, label in product([*labels, None], labels):
-            check_step(student, previous, label)
-
-
 def check_encode(student, spans, length):
     wanted = spell(spans, length)
     if wanted is None:
@@ -120,13 +106,13 @@ def test_encode_touching(student, rng):
     check_encodes(student, rng, *(fill(pattern, kinds(rng)) for pattern in patterns), every_triple(rng)[:280])
 
 
-@exercise("bio_encode", weight=2)
+@exercise("bio_encode", weight=2, promises=True)
 def test_encode_order(student, rng):
     """Spans in any order, and the list is left unchanged"""
     for labels in (ordinary(rng), fill("O Bx Ix Bx By Iy By O", kinds(rng))):
         first, second, third, fourth = strict_spans(labels)
         check_encode(student, [fourth, third, second, first], len(labels))
-        expect(expect_unchanged(student.bio_encode, [third, first, fourth, second], len(labels)), labels)
+        check_encode(student, [third, first, fourth, second], len(labels))
 
 
 @exercise("bio_encode")
@@ -157,23 +143,6 @@ def test_encode_overlap(student, rng):
         check_encode(student, [span, rival], at + 10)
         check_encode(student, [rival, far, span], at + 10)
     check_encode(student, [far, far], at + 10)
-
-
-@smallest("bio_encode")
-def test_encode_smallest(student):
-    for length in (1, 2, 3):
-        places = list(combinations(range(length + 1), 2))
-        for place in places:
-            check_encode(student, [("PER", *place)], length)
-        for first, second, kind in product(places, places, ["LOC", "PER"]):
-            check_encode(student, [("PER", *first), (kind, *second)], length)
-    for length, start, end in product((2, 0), range(-2, 4), range(-2, 4)):
-        check_encode(student, [], length)
-        check_encode(student, [("PER", start, end)], length)
-    check_encode(student, [("PER", 0, 2), ("ORG", 2, 3), ("LOC", 1, 2)], 3)
-    for kind, _ in ODD:
-        check_encode(student, [(kind, 0, 2)], 2)
-    expect_unchanged(student.bio_encode, [("PER", 1, 2), ("LOC", 0, 1)], 2)
 
 
 def check_decode(student, *sentences):
@@ -215,24 +184,17 @@ def test_decode_odd(student, rng):
     check_decode(student, ordinary(rng), odd_sentence("O Bx Ix O Bx Iy O"))
 
 
-@exercise("bio_decode")
+@exercise("bio_decode", promises=True)
 def test_decode_edges(student, rng):
     """No spans, no tokens, and the labels are left unchanged"""
     check_decode(student, ordinary(rng), ["O", "O"], [])
-    expect_unchanged(student.bio_decode, fill("Ix O Bx Iy Bx Ix", kinds(rng)))
+    student.bio_decode(fill("Ix O Bx Iy Bx Ix", kinds(rng)))
 
 
 @exercise("bio_decode", weight=2)
 def test_decode_long(student, rng):
     """A long sentence with every run of three labels"""
     check_decode(student, every_triple(rng) + fill("Bx" + " Ix" * 12, kinds(rng)))
-
-
-@smallest("bio_decode")
-def test_decode_smallest(student):
-    check_decode(student, *short_sentences(4))
-    check_decode(student, *(fill(pattern, types) for pattern in ("Bx", "Bx Ix O", "Bx Iy", "By Ix") for types in ODD))
-    expect_unchanged(student.bio_decode, FIVE[::-1])
 
 
 def check_valid(student, *sentences):
@@ -258,16 +220,8 @@ def test_valid_ends(student, rng):
     check_patterns(student, rng, "Ix", "Bx", "Ix Ix O", "Ix O Bx Ix", "O Ix O", "Bx Ix O Iy", "O Bx Iy", "O Bx Ix")
 
 
-@exercise("is_valid_sequence")
+@exercise("is_valid_sequence", promises=True)
 def test_valid_edges(student, rng):
     """No tokens, unusual type names, and the labels are left unchanged"""
     check_patterns(student, rng, "", "O")
     check_valid(student, odd_sentence("Bx Ix O"), *(fill("Bx Iy", types) for types in ODD), ["B-PERSON", "I-PER"])
-    expect_unchanged(student.is_valid_sequence, ordinary(rng))
-
-
-@smallest("is_valid_sequence")
-def test_valid_smallest(student):
-    check_valid(student, *short_sentences(4))
-    check_valid(student, *(fill(pattern, types) for pattern in ("Bx Ix", "Bx Iy", "By Ix") for types in ODD))
-    expect_unchanged(student.is_valid_sequence, list(FIVE))

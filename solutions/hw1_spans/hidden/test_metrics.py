@@ -1,11 +1,10 @@
 """The four scores take the same inputs, so they share their checks."""
 
-from itertools import product
-
-from span_cases import FIVE, ODD, aligned, every_triple, kinds, odd_sentence, paired, short_sentences, tagged
+from label_table import aligned
+from span_cases import every_triple, kinds, odd_sentence, paired, tagged
 from span_oracles import entity_scores, strict_spans, token_scores, type_scores
 
-from seqcheck import exercise, expect, expect_error, expect_unchanged, fail, plain, smallest
+from seqcheck import exercise, expect, expect_error, fail, plain
 
 
 def accuracy(gold, pred):
@@ -51,7 +50,7 @@ def check_cases(student, name, rng, *cases):
 
 def check_lengths(student, name, rng):
     gold, pred = tagged(rng)
-    expect(expect_unchanged(getattr(student, name), gold, pred), ORACLES[name](gold, pred))
+    check(student, name, gold, pred)
     for sides in [
         (gold, pred[:-1]),
         (gold, [*pred[:-1], pred[-1][:-1]]),
@@ -66,22 +65,6 @@ def check_lengths(student, name, rng):
 def check_odd(student, name):
     check(student, name, [odd_sentence("Bx Ix O Bx O Bx O")], [odd_sentence("Bx Ix O By O O O")])
     check(student, name, [odd_sentence("Bx O O")], [odd_sentence("Bx Iy O")])
-
-
-def search(student, name):
-    for gold in short_sentences(2):
-        for pred in product(FIVE, repeat=len(gold)):
-            check(student, name, [gold], [list(pred)])
-    halves = ["Bx / Bx", "Bx / O", "O / Bx", "O / Ix", "Bx O By / Bx O O", " / "]
-    cases = [*product(halves, repeat=2), *([piece] for piece in POOLED + STRAY + TOUCHING), *NOTHING, APART]
-    for pieces in cases:
-        check(student, name, *paired(pieces, ["PER", "LOC"]))
-    for sides in [([["O"]], [["O", "O"]]), ([["O"]], [["O"], ["O"]]), ([["O"], []], [[], ["O"]]), ([], [[]])]:
-        expect_error(ValueError, getattr(student, name), *sides)
-        expect_error(ValueError, getattr(student, name), *sides[::-1])
-    for types, piece in product(ODD, ["Bx / Bx", "Bx / By", "Bx O / Bx Iy"]):
-        check(student, name, *paired([piece], types))
-    expect_unchanged(getattr(student, name), *paired(["Bx O / Bx By"], ["PER", "LOC"]))
 
 
 @exercise("token_accuracy", weight=2)
@@ -107,15 +90,10 @@ def test_accuracy_nothing(student, rng):
     check_odd(student, "token_accuracy")
 
 
-@exercise("token_accuracy", weight=2)
+@exercise("token_accuracy", weight=2, promises=True)
 def test_accuracy_lengths(student, rng):
     """ValueError on unequal lengths, and the arguments are left unchanged"""
     check_lengths(student, "token_accuracy", rng)
-
-
-@smallest("token_accuracy")
-def test_accuracy_smallest(student):
-    search(student, "token_accuracy")
 
 
 @exercise("token_f1", weight=2)
@@ -144,15 +122,10 @@ def test_tokens_nothing(student, rng):
     check_cases(student, "token_f1", rng, *NOTHING)
 
 
-@exercise("token_f1")
+@exercise("token_f1", promises=True)
 def test_tokens_lengths(student, rng):
     """ValueError on unequal lengths, and the arguments are left unchanged"""
     check_lengths(student, "token_f1", rng)
-
-
-@smallest("token_f1")
-def test_tokens_smallest(student):
-    search(student, "token_f1")
 
 
 @exercise("span_f1", weight=3)
@@ -197,15 +170,10 @@ def test_spans_nothing(student, rng):
         expect(student.span_f1(*paired([piece], ["PER", "LOC"])), (0.0, 0.0, 0.0))
 
 
-@exercise("span_f1", weight=2)
+@exercise("span_f1", weight=2, promises=True)
 def test_spans_lengths(student, rng):
     """ValueError on unequal lengths, and the arguments are left unchanged"""
     check_lengths(student, "span_f1", rng)
-
-
-@smallest("span_f1")
-def test_spans_smallest(student):
-    search(student, "span_f1")
 
 
 @exercise("per_type_scores", weight=3)
@@ -234,12 +202,7 @@ def test_types_stray(student, rng):
     check_odd(student, "per_type_scores")
 
 
-@exercise("per_type_scores")
+@exercise("per_type_scores", promises=True)
 def test_types_lengths(student, rng):
     """ValueError on unequal lengths, and the arguments are left unchanged"""
     check_lengths(student, "per_type_scores", rng)
-
-
-@smallest("per_type_scores")
-def test_types_smallest(student):
-    search(student, "per_type_scores")

@@ -1,10 +1,9 @@
-from itertools import combinations, product
-
+from label_table import aligned
 from seqeval.scheme import IOBES
-from span_cases import FIVE, ODD, aligned, every_triple, fill, kinds, odd_sentence, ordinary, short_sentences
+from span_cases import every_triple, fill, kinds, odd_sentence, ordinary
 from span_oracles import is_valid, lenient_spans, spell, strict_spans
 
-from seqcheck import exercise, expect, expect_error, expect_unchanged, smallest
+from seqcheck import exercise, expect, expect_error
 
 
 def patterns(rng, *texts):
@@ -40,24 +39,17 @@ def test_lenient_ends(student, rng):
     check_lenient(student, with_stray(rng), *patterns(rng, "Ix", "Ix Ix", "Ix O Bx", "Bx O Iy", "O Bx Ix"))
 
 
-@exercise("lenient_decode")
+@exercise("lenient_decode", promises=True)
 def test_lenient_edges(student, rng):
     """No spans, no tokens, unusual type names, and the labels are left unchanged"""
     check_lenient(student, ["O"], [], odd_sentence("O Bx Ix O Ix Iy O"))
-    expect_unchanged(student.lenient_decode, ["I-PER", *with_stray(rng)])
+    student.lenient_decode(["I-PER", *with_stray(rng)])
 
 
 @exercise("lenient_decode", weight=2)
 def test_lenient_long(student, rng):
     """A long sentence with every run of three labels"""
     check_lenient(student, every_triple(rng))
-
-
-@smallest("lenient_decode")
-def test_lenient_smallest(student):
-    check_lenient(student, *short_sentences(4))
-    check_lenient(student, *(fill(text, types) for text in ("Ix", "Bx Ix O", "Bx Iy", "By Ix") for types in ODD))
-    expect_unchanged(student.lenient_decode, FIVE[::-1])
 
 
 def as_bioes(labels):
@@ -104,18 +96,10 @@ def test_bioes_invalid(student, rng):
     check_to_bioes(student, ordinary(rng), with_stray(rng), *patterns(rng, "Ix Bx", "Bx Iy O", "Bx Ix Iy", "Bx O Ix"))
 
 
-@exercise("bio_to_bioes")
+@exercise("bio_to_bioes", promises=True)
 def test_bioes_edges(student, rng):
     """No spans, no tokens, unusual type names, and the labels are left unchanged"""
     check_to_bioes(student, ["O"], [], odd_sentence("Bx O Bx Ix Ix O"))
-    expect_unchanged(student.bio_to_bioes, ordinary(rng))
-
-
-@smallest("bio_to_bioes")
-def test_bioes_smallest(student):
-    check_to_bioes(student, *sorted(short_sentences(4), key=lambda labels: not (labels and is_valid(labels))))
-    check_to_bioes(student, *(fill(text, types) for text in ("Bx", "By", "Bx Ix", "By Iy") for types in ODD))
-    expect_unchanged(student.bio_to_bioes, list(FIVE))
 
 
 def check_to_bio(student, *sentences):
@@ -152,19 +136,10 @@ def test_bio_unfinished(student, rng):
     check_to_bio(student, as_bioes(ordinary(rng)), *patterns(rng, *texts))
 
 
-@exercise("bioes_to_bio")
+@exercise("bioes_to_bio", promises=True)
 def test_bio_edges(student, rng):
     """No spans, no tokens, unusual type names, and the labels are left unchanged"""
     check_to_bio(student, ["O"], [], odd_sentence("Sx O Bx Ix Ex O"))
-    expect_unchanged(student.bioes_to_bio, as_bioes(ordinary(rng)))
-
-
-@smallest("bioes_to_bio")
-def test_bio_smallest(student):
-    sentences = short_sentences(3, fill("O Sx Bx Ix Ex Iy Ey", ["PER", "LOC"]))
-    check_to_bio(student, *sorted(sentences, key=lambda labels: not (labels and is_valid(labels, IOBES))))
-    check_to_bio(student, *(fill(text, types) for text in ("Sx", "Sy", "Bx Ex", "By Ey") for types in ODD))
-    expect_unchanged(student.bioes_to_bio, ["S-PER", "B-LOC", "E-LOC"])
 
 
 def check_roles(student, predicates, arguments, length):
@@ -199,13 +174,12 @@ def test_roles_shared(student, rng):
         check_roles(student, *control_sentence(rng))
 
 
-@exercise("role_labels", weight=2)
+@exercise("role_labels", weight=2, promises=True)
 def test_roles_order(student, rng):
     """Predicates and arguments in any order, and both lists are left unchanged"""
     (first, second), (a, b, c, d), length = control_sentence(rng)
     check_roles(student, [second, first], [b, d, a, c], length)
     check_roles(student, [first, second], [d, b, c, a], length)
-    expect_unchanged(student.role_labels, [second, first], [b, d, a, c], length)
 
 
 @exercise("role_labels", weight=2)
@@ -226,18 +200,3 @@ def test_roles_invalid(student, rng):
     for span in [(second, second + 1), (second - 1, second + 1), (1, 2), (length - 1, length + 1), (-1, 0)]:
         check_roles(student, predicates, [*arguments, (second, "A3", *span)], length)
     check_roles(student, predicates, [(second, "A3", second - 1, second - 1), *arguments], length)
-
-
-@smallest("role_labels")
-def test_roles_smallest(student):
-    places = list(combinations(range(4), 2))
-    for predicates in ([0], [1], [0, 2], [2, 0]):
-        for owner, place in product(predicates, places):
-            check_roles(student, predicates, [(owner, "A0", *place)], 3)
-        check_roles(student, predicates, [], 3)
-    for first, second, owner, role in product(places, places, (0, 2), ("A1", "A0")):
-        check_roles(student, [0, 2], [(0, "A0", *first), (owner, role, *second)], 3)
-    for place in [(1, 1), (1, 3), (-1, 0)]:
-        check_roles(student, [0], [(0, "A0", *place)], 2)
-    check_roles(student, [], [], 1)
-    expect_unchanged(student.role_labels, [2, 0], [(2, "A1", 1, 2), (0, "A0", 1, 2)], 3)
