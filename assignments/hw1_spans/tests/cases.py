@@ -64,6 +64,24 @@ POOLED = corpus(
 HYPHENS = corpus("B-art-film O B-art-book", "B-art-film O B-art-film", "These are two types with hyphens.")
 
 
+def long_sentence(bio_decode):
+    """The entity comes after 1,200 other tokens."""
+    return bio_decode(["O"] * 1200 + ["B-PER", "I-PER", "O"])
+
+
+def long_entity(span_f1):
+    """An entity of 20 tokens is predicted one token short, and an entity of one token is found."""
+    gold = ["B-LOC", "B-ORG"] + ["I-ORG"] * 19 + ["O"]
+    pred = ["B-LOC", "B-ORG"] + ["I-ORG"] * 18 + ["O", "O"]
+    return span_f1([gold], [pred])
+
+
+def many_sentences(span_f1):
+    """Each of 1,600 sentences is predicted to hold one entity. Only the first 800 have any: that one and a second."""
+    gold = [["B-PER", "O", "B-PER"]] * 800 + [["O", "O", "O"]] * 800
+    return span_f1(gold, [["B-PER", "O", "O"]] * 1600)
+
+
 def unequal_examples(adversarial_examples):
     """These are the examples whose two lists differ in length."""
     return [key for key, (gold, pred) in adversarial_examples().items() if len(gold) != len(pred)]
@@ -146,6 +164,7 @@ CASES = {
         sentence("O B-BRAND O", "The type begins with a B."),
         sentence("B-PER I-PER I-PER I-PER O O", "The entity has four tokens."),
         [sentence("", "There are no tokens."), *every_sentence(1), *every_sentence(2)],
+        long_sentence,
     ],
     "is_valid_sequence": [
         sentence("B-PER I-PER I-PER O B-LOC O", "Every I- label continues an entity."),
@@ -240,6 +259,8 @@ CASES = {
         ONE_SIDE_EMPTY,
         HYPHENS,
         UNEQUAL_OTHERWISE,
+        long_entity,
+        many_sentences,
     ],
     "per_type_scores": [
         corpus("B-PER O B-LOC O O O", "B-PER O B-LOC O B-PER O", "There is one false alarm, of the type PER."),

@@ -10,6 +10,13 @@ def example():
     return gold, pred
 
 
+def first_two(scores):
+    match plain(scores):
+        case [precision, recall, _]:
+            return precision, recall
+    fail("The result should be (precision, recall, f1).", actual=scores)
+
+
 @exercise("token_accuracy", weight=2)
 def test_accuracy(student):
     """Four of six tokens are right"""
@@ -24,9 +31,21 @@ def test_accuracy_lengths(student):
 
 
 @exercise("token_f1")
+def test_token_counts(student):
+    """Precision and recall: two hits, three predicted labels and four gold labels, leaving out O"""
+    expect(first_two(student.token_f1(*example())), (2 / 3, 2 / 4), f"These are precision and recall.\n{SHOWN}")
+
+
+@exercise("token_f1")
 def test_token_f1(student):
     """Two hits, three predicted labels and four gold labels, leaving out O"""
     expect(student.token_f1(*example()), (2 / 3, 2 / 4, 4 / 7), SHOWN)
+
+
+@exercise("span_f1")
+def test_span_counts(student):
+    """Precision and recall: one hit, two predicted spans and three gold spans"""
+    expect(first_two(student.span_f1(*example())), (1 / 2, 1 / 3), f"These are precision and recall.\n{SHOWN}")
 
 
 @exercise("span_f1")

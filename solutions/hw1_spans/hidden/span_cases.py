@@ -44,6 +44,11 @@ def every_triple(rng: Generator) -> list[str]:
     return ["O", *(label for index in rng.permutation(len(triples)) for label in triples[index]), "O"]
 
 
+def long_sentence(types: Sequence[str], single: str = "Bx", last: str = "Iy") -> list[str]:
+    """A valid sentence past every round limit: 260 spans of one token, one of 1,030 tokens, and a short one."""
+    return fill(f"O {single} " * 260 + "O By " + "Iy " * 1028 + f"{last} O By {last} O", types)
+
+
 def odd_sentence(pattern: str) -> list[str]:
     """The pattern for every pair of odd types, both ways round."""
     return [label for pair in ODD for types in (pair, pair[::-1]) for label in fill(pattern, types)]
@@ -55,7 +60,9 @@ def paired(pieces: Sequence[str], types: Sequence[str]) -> tuple[list[list[str]]
     return [fill(gold, types) for gold, _ in halves], [fill(pred, types) for _, pred in halves]
 
 
-def tagged(rng: Generator, cuts: Sequence[int] = (1, 4)) -> tuple[list[list[str]], list[list[str]]]:
+def tagged(
+    rng: Generator, cuts: Sequence[int] = (1, 4), types: Sequence[str] = ()
+) -> tuple[list[list[str]], list[list[str]]]:
     """Valid gold and predicted sentences with every ordinary kind of error, and with precision unlike recall."""
     pieces = ["Bx Ix / Bx Ix", "By Iy Iy / By Iy Iy", "Bx / By", "O / Bx"]
     pieces += ["Bx Ix / Bx O", "Bx O / Bx Ix", "O By / By Iy", "By Iy / O By"]
@@ -63,7 +70,7 @@ def tagged(rng: Generator, cuts: Sequence[int] = (1, 4)) -> tuple[list[list[str]
     order = [pieces[index] for index in rng.permutation(len(pieces))]
     gold: list[list[str]] = []
     pred: list[list[str]] = []
-    for side, spelt in zip((gold, pred), paired(order, kinds(rng))):
+    for side, spelt in zip((gold, pred), paired(order, types or kinds(rng))):
         for start, end in pairwise([0, *cuts, len(order)]):
             # Entities start beyond the length of the sentence before, so that offsets never coincide by chance.
             indent = ["O"] * (len(side[-1]) if side else 1)

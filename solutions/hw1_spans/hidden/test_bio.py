@@ -1,10 +1,10 @@
 from itertools import product
 
 from label_table import aligned
-from span_cases import ODD, every_triple, fill, kinds, odd_sentence, ordinary
+from span_cases import ODD, every_triple, fill, kinds, long_sentence, odd_sentence, ordinary
 from span_oracles import is_valid, spell, strict_spans
 
-from seqcheck import exercise, expect, expect_error
+from seqcheck import exercise, expect, expect_error, fail, plain
 
 
 def check_list(student, types):
@@ -22,6 +22,12 @@ def test_list_sizes(student, rng):
         check_list(student, sorted(kinds(rng, count)))
 
 
+@exercise("label_list")
+def test_list_many(student):
+    """More than a thousand types"""
+    check_list(student, [f"T{number:04}" for number in range(1030)])
+
+
 @exercise("label_list", weight=2)
 def test_list_order(student, rng):
     """Types keep the order given"""
@@ -34,7 +40,7 @@ def test_list_edges(student):
     """No types, unusual type names, and the argument is left unchanged"""
     check_list(student, [])
     check_list(student, sorted({kind for pair in ODD for kind in pair}))
-    student.label_list(["PER", "LOC", "ORG"])
+    student.label_list(["PER", "LOC", "ORG"])  # Unsorted, to catch a sort in place.
 
 
 def check_step(student, previous, label):
@@ -106,7 +112,7 @@ def test_encode_touching(student, rng):
     check_encodes(student, rng, *(fill(pattern, kinds(rng)) for pattern in patterns), every_triple(rng)[:280])
 
 
-@exercise("bio_encode", weight=2, promises=True)
+@exercise("bio_encode", weight=2, at_most=0.8, promises=True)
 def test_encode_order(student, rng):
     """Spans in any order, and the list is left unchanged"""
     for labels in (ordinary(rng), fill("O Bx Ix Bx By Iy By O", kinds(rng))):
@@ -145,6 +151,13 @@ def test_encode_overlap(student, rng):
     check_encode(student, [far, far], at + 10)
 
 
+@exercise("bio_encode", at_most=0.75)
+def test_encode_long(student, rng):
+    """Hundreds of spans, and a span of a thousand tokens"""
+    labels = long_sentence(kinds(rng))
+    expect(student.bio_encode(strict_spans(labels), len(labels)), labels)
+
+
 def check_decode(student, *sentences):
     for labels in sentences:
         expect(student.bio_decode(list(labels)), strict_spans(labels), lambda labels=labels: aligned(labels=labels))
@@ -165,10 +178,20 @@ def test_decode_ends(student, rng):
     check_decode(student, ["B-PER", "I-PER", "O", "O", "B-ORG", "O", "B-LOC", "I-LOC"])
 
 
-@exercise("bio_decode", weight=2)
+@exercise("bio_decode", weight=2, at_most=0.4)
 def test_decode_touching(student, rng):
     """Spans that touch, of the same type and of different types"""
     check_decode(student, ordinary(rng), fill("O Bx Bx Ix Bx Ix Ix By Bx By Iy By O", kinds(rng)))
+
+
+@exercise("bio_decode", at_most=0.4)
+def test_decode_starts(student, rng):
+    """The starts alone: every B- label opens a span, and no I- label does"""
+    labels = [*ordinary(rng), *fill("O Ix Ix O O Bx Ix Iy O O Iy O", kinds(rng))]
+    spans = plain(student.bio_decode(labels))
+    if not isinstance(spans, list) or not all(isinstance(span, list) and len(span) == 3 for span in spans):
+        fail("The result should be a list of (type, start, end).", actual=spans)
+    expect([span[1] for span in spans], [span[1] for span in strict_spans(labels)], aligned(labels=labels))
 
 
 @exercise("bio_decode", weight=3)
@@ -188,13 +211,19 @@ def test_decode_odd(student, rng):
 def test_decode_edges(student, rng):
     """No spans, no tokens, and the labels are left unchanged"""
     check_decode(student, ordinary(rng), ["O", "O"], [])
-    student.bio_decode(fill("Ix O Bx Iy Bx Ix", kinds(rng)))
+    student.bio_decode(fill("Ix O Bx Iy Bx Ix", kinds(rng)))  # Stray labels, to catch a repair in place.
 
 
 @exercise("bio_decode", weight=2)
 def test_decode_long(student, rng):
     """A long sentence with every run of three labels"""
     check_decode(student, every_triple(rng) + fill("Bx" + " Ix" * 12, kinds(rng)))
+
+
+@exercise("bio_decode", at_most=0.75)
+def test_decode_longest(student, rng):
+    """Hundreds of spans, and a span of a thousand tokens"""
+    check_decode(student, long_sentence(kinds(rng)))
 
 
 def check_valid(student, *sentences):
@@ -225,3 +254,10 @@ def test_valid_edges(student, rng):
     """No tokens, unusual type names, and the labels are left unchanged"""
     check_patterns(student, rng, "", "O")
     check_valid(student, odd_sentence("Bx Ix O"), *(fill("Bx Iy", types) for types in ODD), ["B-PERSON", "I-PER"])
+
+
+@exercise("is_valid_sequence", weight=0.5, at_most=0.75)
+def test_valid_long(student, rng):
+    """More than a thousand tokens, with and without a stray label near the end"""
+    labels = long_sentence(kinds(rng))
+    check_valid(student, labels, [*labels, *fill("Ix O", kinds(rng))])

@@ -1,5 +1,6 @@
 """The four scores take the same inputs, so they share their checks."""
 
+import pytest
 from label_table import aligned
 from span_cases import every_triple, kinds, odd_sentence, paired, tagged
 from span_oracles import entity_scores, strict_spans, token_scores, type_scores
@@ -27,6 +28,11 @@ STRAY = ["O Bx Ix O / O Ix Ix O", "O Ix O / O Bx O", "Iy Iy O / Iy Iy O", "Bx O 
 TOUCHING = ["O Bx Bx O / O Bx Ix O", "O Bx Ix Ix O / O Bx Bx Bx O", "O By By Iy Bx O / O By By Iy Bx O"]
 # The same offsets recur in several sentences, and one sentence would continue the span that ends the one before.
 APART = ["Bx O / O O", "O O / Bx O", "O Bx / O Bx", "O Bx / O Bx", "O O By / O O By", "O O / Iy O"]
+# What every real corpus has, beside the errors of `tagged`: recurring offsets, touching entities and a stray label.
+USUAL = ["Bx O / O O", "O O / Bx O", "O Bx O / O Bx O", "O Bx O / O Bx O", "O Bx Bx O / O Bx Ix O", "O Bx O / O Ix O"]
+# More sentences than any round limit or batch holds. The first ones, the bulk and the last ones score differently.
+MANY = ["Bx O By / Bx O O"] * 20 + ["Bx O / Bx O"] * 1010 + ["By O Bx O O O / By O O O By O"] * 45
+PARTS = ["precision", "recall", "f1"]
 
 
 def check(student, name, gold, pred):
@@ -67,6 +73,40 @@ def check_odd(student, name):
     check(student, name, [odd_sentence("Bx O O")], [odd_sentence("Bx Iy O")])
 
 
+def part_of(scores, part):
+    """One of the three scores, or that one for each type."""
+    match scores:
+        case [_, _, _]:
+            return scores[PARTS.index(part)]
+        case dict():
+            return {kind: part_of(row, part) for kind, row in scores.items()}
+    fail("Scores should come as (precision, recall, f1).", actual=scores)
+
+
+def check_parts(student, name, gold, pred, *parts):
+    wanted, given = ORACLES[name](gold, pred), plain(getattr(student, name)(gold, pred))
+    for part in parts:
+        expect(part_of(given, part), part_of(wanted, part), f"This is the {part}.")
+
+
+def check_usual(student, name, rng, part):
+    """One score alone, on a corpus with every usual kind of error and no rare one."""
+    types = kinds(rng)
+    gold, pred = (first + rest for first, rest in zip(tagged(rng, types=types), paired(USUAL, types)))
+    check_parts(student, name, gold, pred, part)
+    check_parts(student, name, pred, gold, part)
+
+
+def check_long(student, name, rng, *lengths):
+    """Long entities that are found, or that differ from the prediction only at one end. Short ones follow each."""
+    pieces = []
+    for length in lengths:
+        inside = " Ix" * (length - 2)
+        for gold, pred in [("O Bx{} Ix", "O Bx{} Ix"), ("O Bx{} Ix", "O Bx{} O"), ("O Bx{} Ix", "Bx Ix{} Ix")]:
+            pieces.append(f"{gold.format(inside)} O By O By O / {pred.format(inside)} O By O O O")
+    check(student, name, *paired(pieces, kinds(rng)))
+
+
 @exercise("token_accuracy", weight=2)
 def test_accuracy_sentence(student, rng):
     """One sentence at a time, where O counts and so does the prefix"""
@@ -96,11 +136,30 @@ def test_accuracy_lengths(student, rng):
     check_lengths(student, "token_accuracy", rng)
 
 
-@exercise("token_f1", weight=2)
-def test_tokens_sentence(student, rng):
-    """One sentence with missed, spurious and mistyped tokens"""
-    for _ in range(2):
-        check(student, "token_f1", *tagged(rng, cuts=[]))
+@exercise("token_accuracy", at_most=0.3)
+def test_accuracy_many(student, rng):
+    """More than a thousand sentences are pooled"""
+    check(student, "token_accuracy", *paired(MANY, kinds(rng)))
+
+
+@exercise("token_accuracy", at_most=0.75)
+def test_accuracy_long(student, rng):
+    """Sentences and entities of more than a thousand tokens"""
+    check_long(student, "token_accuracy", rng, 1030)
+
+
+@exercise("token_f1", weight=9, at_most=0.3)
+@pytest.mark.parametrize("part", ["precision", "recall"])
+def test_tokens_counts(student, rng, part):
+    """One score alone, on an ordinary corpus"""
+    check_usual(student, "token_f1", rng, part)
+
+
+@exercise("token_f1", weight=3, at_most=0.5)
+def test_tokens_f1(student, rng):
+    """F1 alone, on a small corpus and a large one"""
+    check_usual(student, "token_f1", rng, "f1")
+    check_parts(student, "token_f1", *paired(MANY, kinds(rng)), "f1")
 
 
 @exercise("token_f1", weight=2)
@@ -116,29 +175,48 @@ def test_tokens_prefix(student, rng):
     check_odd(student, "token_f1")
 
 
-@exercise("token_f1")
+@exercise("token_f1", weight=2)
 def test_tokens_nothing(student, rng):
     """Zero denominators"""
     check_cases(student, "token_f1", rng, *NOTHING)
 
 
-@exercise("token_f1", promises=True)
+@exercise("token_f1", weight=2, promises=True)
 def test_tokens_lengths(student, rng):
     """ValueError on unequal lengths, and the arguments are left unchanged"""
     check_lengths(student, "token_f1", rng)
 
 
-@exercise("span_f1", weight=3)
-def test_spans_sentence(student, rng):
-    """F1 on one sentence at a time: type, start and end must all match"""
-    pieces = ["Bx Ix O O By", "Bx Bx O O By", "Bx Ix Ix O By"]
-    for gold, pred in [tagged(rng, cuts=[]), *(paired([f"Bx Ix O O By / {piece}"], kinds(rng)) for piece in pieces)]:
-        wanted = entity_scores(gold, pred)[2]
-        match plain(student.span_f1(gold, pred)):
-            case [_, _, f1]:
-                expect(f1, wanted)
-            case _:
-                fail("The result is not (precision, recall, f1).")
+@exercise("token_f1", at_most=0.3)
+def test_tokens_many(student, rng):
+    """Precision and recall are pooled over more than a thousand sentences"""
+    check_parts(student, "token_f1", *paired(MANY, kinds(rng)), "precision", "recall")
+
+
+@exercise("token_f1", at_most=0.75)
+def test_tokens_long(student, rng):
+    """Sentences and entities of more than a thousand tokens"""
+    check_long(student, "token_f1", rng, 1030)
+
+
+@exercise("span_f1", weight=12, at_most=0.3)
+@pytest.mark.parametrize("part", ["precision", "recall"])
+def test_spans_counts(student, rng, part):
+    """One score alone, on an ordinary corpus"""
+    check_usual(student, "span_f1", rng, part)
+
+
+@exercise("span_f1", weight=4, at_most=0.5)
+def test_spans_f1(student, rng):
+    """F1 alone, on a small corpus and a large one"""
+    check_usual(student, "span_f1", rng, "f1")
+    check_parts(student, "span_f1", *paired(MANY, kinds(rng)), "f1")
+
+
+@exercise("span_f1", at_most=0.6)
+def test_spans_ends(student, rng):
+    """Both ends must match, in entities of 3 to 14 tokens"""
+    check_long(student, "span_f1", rng, 3, 5, 9, 14)
 
 
 @exercise("span_f1", weight=3)
@@ -162,7 +240,7 @@ def test_spans_stray(student, rng):
     check(student, "span_f1", [gold], [[label if rng.random() < 0.8 else rng.choice(gold).item() for label in gold]])
 
 
-@exercise("span_f1", weight=2)
+@exercise("span_f1", weight=3)
 def test_spans_nothing(student, rng):
     """Zero denominators, and partly right entities that score 0"""
     check_cases(student, "span_f1", rng, *NOTHING)
@@ -170,17 +248,36 @@ def test_spans_nothing(student, rng):
         expect(student.span_f1(*paired([piece], ["PER", "LOC"])), (0.0, 0.0, 0.0))
 
 
-@exercise("span_f1", weight=2, promises=True)
+@exercise("span_f1", weight=3, promises=True)
 def test_spans_lengths(student, rng):
     """ValueError on unequal lengths, and the arguments are left unchanged"""
     check_lengths(student, "span_f1", rng)
 
 
-@exercise("per_type_scores", weight=3)
-def test_types_sentence(student, rng):
-    """Each type is charged only for its own missed and spurious spans"""
-    check(student, "per_type_scores", *tagged(rng, cuts=[]))
-    check(student, "per_type_scores", *paired(["Bx O By O O / Bx O By O Bx"], kinds(rng)))
+@exercise("span_f1", at_most=0.3)
+def test_spans_many(student, rng):
+    """Precision and recall are pooled over more than a thousand sentences"""
+    check_parts(student, "span_f1", *paired(MANY, kinds(rng)), "precision", "recall")
+
+
+@exercise("span_f1", at_most=0.75)
+def test_spans_long(student, rng):
+    """Sentences and entities of more than a thousand tokens"""
+    check_long(student, "span_f1", rng, 1030)
+
+
+@exercise("per_type_scores", weight=9, at_most=0.3)
+@pytest.mark.parametrize("part", ["precision", "recall"])
+def test_types_counts(student, rng, part):
+    """One score alone, on an ordinary corpus"""
+    check_usual(student, "per_type_scores", rng, part)
+
+
+@exercise("per_type_scores", weight=3, at_most=0.5)
+def test_types_f1(student, rng):
+    """F1 alone, on a small corpus and a large one"""
+    check_usual(student, "per_type_scores", rng, "f1")
+    check_parts(student, "per_type_scores", *paired(MANY, kinds(rng)), "f1")
 
 
 @exercise("per_type_scores", weight=2)
@@ -189,7 +286,7 @@ def test_types_pooled(student, rng):
     check_cases(student, "per_type_scores", rng, POOLED, APART)
 
 
-@exercise("per_type_scores", weight=2)
+@exercise("per_type_scores", weight=3)
 def test_types_keys(student, rng):
     """Types that have spans on one side only, or on neither"""
     check_cases(student, "per_type_scores", rng, *NOTHING, ["Bx O By / Bx O O"], ["Bx O O / Bx O By"])
@@ -202,7 +299,19 @@ def test_types_stray(student, rng):
     check_odd(student, "per_type_scores")
 
 
-@exercise("per_type_scores", promises=True)
+@exercise("per_type_scores", weight=2, promises=True)
 def test_types_lengths(student, rng):
     """ValueError on unequal lengths, and the arguments are left unchanged"""
     check_lengths(student, "per_type_scores", rng)
+
+
+@exercise("per_type_scores", at_most=0.3)
+def test_types_many(student, rng):
+    """Precision and recall are pooled over more than a thousand sentences"""
+    check_parts(student, "per_type_scores", *paired(MANY, kinds(rng)), "precision", "recall")
+
+
+@exercise("per_type_scores", at_most=0.75)
+def test_types_long(student, rng):
+    """Sentences and entities of more than a thousand tokens"""
+    check_long(student, "per_type_scores", rng, 1030)

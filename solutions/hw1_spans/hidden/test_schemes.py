@@ -1,6 +1,6 @@
 from label_table import aligned
 from seqeval.scheme import IOBES
-from span_cases import every_triple, fill, kinds, odd_sentence, ordinary
+from span_cases import every_triple, fill, kinds, long_sentence, odd_sentence, ordinary
 from span_oracles import is_valid, lenient_spans, spell, strict_spans
 
 from seqcheck import exercise, expect, expect_error
@@ -21,7 +21,7 @@ def with_stray(rng):
     return [*ordinary(rng), *fill("Ix O", kinds(rng)), *ordinary(rng)]
 
 
-@exercise("lenient_decode", weight=2)
+@exercise("lenient_decode", weight=2, at_most=0.3)
 def test_lenient_after_outside(student, rng):
     """Valid spans, and spans that open with I- after O"""
     check_lenient(student, with_stray(rng), *patterns(rng, "O Ix Ix Ix O", "O Bx O Ix Ix O Ix O"))
@@ -29,8 +29,14 @@ def test_lenient_after_outside(student, rng):
 
 @exercise("lenient_decode", weight=2)
 def test_lenient_change(student, rng):
-    """An I- label after another type, and a B- label after the same type"""
-    check_lenient(student, with_stray(rng), *patterns(rng, "O Bx Iy Iy O", "O Bx Iy Ix O", "O Ix Bx Bx Ix Bx O"))
+    """An I- label after another type"""
+    check_lenient(student, with_stray(rng), *patterns(rng, "O Bx Iy Iy O", "O Bx Iy Ix O"))
+
+
+@exercise("lenient_decode", at_most=0.4)
+def test_lenient_touching(student, rng):
+    """A B- label after the same type"""
+    check_lenient(student, with_stray(rng), *patterns(rng, "O Ix Bx Bx Ix Bx O"))
 
 
 @exercise("lenient_decode", weight=2)
@@ -43,13 +49,19 @@ def test_lenient_ends(student, rng):
 def test_lenient_edges(student, rng):
     """No spans, no tokens, unusual type names, and the labels are left unchanged"""
     check_lenient(student, ["O"], [], odd_sentence("O Bx Ix O Ix Iy O"))
-    student.lenient_decode(["I-PER", *with_stray(rng)])
+    student.lenient_decode(["I-PER", *with_stray(rng)])  # To catch a repair of the first label in place.
 
 
 @exercise("lenient_decode", weight=2)
 def test_lenient_long(student, rng):
     """A long sentence with every run of three labels"""
     check_lenient(student, every_triple(rng))
+
+
+@exercise("lenient_decode", at_most=0.75)
+def test_lenient_longest(student, rng):
+    """Hundreds of spans, and a span of a thousand tokens"""
+    check_lenient(student, long_sentence(kinds(rng), single="Ix"))
 
 
 def as_bioes(labels):
@@ -96,10 +108,23 @@ def test_bioes_invalid(student, rng):
     check_to_bioes(student, ordinary(rng), with_stray(rng), *patterns(rng, "Ix Bx", "Bx Iy O", "Bx Ix Iy", "Bx O Ix"))
 
 
-@exercise("bio_to_bioes", promises=True)
+@exercise("bio_to_bioes", at_most=0.8, promises=True)
 def test_bioes_edges(student, rng):
     """No spans, no tokens, unusual type names, and the labels are left unchanged"""
     check_to_bioes(student, ["O"], [], odd_sentence("Bx O Bx Ix Ix O"))
+
+
+def long_pair(rng):
+    """One long sentence in BIO and in BIOES."""
+    types = kinds(rng)
+    return long_sentence(types), long_sentence(types, single="Sx", last="Ey")
+
+
+@exercise("bio_to_bioes", at_most=0.75)
+def test_bioes_long(student, rng):
+    """Hundreds of spans, and a span of a thousand tokens"""
+    bio, bioes = long_pair(rng)
+    expect(student.bio_to_bioes(bio), bioes)
 
 
 def check_to_bio(student, *sentences):
@@ -129,10 +154,16 @@ def test_bio_unopened(student, rng):
     check_to_bio(student, as_bioes(ordinary(rng)), *patterns(rng, *texts, "Bx Ey", "Bx Iy Ex", "Bx Ix Ey"))
 
 
-@exercise("bioes_to_bio", weight=2)
+@exercise("bioes_to_bio", at_most=0.4)
 def test_bio_unfinished(student, rng):
     """ValueError for a span that is never finished"""
-    texts = ["Bx", "O Bx Ix", "Bx O", "Bx Ix O", "Bx Sx", "Bx Bx Ex", "Bx Ix By Ey", "Bx O Ex", "Bx Sx Ex"]
+    check_to_bio(student, as_bioes(ordinary(rng)), *patterns(rng, "O Bx O O", "O Bx Ix O O"))
+
+
+@exercise("bioes_to_bio", weight=2)
+def test_bio_cut_off(student, rng):
+    """ValueError for a span that the next span, or the end of the sentence, cuts off"""
+    texts = ["Bx", "O Bx Ix", "Bx O", "Bx Sx", "Bx Bx Ex", "Bx Ix By Ey", "Bx O Ex", "Bx Sx Ex"]
     check_to_bio(student, as_bioes(ordinary(rng)), *patterns(rng, *texts))
 
 
@@ -140,6 +171,14 @@ def test_bio_unfinished(student, rng):
 def test_bio_edges(student, rng):
     """No spans, no tokens, unusual type names, and the labels are left unchanged"""
     check_to_bio(student, ["O"], [], odd_sentence("Sx O Bx Ix Ex O"))
+
+
+@exercise("bioes_to_bio", at_most=0.75)
+def test_bio_long(student, rng):
+    """Hundreds of spans, and a span of a thousand tokens"""
+    bio, bioes = long_pair(rng)
+    expect(student.bioes_to_bio(list(bioes)), bio)
+    expect_error(ValueError, student.bioes_to_bio, [*bioes, "E-PER", "O"])
 
 
 def check_roles(student, predicates, arguments, length):
@@ -200,3 +239,12 @@ def test_roles_invalid(student, rng):
     for span in [(second, second + 1), (second - 1, second + 1), (1, 2), (length - 1, length + 1), (-1, 0)]:
         check_roles(student, predicates, [*arguments, (second, "A3", *span)], length)
     check_roles(student, predicates, [(second, "A3", second - 1, second - 1), *arguments], length)
+
+
+@exercise("role_labels", at_most=0.75)
+def test_roles_long(student, rng):
+    """A dozen predicates in a sentence of more than a thousand tokens"""
+    predicates = list(range(1030 + int(rng.integers(5)), 1060, 2))[:12]
+    arguments = [(place, "A0", 1, place) for place in predicates]
+    rows = [["O", "B-A0", *["I-A0"] * (place - 2), "B-V", *["O"] * (1059 - place)] for place in predicates]
+    expect(student.role_labels(predicates, arguments, 1060), rows)
