@@ -8,10 +8,10 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-ALL_CHARACTERS = 200_000  # How much of a hand-in is parsed: several times the longest honest one.
+_ALL_CHARACTERS = 200_000  # How much of a hand-in is parsed: several times the longest honest one.
 _DEFINITION_CHARACTERS = 20_000  # In a file that is too long or too broken to parse whole.
 _MENDS = 4
-_DEFINITION = re.compile(r"(?m)^(?:def|class) +(\w+)")
+_DEFINITION = re.compile(r"(?m)^(?:def|class|import|from) +(\w+)")
 _STRING_OR_COMMENT = re.compile(
     r"""("{3}(?:[^\\]|\\.)*?(?:"{3}|\\?\Z)|'{3}(?:[^\\]|\\.)*?(?:'{3}|\\?\Z)"""
     r"""|"(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.)*+'?)|#([^\n]*)""",
@@ -47,7 +47,7 @@ class Outline:
 
 
 def outline_of(files: Mapping[str, str], exercises: Collection[str]) -> Outline:
-    outline, room = Outline(), ALL_CHARACTERS
+    outline, room = Outline(), _ALL_CHARACTERS
     pieces: list[tuple[bool, str, int, str]] = []
     # Files with exercises come first, so that padding cannot use up the room before them.
     for file in sorted(files, key=lambda file: not any(f"def {name}" in files[file] for name in exercises)):
@@ -104,7 +104,7 @@ def _parse(text: str) -> ast.Module | int:
 
 
 def _pieces(text: str) -> Iterator[tuple[str, int, str]]:
-    """The name, first line and text of all that looks like a definition."""
+    """The name, first line and text of all that looks like a definition or an import."""
     line, position = 1, 0
     for match, following in pairwise([*_DEFINITION.finditer(text), None]):
         assert match
@@ -124,7 +124,7 @@ def _mended(piece: str) -> ast.Module | None:
         indent = _indent(lines[index])
         following = next((line for line in lines[index + 1 :] if line.strip()), "")
         if index == 0:
-            lines[0] = re.sub(r"^\w+ +(\w+).*", r"def \1():", lines[0])
+            lines[0] = re.sub(r"^(?:def|class) +(\w+).*", r"def \1():", lines[0])
         elif indent and attempt < _MENDS:
             lines[index] = indent + ("if _:" if len(_indent(following)) > len(indent) else "pass")
         else:

@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple
 
 from seqlab.core.exercise_result import ExerciseResult
 from seqlab.course.folder import Assignment
-from seqlab.integrity.definitions import ALL_CHARACTERS, Definition, Outline, code_of, comments_of, outline_of
+from seqlab.integrity.definitions import Definition, Outline, code_of, comments_of, outline_of
 from seqlab.integrity.fingerprints import code_prints, prose_prints
 from seqlab.integrity.simplify import formula_of, simplified
 from seqlab.integrity.steps import routines_of
@@ -52,13 +52,14 @@ class TraitReader:
         texts |= {module: assignment.reference[module] for module in manifest.earlier}
         self._given_lines = {line.strip() for text in assignment.stubs.values() for line in text.split("\n")}
         self._given_comments = {comment.strip() for text in texts.values() for _, comment in comments_of(text)}
+        self._given_comments.add("YOUR CODE HERE")  # nbgrader's.
         prompts = [question.prompt for question in manifest.written]
         self._given = {fingerprint for fingerprint, _ in prose_prints(enumerate(prompts))}
         self._given_names = set(self._exercises)
         for name, text in texts.items():
             outline = outline_of({name: text}, self._exercises)
             self._given_names |= outline.definitions.keys() if name in assignment.stubs else set()
-            for definition in (each for same_name in outline.definitions.values() for each in same_name):
+            for definition in chain.from_iterable(outline.definitions.values()):
                 for routine in routines_of(definition.node, self._fixed_names(outline)):
                     self._given.update(fingerprint for fingerprint, _ in code_prints(routine))
                     self._given.update(fingerprint for fingerprint, _ in code_prints(simplified(routine, {})))
@@ -66,8 +67,8 @@ class TraitReader:
     def read(self, work: Work) -> Traits:
         outline = outline_of(work.files, self._exercises)
         traits = Traits(code=code_of(outline, self._exercises), whole=outline.whole)
-        found = chain(self._code(work, outline, traits.code), self._comments(work), _answers(work), _behaviour(work))
-        for part, file, prints in found:
+        in_code = chain(self._code(work, outline, traits.code), self._comments(work, traits.code))
+        for part, file, prints in chain(in_code, _answers(work), _behaviour(work)):
             for fingerprint, lines in prints:
                 if fingerprint not in self._given:
                     traits.prints[part].setdefault(fingerprint, []).append((file, lines))
@@ -81,7 +82,7 @@ class TraitReader:
 
     def _code(self, work: Work, outline: Outline, code: dict[str, list[Definition]]) -> Iterator[Found]:
         fixed, formulas = self._fixed_names(outline), {}
-        for definition in (each for definitions in code.values() for each in definitions):
+        for definition in chain.from_iterable(code.values()):
             if isinstance(node := definition.node, ast.FunctionDef) and node.name not in fixed:
                 for formula in filter(None, map(formula_of, routines_of(node, fixed))):
                     formulas[node.name] = formula
@@ -97,13 +98,15 @@ class TraitReader:
                     prints = code_prints(simplified(routine, formulas))
                     yield Part("code", exercise), definition.file, (p for p in prints if not written.isdisjoint(p[1]))
 
-    def _comments(self, work: Work) -> Iterator[Found]:
-        room = ALL_CHARACTERS
-        for file, source in work.files.items():
-            comments = [(line, text) for line, text in comments_of(source[:room]) if not text.startswith(" %% cell")]
+    def _comments(self, work: Work, code: dict[str, list[Definition]]) -> Iterator[Found]:
+        """Those in the exercises' code. Elsewhere a notebook has comments that the release wrote."""
+        inside: dict[str, set[int]] = defaultdict(set)
+        for definition in chain.from_iterable(code.values()):
+            inside[definition.file].update(definition.lines)
+        for file, lines in inside.items():
+            comments = [(line, text) for line, text in comments_of(work.files[file]) if line in lines]
             own = [(line, text) for line, text in comments if text.strip() not in self._given_comments]
             yield Part("comments"), file, prose_prints(own)
-            room = max(0, room - len(source))
 
 
 def _answers(work: Work) -> Iterator[Found]:
@@ -121,14 +124,15 @@ def sentences(answer: str) -> list[str]:
 
 
 def _symptoms(result: ExerciseResult) -> Iterator[tuple[object, ...]]:
-    """How an exercise went wrong, from the outline to the detail. A hole in the code is no way of being wrong."""
+    """How an exercise went wrong, from the outline to the detail."""
     failed = [check for check in result.checks if not check.passed]
-    if not failed or any("NotImplementedError" in check.reason for check in failed):
-        return
-    outline = (result.mistake, *((check.title, check.reason) for check in failed))
-    yield outline
     failures = [result.counterexample, *(check.failure for check in failed)]
     # Addresses differ from run to run.
     results = [(each.call, re.sub(r"0x\w+", "", each.actual)) for each in failures if each and each.actual]
+    unfinished = any("NotImplementedError" in check.reason for check in failed)
+    if unfinished or (len(failed) == len(result.checks) and not results):
+        return  # Code that never gives a result fails alike for everyone.
+    outline = (result.mistake, *((check.title, check.reason) for check in failed))
+    yield outline
     if results:
         yield (*outline, *results)

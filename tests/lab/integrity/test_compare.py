@@ -125,6 +125,13 @@ def test_the_same_rare_wrong_results_count_for_much(term):
     assert found["rare1", "rare2"] > 1.5 * found["rare1", "same-tests"] > 0
 
 
+def test_code_that_raises_on_every_test_is_not_alike_for_that(term):
+    check = Check(title="Any", hidden=True, points=1, passed=False, reason="raised NameError")
+    for student in ("one", "two"):
+        term.add(student, "", exercises=[wrong("")[0].model_copy(update={"checks": [check]})])
+    assert term.evidence() == {}
+
+
 def test_written_answers_are_compared(term):
     answer = "Accuracy rewards the many outside tokens, so a tagger that finds nothing still looks quite good."
     term.add("one", answers={"why": answer})
