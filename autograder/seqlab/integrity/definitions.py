@@ -52,8 +52,8 @@ def outline_of(files: Mapping[str, str], exercises: Collection[str]) -> Outline:
     # Files with exercises come first, so that padding cannot use up the room before them.
     for file in sorted(files, key=lambda file: not any(f"def {name}" in files[file] for name in exercises)):
         text = files[file]
-        if len(text) <= room // 2 and isinstance(tree := _parse(text), ast.Module):
-            room -= len(text)
+        if (size := _code_size(text)) <= room // 2 and isinstance(tree := _parse(text), ast.Module):
+            room -= size
             _note(outline, file, tree)
         else:
             outline.whole = False
@@ -91,6 +91,11 @@ def comments_of(text: str) -> Iterator[tuple[int, str]]:
 
 def without_comments(text: str) -> str:
     return _STRING_OR_COMMENT.sub(r"\1", text)
+
+
+def _code_size(text: str) -> int:
+    """Without comments and plain strings, which take no time to read. A released notebook holds a very long one."""
+    return len(_STRING_OR_COMMENT.sub(lambda match: match[0] if "{" in (match[1] or "") else "", text))
 
 
 def _parse(text: str) -> ast.Module | int:

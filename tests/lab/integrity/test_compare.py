@@ -96,6 +96,12 @@ def test_a_function_with_a_syntax_error_is_still_matched(term):
     assert term.evidence()["a-source", "copy"] > 8 and "only in part: copy" in term.page
 
 
+def test_a_long_string_such_as_a_notebooks_kit_leaves_a_hand_in_whole(term):
+    term.add("notebook", "KIT = (\n" + f'    "{"Ab+/" * 25}"\n' * 3000 + ")\n" + SOURCE)
+    term.evidence()
+    assert "only in part" not in term.page
+
+
 def test_stubs_given_code_prompts_and_right_quiz_answers_count_for_nothing(term):
     assignment = term.assignment
     question = assignment.manifest.written[0]
