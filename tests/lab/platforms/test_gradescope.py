@@ -101,6 +101,24 @@ def test_visible_tests_show_at_once_and_tell_nothing_of_the_hidden(container):
 
 
 @as_root
+def test_visible_entries_are_the_same_whatever_the_hidden_tests_say(tmp_path):
+    # Both fail the visible test of is_leap. One also crashes in a hidden test, and is capped by one of days_in.
+    is_leap = (
+        "def is_leap(year):\n    {}\n    return year == 2025 or year % 4 == 0 and (year % 100 > 0 or year % 400 == 0)\n"
+    )
+    days_in = "def days_in(year):\n    return (366 if year % 4 == 0 else 365) + (year == {})\n"
+    shown, scores = [], []
+    for name, line, year in [("well", "pass", 0), ("badly", "assert year < 9999 or __import__('os')._exit(1)", 1997)]:
+        container = Container(tmp_path / name)
+        container.edit("solutions/dates/hidden/test_dates.py", '"days_in")', '"days_in", at_most=0.1)')
+        results = container.grade(modules(is_leap.format(line), days_in.format(year)))
+        shown.append([results["output"], *(test for test in results["tests"] if test["visibility"] == "visible")])
+        scores.append(results["score"])
+    assert shown[0] == shown[1] and [test["score"] for test in shown[0][1:]] == [0, 1]
+    assert scores == [13, 6.5] and "to its score of 0.5" in results["tests"][3]["output"]
+
+
+@as_root
 def test_student_code_cannot_read_or_change_gradescopes_files(container):
     names = ["source/course/solutions/seed.txt", "results/results.json", "submission_metadata.json"]
     paths = [str(container.root / name) for name in names]

@@ -29,7 +29,7 @@ class Student:
         monkeypatch.setattr(entry.Grader, "__exit__", lambda *_: None)
         monkeypatch.setattr(entry.Grader, "grade", self.grade)
 
-    def grade(self, submission, progress):
+    def grade(self, submission, progress=lambda _: None):
         checks = [Check(title="t", hidden=hidden, points=5, passed=not hidden) for hidden in (False, True)]
         exercise = ExerciseResult(name="is_leap", score=5, max_score=10, status="failed", checks=checks)
         result = Result(assignment="dates", student="s", score=5, max_score=10, exercises=[exercise])

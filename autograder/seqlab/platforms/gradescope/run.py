@@ -13,6 +13,7 @@ from seqlab.course.folder import Course
 from seqlab.course.settings import Settings
 from seqlab.grading.grader import Grader
 from seqlab.intake.entries import read_one
+from seqlab.intake.submission import Submission
 from seqlab.platforms.gradescope.memory import worker_budget
 from seqlab.platforms.gradescope.ration import Ration, read_ration
 from seqlab.platforms.gradescope.results import gradescope_results
@@ -45,6 +46,7 @@ class _Reporter:
     ration: Ration | None = None
     notice: str = ""
     latest: Result | None = None
+    visible_run: Result | None = None
 
     def ration_by(self, metadata: Path, per_day: int) -> None:
         # Gradescope shows the total beside "hidden" entries, so that setting would not keep the ration.
@@ -58,6 +60,10 @@ class _Reporter:
         else:
             self.ration = None if until_due and ration.is_late else ration
 
+    @property
+    def conceals(self) -> bool:
+        return not self.ration.allows if self.ration else self.settings.gradescope.hidden != "visible"
+
     def report(self, result: Result | None, unfinished: str = _STOPPED) -> None:
         self.latest = result
         settings, notice, ledger = self.settings, self.notice, {}
@@ -66,7 +72,7 @@ class _Reporter:
             counts = result is not None and result.status == "graded" and unfinished in ("", _OUT_OF_TIME)
             settings = _with_hidden(settings, "visible") if counts and self.ration.allows else settings
             notice, ledger = self.ration.notice(counts, settings.timezone), self.ration.ledger(counts)
-        view = gradescope_results(result, settings, unfinished)
+        view = gradescope_results(result, settings, unfinished, self.visible_run)
         view["output"] = "\n".join(filter(None, [notice, view["output"]]))
         view["extra_data"] |= ledger
         write_atomically(self.path, json.dumps(view, allow_nan=False, indent=1))
@@ -74,6 +80,14 @@ class _Reporter:
 
 def _with_hidden(settings: Settings, visibility: str) -> Settings:
     return settings.model_copy(update={"gradescope": settings.gradescope.model_copy(update={"hidden": visibility})})
+
+
+def _without_hidden_tests(grader: Grader, submission: Submission, result: Result) -> Result:
+    """Hidden verdicts decide caps, stand-ins and wording. So what shows at once comes from a run that has none."""
+    checks = [(exercise.name, check) for exercise in result.exercises for check in exercise.checks]
+    visible = {(name, check.title) for name, check in checks if not check.hidden}
+    grader.voided = sorted({(name, check.title) for name, check in checks} - visible)
+    return grader.grade(submission)
 
 
 def run(root: Path, name: str, hidden_per_day: int | None = None) -> int:
@@ -90,8 +104,10 @@ def run(root: Path, name: str, hidden_per_day: int | None = None) -> int:
         submission = read_one(root / "submission", assignment)
         budget = worker_budget(assignment, submission)
         with Grader(assignment, isolation="uid", secrets=closed, memory_mb=budget) as grader:
-            reporter.report(grader.grade(submission, progress=reporter.report), "")
+            reporter.report(result := grader.grade(submission, progress=reporter.report), "")
             unfinished = ""
+            if reporter.conceals and any(exercise.status != "passed" for exercise in result.exercises):
+                reporter.visible_run = _without_hidden_tests(grader, submission, result)
             signal.signal(signal.SIGTERM, signal.SIG_IGN)
     except _OutOfTime:
         unfinished = unfinished and _OUT_OF_TIME
