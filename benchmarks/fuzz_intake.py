@@ -97,7 +97,7 @@ def check(found: Submission) -> str:
     sources = set(found.modules.values())
     assert len({source.filename for source in sources}) == len(sources)
     "".join([found.problem or "", *(source.filename + source.text for source in sources)]).encode()
-    fields = {key: value for key, value in vars(found).items() if key in Result.model_fields}
+    fields = {key: value for key, value in vars(found).items() if key in Result.model_fields and key != "papers"}
     Result(assignment="", score=0, max_score=0, **fields).model_dump_json()
     return "unreadable" if found.problem else "read"
 

@@ -14,7 +14,7 @@ from seqcheck.core.text import print_anything, tame
 from seqcheck.handin.export import export
 from seqcheck.handin.pack import pack
 from seqcheck.runner.report import BROKEN, PASSED, Report, new_report
-from seqcheck.source.folder import read_handout, read_notebook
+from seqcheck.source.folder import read_handout, read_notebook, walk_work
 from seqcheck.views.text import report_lines
 
 _POLL_SECONDS = 0.05
@@ -62,10 +62,20 @@ def show(report: Report, folder: Path, options: argparse.Namespace) -> None:
 def saved(folder: Path, notebook: Path | None) -> dict[Path, tuple[int, int]]:
     """When each file of the work was last written, and its size."""
     stamps = {}
-    for path in [notebook] if notebook else folder.glob("*.py"):
+    modules = [path for path in walk_work(folder) if path.suffix == ".py"]
+    for path in [notebook, *modules] if notebook else modules:
         with suppress(OSError):  # Some editors remove a file as they save it.
             stamps[path] = path.stat().st_mtime_ns, path.stat().st_size
     return stamps
+
+
+def wait_for_change(folder: Path, notebook: Path | None, stamps: dict[Path, tuple[int, int]]) -> None:
+    """Where a look takes long, as beside a large data set, it looks less often."""
+    while True:
+        start = time.monotonic()
+        if saved(folder, notebook) != stamps:
+            return
+        time.sleep(max(_POLL_SECONDS, 4 * (time.monotonic() - start)))
 
 
 def check(folder: Path, manifest: Manifest, options: argparse.Namespace) -> int:
@@ -90,8 +100,7 @@ def check(folder: Path, manifest: Manifest, options: argparse.Namespace) -> int:
                 return report.exit_code
             print("\nWatching for changes. Press Ctrl-C to stop.", flush=True)
             supervisor.prepare()
-            while saved(folder, options.notebook) == stamps:
-                time.sleep(_POLL_SECONDS)
+            wait_for_change(folder, options.notebook, stamps)
     finally:
         supervisor.stop()
 

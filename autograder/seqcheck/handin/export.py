@@ -4,15 +4,19 @@ import ast
 import itertools
 import re
 import warnings
+from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from seqcheck.core.errors import Broken
 from seqcheck.core.manifest import Manifest
+from seqcheck.source.blocks import CELL, find_blocks
 from seqcheck.source.folder import read_sources
 from seqcheck.source.outline import globals_used, shortfall
+from seqcheck.source.parsing import UNREADABLE
 from seqcheck.source.program import Source
-from seqcheck.source.statements import Definition, Statement, split_statements
+from seqcheck.source.statements import Definition, Statement, one_import_each, split_statements
 
 
 @dataclass(frozen=True)
@@ -60,41 +64,52 @@ def export(folder: Path, manifest: Manifest, notebook: Source) -> list[str]:
 def _readable_cells(notebook: Source) -> tuple[str, list[str]]:
     """The code of the cells that parse, and a remark on each that does not."""
     good, remarks = [], []
-    for cell in re.split(r"(?m)^(?=# %% cell \d+$)", notebook.text):
+    for cell in re.split(rf"(?m)^(?={CELL}\d+$)", notebook.text):
         title, _, code = cell.partition("\n")
         try:
             with warnings.catch_warnings(action="ignore"):
                 ast.parse(code)
             good.append(code + "\n")
-        except (SyntaxError, ValueError) as error:
+        except UNREADABLE as error:
             remarks.append(f"Cell {title.split()[-1]} was left out: {getattr(error, 'msg', error)}.")
     return "".join(good), remarks
 
 
 def _pieces(text: str, statements: list[Statement]) -> list[Piece]:
-    lines, pieces = text.split("\n"), []
+    lines, pieces = text.split("\n"), list[Piece]()
+    blocks = {line: block for block in find_blocks(text) for line in range(block.lines.start, block.lines.stop)}
+    compiled = defaultdict(list)
+    for statement in statements:
+        compiled[statement.line] += [statement] if statement.code else []
     with warnings.catch_warnings(action="ignore"):
         nodes = ast.parse(text).body
     for node in nodes:
-        if not (parts := [s for s in statements if s.line == node.lineno and s.code]):
+        if not compiled[node.lineno]:
             continue  # A stub, copied below its answer.
-        if isinstance(node, ast.If) and "__name__" in ast.unparse(node.test):
+        uses = frozenset(globals_used(compiled[node.lineno]))
+        if isinstance(node, ast.If) and "__name__" in lines[node.lineno - 1]:
             continue  # It is not meant to run on import.
         if isinstance(node, ast.Import | ast.ImportFrom):
-            for alias in list(node.names):
-                node.names, name = [alias], alias.asname or alias.name.partition(".")[0]
-                kind = "future" if getattr(node, "module", None) == "__future__" else "import"
-                pieces.append(Piece(ast.unparse(node), kind, frozenset([name]), frozenset(), frozenset()))
+            pieces += _imports(node)
         elif isinstance(node, Definition):
-            first = min(part.lineno for part in [node, *node.decorator_list])
-            source = "\n".join(lines[first - 1 : node.end_lineno])
-            uses = frozenset(globals_used(parts))
-            pieces.append(Piece(source, "definition", frozenset([node.name]), frozenset(), uses))
+            pieces.append(Piece(blocks[node.lineno - 1].text, "definition", frozenset([node.name]), frozenset(), uses))
         else:
-            source = ast.get_source_segment(text, node) or ""
-            defines, changes = _targets(node)
-            pieces.append(Piece(source, "other", defines, changes, frozenset(globals_used(parts))))
+            pieces.append(Piece(_segment(lines, node), "other", *_targets(node), uses))
     return pieces
+
+
+def _imports(node: ast.Import | ast.ImportFrom) -> Iterator[Piece]:
+    kind = "future" if getattr(node, "module", None) == "__future__" else "import"
+    for alias, single in zip(node.names, one_import_each(node)):
+        name = alias.asname or alias.name.partition(".")[0]
+        yield Piece(ast.unparse(single), kind, frozenset([name]), frozenset(), frozenset())
+
+
+def _segment(lines: list[str], node: ast.stmt) -> str:
+    """As `ast.get_source_segment`, which reads the whole text for each statement. Columns count bytes."""
+    own = [line.encode() for line in lines[node.lineno - 1 : node.end_lineno]]
+    own[-1] = own[-1][: node.end_col_offset]
+    return b"\n".join(own)[node.col_offset :].decode()
 
 
 def _targets(statement: ast.stmt) -> tuple[frozenset[str], frozenset[str]]:

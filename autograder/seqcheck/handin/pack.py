@@ -1,72 +1,104 @@
-"""`--pack`: the zip to hand in, and what is in it."""
+"""`--pack`: the zip to hand in, what is in it, and what is not."""
 
 import re
 import zipfile
 from pathlib import Path
 
 from seqcheck.core.errors import Broken
-from seqcheck.core.manifest import Manifest
-from seqcheck.source.folder import read_given_names, read_notebook, read_sources
-from seqcheck.source.outline import operands, shortfall
-from seqcheck.source.program import Source, text_of
-from seqcheck.source.statements import Statement, split_statements
+from seqcheck.core.manifest import MANIFEST, Manifest
+from seqcheck.source.answers import prose_of, read_answers
+from seqcheck.source.folder import read_given_names, read_work, walk_work
+from seqcheck.source.helpers import OwnFile
+from seqcheck.source.imports import library_names
+from seqcheck.source.outline import shortfall
+from seqcheck.source.program import read_cells, text_of
+from seqcheck.source.statements import split_statements
 
 HAND_IN = "hand-in.zip"
 ANSWERS = "answers.md"
+_OF_THE_HANDOUT = re.compile(rf"{MANIFEST}|{HAND_IN}|README\.md|pytest\.ini|requirements[\w-]*\.txt")
+_LISTED = 20
 
 
 def pack(folder: Path, manifest: Manifest, notebook: Path | None) -> list[str]:
     """Write the zip, and return the lines that describe it."""
-    given = read_given_names(folder, manifest)
-    sources = {name: source for name, source in read_sources(folder).items() if name not in given}
-    if notebook:
-        sources |= dict.fromkeys(manifest.modules, read_notebook(notebook))
+    work = read_work(folder, manifest, [notebook, folder] if notebook else [folder])
     needed = [*manifest.modules, *manifest.earlier]
-    modules = _with_helpers(needed, sources)
-    paths = list(dict.fromkeys(Path(sources[name].filename) for name in modules))
-    if not paths:
+    if not work:
         raise Broken(f"There is nothing to hand in: {folder} has none of {', '.join(f'{n}.py' for n in needed)}.")
-    warnings = [f"{name}.py is missing" for name in needed if name not in modules]
-    for exercise in manifest.exercises:
-        if exercise.module in modules and (problem := shortfall(modules[exercise.module], exercise.name)):
-            warnings.append(f"{exercise.name} {problem}")
-    if manifest.written and (folder / ANSWERS).is_file():
-        answered = _answered(text_of((folder / ANSWERS).read_bytes()), manifest)
-        if not notebook:
-            warnings += [f"{ANSWERS} has no answer to {q.name}" for q in manifest.written if q.name not in answered]
-        paths += [folder / ANSWERS] if answered or not notebook else []
-    elif manifest.written and not notebook:
-        warnings.append(f"{ANSWERS} is missing")
-    partial = folder / f".{HAND_IN}.partial"
+    paths = {"/".join([*f.folder, Path(f.source.filename).name]): Path(f.source.filename) for f in work.values()}
+    on_sheet = _answered(folder / ANSWERS, manifest)
+    if manifest.written and (folder / ANSWERS).is_file() and (on_sheet or not notebook):
+        paths[ANSWERS] = folder / ANSWERS
+    _write_zip(folder / HAND_IN, paths)
+
+    unfinished = [f"{name}.py is missing" for name in needed if name not in work] + _unfinished(work, manifest)
+    if manifest.written and not notebook and ANSWERS not in paths:
+        unfinished.append(f"{ANSWERS} is missing")
+    else:
+        answered, where = on_sheet | (_answered(notebook, manifest) if notebook else set()), notebook or Path(ANSWERS)
+        unfinished += [f"{where.name} has no answer to {q.name}" for q in manifest.written if q.name not in answered]
+    lines = _section(f"Wrote {HAND_IN}, which holds:", list(paths))
+    lines += _section("Left out:", _left_out(folder, manifest, set(paths), notebook))
+    return [*lines, *(_section("Not finished:", unfinished)[:-1] or ["Nothing is missing or a stub."])]
+
+
+def _section(heading: str, items: list[str]) -> list[str]:
+    return [heading, *(f"  {item}" for item in items), ""] if items else []
+
+
+def _write_zip(target: Path, paths: dict[str, Path]) -> None:
+    partial = target.with_name(f".{target.name}.partial")
     with zipfile.ZipFile(partial, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
-        for path in paths:
-            archive.write(path, path.name)
-    partial.replace(folder / HAND_IN)
-    lines = [f"Wrote {HAND_IN}, which holds:", *(f"  {path.name}" for path in paths), ""]
-    lines += ["Not finished:", *(f"  {text}" for text in warnings)] if warnings else ["Nothing is missing or a stub."]
-    if not notebook and (notebooks := sorted(folder.glob("*.ipynb"))):
-        lines += ["", f"{notebooks[0].name} is not in it. If your work is there, add --notebook and its name."]
-    return lines
+        for name, path in paths.items():
+            archive.write(path, name)
+    partial.replace(target)
 
 
-def _with_helpers(names: list[str], sources: dict[str, Source]) -> dict[str, list[Statement]]:
-    """These modules, and the student's own files that they import, directly or not."""
-    found: dict[str, list[Statement]] = {}
-    waiting = list(names)
-    for name in waiting:
-        if name in sources and name not in found:
-            found[name] = split_statements(sources[name].text, sources[name].filename)
-            imported = operands(found[name], "IMPORT_NAME")
-            waiting += sorted(imported | (operands(found[name], "IMPORT_FROM") if "" in imported else set()))
-    return found
+def _answered(path: Path, manifest: Manifest) -> set[str]:
+    """The questions that an answer sheet or a notebook answers, as grading will read it."""
+    text = text_of(path.read_bytes()) if path.is_file() else ""
+    notebook = path.name != ANSWERS
+    return set(read_answers(prose_of(read_cells(text)) if notebook else [("", text)], manifest.written, notebook))
 
 
-def _answered(sheet: str, manifest: Manifest) -> set[str]:
-    """The questions with more under their heading than the quoted prompt."""
-    names, answered, current = {question.name.lower(): question.name for question in manifest.written}, set(), None
-    for line in sheet.splitlines():
-        if (heading := re.fullmatch(r"\s*#+\s*(\S+)\s*", line)) and heading[1].lower() in names:
-            current = names[heading[1].lower()]
-        elif current and line.strip() and not line.lstrip().startswith(">"):
-            answered.add(current)
-    return answered
+def _unfinished(work: dict[str, OwnFile], manifest: Manifest) -> list[str]:
+    sources = {work[module].source for module in manifest.modules if module in work}
+    statements = {source: split_statements(source.text, source.filename) for source in sources}
+    present = [exercise for exercise in manifest.exercises if exercise.module in work]
+    problems = {e.name: shortfall(statements[work[e.module].source], e.name) for e in present}
+    return [f"{name} {problem}" for name, problem in problems.items() if problem]
+
+
+def _left_out(folder: Path, manifest: Manifest, packed: set[str], notebook: Path | None) -> list[str]:
+    """A line for each of the student's files that is not in the zip, or for a folder of which none is."""
+    given = {f"{name}.py" for name in read_given_names(folder, manifest)}
+    in_use = {name.partition("/")[0] for name in packed}
+    reasons: dict[str, str] = {}
+    for path in walk_work(folder):
+        name = path.relative_to(folder).as_posix()
+        if name in packed or name in given or _OF_THE_HANDOUT.fullmatch(name):
+            continue
+        top, slash, _ = name.partition("/")
+        shown = name if top in in_use or path.suffix == ".ipynb" else top + slash
+        if shown not in reasons or path.suffix == ".py":
+            reasons[shown] = _why_left_out(name, manifest, notebook)
+    code_first = sorted(reasons, key=lambda name: not name.endswith((".py", ".ipynb", "/")))
+    lines = [f"{name} is not in it: {reasons[name]}." for name in code_first[:_LISTED]]
+    lines += [f"Nor are {len(reasons) - _LISTED:,} more."] if len(reasons) > _LISTED else []
+    return lines + ([f"Grading has its own copy of {', '.join(sorted(given))}."] if given else [])
+
+
+def _why_left_out(name: str, manifest: Manifest, notebook: Path | None) -> str:
+    top = name.partition("/")[0].removesuffix(".py")
+    if name.endswith(".ipynb"):
+        return "if your work is there, add --notebook and its name"
+    if name == ANSWERS:
+        return "it has no answers"
+    if not name.endswith(".py"):
+        return "only code and written answers are packed, and your code can open no other file in grading"
+    if notebook and top in manifest.modules:
+        return f"{notebook.name} takes its place"
+    if top in library_names(manifest):
+        return f"'import {top}' means the library of that name, so rename it if your work needs it"
+    return "your work does not import it"

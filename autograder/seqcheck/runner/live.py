@@ -7,6 +7,7 @@ import traceback
 import warnings
 from contextlib import ExitStack
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 import pytest
@@ -17,7 +18,7 @@ from seqcheck.runner.checker import Checker
 from seqcheck.runner.guards import no_hard_exit
 from seqcheck.runner.report import Report, new_report
 from seqcheck.runner.session import RUN
-from seqcheck.source.folder import read_handout, read_sources
+from seqcheck.source.folder import read_handout, read_sources, walk_work
 from seqcheck.source.loader import Loader, Missing
 from seqcheck.source.program import Program
 
@@ -27,7 +28,7 @@ class LiveLoader(Loader):
 
     def __init__(self, folder: Path, manifest: Manifest, namespace: dict[str, Any]) -> None:
         super().__init__(Program({}, read_sources(folder / "tests" / "stand_ins")), manifest)
-        self.namespace = namespace
+        self.folder, self.namespace = folder, namespace
 
     def get(self, name: str) -> Any:
         if name in self.namespace:
@@ -48,20 +49,53 @@ class LiveLoader(Loader):
         return text
 
     def use_stand_ins(self, patch: pytest.MonkeyPatch) -> None:
-        """Visible tests never use a student's earlier modules, so exchange whatever was imported from them."""
+        """Visible tests never use a student's earlier exercises, so exchange whatever was imported of them."""
         theirs = {name: sys.modules[name] for name in self.sources if name in sys.modules}
+        users = [self.namespace, *map(vars, theirs.values()), *map(vars, _modules_in(self.folder))]
         for name in self.sources:
             patch.setitem(sys.modules, name, None)  # So that undoing it restores, or removes, the entry.
         self.install()
+        stand_ins = {name: self.standing_in(name) for name in self.sources}
         for name, module in theirs.items():
-            stand_in = importlib.import_module(name)
-            shared = [key for key in vars(stand_in) if key in vars(module) and not key.startswith("__")]
-            substitutes = {id(getattr(module, key)): getattr(stand_in, key) for key in shared}
-            for key, value in list(self.namespace.items()):
-                if value is module:
-                    patch.setitem(self.namespace, key, stand_in)
-                elif id(value) in substitutes and (callable(value) or key in shared):
-                    patch.setitem(self.namespace, key, substitutes[id(value)])
+            for key in stand_ins[name].keys() - vars(module).keys():
+                patch.setitem(vars(module), key, stand_ins[name][key])
+            _exchange(patch, users, vars(module).copy(), stand_ins[name])
+        for name, exercises in stand_ins.items():
+            sys.modules[name] = self._with_helpers(name, exercises, theirs.get(name))
+
+    def _with_helpers(self, name: str, exercises: dict[str, Any], own: ModuleType | None) -> ModuleType:
+        """A module with the stand-in's exercises, and with whatever else the student's own has."""
+        stand_in, path = sys.modules[name], self.folder / f"{name}.py"
+
+        def other(key: str) -> Any:
+            nonlocal own
+            if own is None and not key.startswith("__") and path.is_file():
+                own = ModuleType(name)
+                exec(compile(path.read_bytes(), path, "exec"), vars(own))
+                vars(own).update(exercises)
+            return getattr(own if own and key in vars(own) else stand_in, key)
+
+        module = ModuleType(name)
+        vars(module).update(exercises, __getattr__=other)
+        return module
+
+
+def _modules_in(folder: Path) -> list[ModuleType]:
+    """The student's own modules that the kernel has imported."""
+    files = {str(path) for path in walk_work(folder)}
+    modules = [module for module in list(sys.modules.values()) if type(module) is ModuleType]
+    return [module for module in modules if str(vars(module).get("__file__")) in files]
+
+
+def _exchange(
+    patch: pytest.MonkeyPatch, namespaces: list[dict[str, Any]], old: dict[str, Any], new: dict[str, Any]
+) -> None:
+    """Wherever one of the old values is, under any name if it is a function or a class, put the new one."""
+    substitutes = {id(old[key]): value for key, value in new.items() if key in old}
+    for namespace in namespaces:
+        for key, value in list(namespace.items()):
+            if id(value) in substitutes and (callable(value) or key in new):
+                patch.setitem(namespace, key, substitutes[id(value)])
 
 
 class LiveChecker(Checker):
@@ -87,9 +121,18 @@ def check_live(folder: Path, name: str, namespace: dict[str, Any]) -> Report:
         if torch := sys.modules.get("torch"):
             stack.callback(torch.set_rng_state, torch.get_rng_state())
         stack.callback(_forget_tests, folder / "tests", set(sys.modules))
+        if loader.sources:
+            stack.callback(_forget_helpers, folder, set(sys.modules))
         loader.use_stand_ins(patch)
         LiveChecker(report, loader).check(folder, folder)
     return report
+
+
+def _forget_helpers(folder: Path, before: set[str]) -> None:
+    """One that was first imported during the check may hold on to a stand-in."""
+    for module in _modules_in(folder):
+        if module.__name__ not in before:
+            sys.modules.pop(module.__name__, None)
 
 
 def _forget_tests(tests: Path, before: set[str]) -> None:

@@ -1,12 +1,20 @@
 """Reading a handout's folder: its manifest, its given modules and the student's work."""
 
+import os
+from collections import deque
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from seqcheck.core.errors import Broken
 from seqcheck.core.manifest import MANIFEST, Manifest, read_manifest
+from seqcheck.source.helpers import LITTER, NOT_THEIRS, Helpers, OwnFile
+from seqcheck.source.imports import library_names
 from seqcheck.source.program import Program, Source, notebook_source, text_of
 
 GIVEN = "tests/given.txt"
+PRELUDE = "tests/prelude.txt"
+_MOST_NAMES = 20_000  # Of files and folders to look through, as in grading.
 
 
 def read_handout(folder: Path) -> Manifest:
@@ -33,14 +41,57 @@ def read_notebook(path: Path) -> Source:
 
 def read_program(folder: Path, manifest: Manifest, work: list[Path], stand_ins: bool) -> Program:
     """The work in some folders, or in a notebook. Given modules are left for Python to import as usual."""
-    given = {*read_given_names(folder, manifest), "conftest"}
-    modules: dict[str, Source] = {}
-    for path in reversed(work):
+    modules = {name: file.source for name, file in read_work(folder, manifest, work).items()}
+    return Program(modules, read_sources(folder / "tests" / "stand_ins") if stand_ins else {})
+
+
+def read_work(folder: Path, manifest: Manifest, work: list[Path]) -> dict[str, OwnFile]:
+    """The assignment's modules, those of earlier ones, and the helpers that they import. The first of `work` wins."""
+    course = [*manifest.modules, *manifest.earlier]
+    files: list[OwnFile] = []
+    for path in work:
         if path.is_dir():
-            modules |= {name: source for name, source in read_sources(path).items() if name not in given}
+            files += _read_own_files(path)
         else:
-            modules |= dict.fromkeys(manifest.modules, read_notebook(path))
-    return Program(modules | (read_sources(folder / "tests" / "stand_ins") if stand_ins else {}))
+            notebook = _with_prelude(read_notebook(path), folder)
+            files += [OwnFile((), name, notebook) for name in manifest.modules]
+    if not any(path.is_dir() for path in work):
+        files += _read_own_files(folder)  # A notebook's helpers lie in the handout.
+    beside = {file.name: file for file in reversed(files) if not file.folder}
+    modules = {name: beside[name] for name in course if name in beside}
+    reserved = {*course, *read_given_names(folder, manifest), *library_names(manifest), "conftest"}
+    return modules | Helpers(files, reserved).used_by(list(modules.values()))
+
+
+def walk_work(folder: Path) -> Iterator[Path]:
+    """The files under a folder that could be a student's own, the shallowest first."""
+    waiting, seen, names = deque([folder]), {folder.resolve()}, 0
+    while waiting and names < _MOST_NAMES:
+        with suppress(OSError):
+            entries = sorted(os.scandir(waiting.popleft()), key=lambda entry: entry.name)
+            names += len(entries)
+            for entry in entries:
+                if LITTER.fullmatch(entry.name) or entry.name in NOT_THEIRS:
+                    continue
+                path = Path(entry.path)
+                if os.path.isfile(entry):  # noqa: PTH113 (False for any broken or endless link)
+                    yield path
+                elif os.path.isdir(entry) and path.resolve() not in seen and not (path / "pyvenv.cfg").exists():  # noqa: PTH112
+                    seen.add(path.resolve())
+                    waiting.append(path)
+
+
+def _read_own_files(folder: Path) -> Iterator[OwnFile]:
+    for path in walk_work(folder):
+        if path.suffix == ".py" and os.access(path, os.R_OK):
+            source = Source(str(path), text_of(path.read_bytes()))
+            yield OwnFile(path.relative_to(folder).parts[:-1], path.stem, source)
+
+
+def _with_prelude(notebook: Source, folder: Path) -> Source:
+    """A notebook starts with the stubs' imports and constants, so that a deleted cell costs nothing."""
+    path = folder / PRELUDE
+    return Source(notebook.filename, text_of(path.read_bytes()) + notebook.text) if path.is_file() else notebook
 
 
 def read_given_names(folder: Path, manifest: Manifest) -> list[str]:

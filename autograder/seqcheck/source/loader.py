@@ -6,20 +6,25 @@ import io
 import linecache
 import sys
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from importlib.machinery import ModuleSpec
 from types import ModuleType
-from typing import Any
+from typing import Any, NamedTuple
 
 from seqcheck.core.manifest import Manifest
 from seqcheck.core.text import shorten
+from seqcheck.source.import_rules import ImportRules
+from seqcheck.source.imports import absolute_name, library_names, parents_of, top_of
+from seqcheck.source.outline import may_define, public_names
 from seqcheck.source.program import Program, Source
 from seqcheck.source.statements import Statement, split_statements
 
 STATEMENT_SECONDS = 2.0
 IMPORT_SECONDS = 30.0
+_MOST_ROUNDS = 20  # Of trying again the statements that lacked a name.
+_ABSENT = object()
 Watch = Callable[[Source, Statement], AbstractContextManager[Any]]
 
 
@@ -54,23 +59,28 @@ class Loader:
 
     def __init__(self, program: Program, manifest: Manifest, watch: Watch = lambda *_: nullcontext()) -> None:
         self.program, self.manifest, self.watch = program, manifest, watch
-        self.libraries = {*sys.stdlib_module_names, *(name.replace("-", "_") for name in manifest.libraries)}
-        course = {*manifest.modules, *manifest.earlier}
-        usable = {
-            name: source for name, source in program.modules.items() if name in course or name not in self.libraries
-        }
-        self.sources = usable | program.given
+        self.libraries = library_names(manifest)
+        self.sources = self._usable(program.modules) | program.given
+        self.packages = {parent for name in self.sources for parent in parents_of(name)}
+        self._rules = ImportRules(manifest, self.libraries, {*self.sources, *self.packages}, self._may_define)
         self.builtins = {**vars(builtins), "__import__": self._import, "input": _no_input}
         self.statements: dict[str, list[Statement]] = {}  # By file name.
         self.problems: list[Problem] = []
         self._modules: dict[Source, ModuleType] = {}
         self._replaced: dict[str, Any] = {}
 
+    def _usable(self, modules: dict[str, Source]) -> dict[str, Source]:
+        """Without any helper that would hide a library."""
+        course = {*self.manifest.modules, *self.manifest.earlier}
+        return {
+            name: source for name, source in modules.items() if name in course or top_of(name) not in self.libraries
+        }
+
     def install(self) -> None:
         """Take the place of any earlier loader, and of the modules that it made."""
         for finder in [self, *sys.meta_path]:
             if isinstance(finder, Loader):
-                for name in finder.sources:
+                for name in [*finder.sources, *finder.packages]:
                     sys.modules.pop(name, None)
         sys.meta_path[:] = [self, *(finder for finder in sys.meta_path if not isinstance(finder, Loader))]
 
@@ -78,24 +88,26 @@ class Loader:
         """An exercise, or any other name in the student's modules."""
         home = [exercise.module for exercise in self.manifest.exercises if exercise.name == name]
         for module in dict.fromkeys([*home, *self.manifest.modules, *([] if home else self.manifest.earlier)]):
-            if module not in self.sources:
-                continue
-            namespace = vars(importlib.import_module(module))
-            if name in self._replaced:
-                return self._replaced[name]
-            source = self.sources[module]
-            problems = [p for p in self.problems if p.source == source and name in p.statement.names]
-            loaded = [s for s in self.statements.get(source.filename, []) if s.code and name in s.names]
-            stub = bool(loaded) and loaded[-1].kind == "stub"
-            if name in namespace and not stub:
-                return namespace[name]
-            if problems:
-                raise Unloadable(str(problems[-1]))
-            if stub:
-                raise Missing(f"{name} is still a stub.", name)
+            if module in self.sources and (value := self._find(module, name)) is not _ABSENT:
+                return value
         if home and home[0] not in self.sources:
             raise Missing(f"There is no {home[0]}.py.", name)
         raise Missing(f"{name} is not defined{f' in {self.sources[home[0]].filename}' if home else ''}.", name)
+
+    def _find(self, module: str, name: str) -> Any:
+        """A name in one module. Raises if it is there only as a stub, or as a statement that did not load."""
+        namespace, source = vars(importlib.import_module(module)), self.sources[module]
+        if name in self._replaced:
+            return self._replaced[name]
+        loaded = [s for s in self.statements.get(source.filename, []) if s.code and name in s.names]
+        is_stub = bool(loaded) and loaded[-1].kind == "stub"
+        if name in namespace and not is_stub:
+            return namespace[name]
+        if problems := [p for p in self.problems if p.source == source and name in p.statement.names]:
+            raise Unloadable(str(problems[-1]))
+        if is_stub:
+            raise Missing(f"{name} is still a stub.", name)
+        return _ABSENT
 
     def split(self, source: Source) -> list[Statement]:
         if source.filename not in self.statements:
@@ -123,56 +135,74 @@ class Loader:
         return frame.f_code.co_qualname.split(".")[0]
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
-        return ModuleSpec(name, self, origin=self.sources[name].filename) if name in self.sources else None  # type: ignore[arg-type]
+        if name not in self.sources and name not in self.packages:
+            return None
+        origin = self.sources[name].filename if name in self.sources else None
+        in_course = name in (*self.manifest.modules, *self.manifest.earlier)
+        is_package = name in self.packages or (str(origin).endswith("__init__.py") and not in_course)
+        return ModuleSpec(name, self, origin=origin, is_package=is_package)  # type: ignore[arg-type]
 
     def create_module(self, spec: ModuleSpec) -> ModuleType | None:
-        return self._modules.get(self.sources[spec.name])
+        return self._modules.get(self.sources[spec.name]) if spec.name in self.sources else None
 
     def exec_module(self, module: ModuleType) -> None:
-        if any(module is known for known in self._modules.values()):
+        source = self.sources.get(module.__name__)  # A package without `__init__.py` has none.
+        if source is None or module in self._modules.values():
             return
-        source = self.sources[module.__name__]
+        self._adopt(module, source)
+        if module.__name__ in self.program.given:
+            for statement in self.split(source):
+                exec(statement.code or "raise SyntaxError('a given module is damaged')", vars(module))
+        else:
+            self._load(module, source, {})
+
+    def _adopt(self, module: ModuleType, source: Source) -> None:
         self._modules[source] = module
         module.__file__ = source.filename
         lines = io.StringIO(source.text, newline=None).readlines()
         linecache.cache[source.filename] = (len(source.text), None, lines, source.filename)
-        statements, namespace = self.split(source), vars(module)
-        if module.__name__ in self.program.given:
-            for statement in statements:
-                exec(statement.code or "raise SyntaxError('a given module is damaged')", namespace)
-            return
+
+    def _load(self, module: ModuleType, source: Source, standing_in: Mapping[str, Any]) -> None:
+        """Run a student's module, and note the statements that fail. `standing_in` takes the place of their names."""
+        namespace = vars(module)
         namespace["__builtins__"] = self.builtins
-        failures = self._run(source, statements, namespace)
+
+        def failures_of(statements: list[Statement]) -> list[_Failure]:
+            outcomes = ((s, self._run(source, s, namespace, standing_in)) for s in statements)
+            return [_Failure(statement, error) for statement, error in outcomes if error is not None]
+
+        failures = failures_of(self.split(source))
         # Cells get reordered, so a definition that lacked a name has another chance once the rest is there.
-        while again := [s for s, error in failures if s.kind != "other" and isinstance(error, NameError | ImportError)]:
-            retried = self._run(source, again, namespace)
-            failures = [failure for failure in failures if failure[0] not in again] + retried
-            if len(retried) == len(again):
+        for _ in range(_MOST_ROUNDS):
+            again = [failure.statement for failure in failures if failure.lacked_a_name]
+            still_failing = failures_of(again)
+            failures = [failure for failure in failures if not failure.lacked_a_name] + still_failing
+            if len(still_failing) == len(again):
                 break
-        for statement, error in sorted(failures, key=lambda failure: failure[0].line):
-            reason = str(error) if isinstance(error, Skip) else traceback.format_exception_only(error)[-1].strip()
-            self.problems.append(Problem(source, statement, shorten(reason, 300)))
+        failures.sort(key=lambda failure: failure.statement.line)
+        self.problems += [Problem(source, failure.statement, failure.reason) for failure in failures]
 
     def _run(
-        self, source: Source, statements: list[Statement], namespace: dict[str, Any]
-    ) -> list[tuple[Statement, BaseException]]:
-        failures: list[tuple[Statement, BaseException]] = []
-        for statement in statements:
-            before = {e.name: namespace[e.name] for e in self.manifest.exercises if e.name in namespace}
-            try:
-                if statement.code is None:
-                    raise Skip(statement.error)
-                with self.watch(source, statement):
-                    exec(statement.code, namespace)
-            except BaseException as error:  # SystemExit too: a leftover exit() costs nothing.
-                if isinstance(error, KeyboardInterrupt) and sys.stdin and sys.stdin.isatty():
-                    raise
-                failures.append((statement, error))
-            # Nor does a leftover `total = total(values)`.
-            namespace.update({name: value for name, value in before.items() if not callable(namespace.get(name))})
-            for name in self.program.replacements.keys() & statement.names:
-                namespace[name] = self._replacement(name)
-        return failures
+        self, source: Source, statement: Statement, namespace: dict[str, Any], standing_in: Mapping[str, Any]
+    ) -> BaseException | None:
+        """Run one statement, and return what it raised."""
+        before = {e.name: namespace[e.name] for e in self.manifest.exercises if e.name in namespace}
+        failure = None
+        try:
+            if statement.code is None:
+                raise Skip(statement.error)
+            with self.watch(source, statement):
+                exec(statement.code, namespace)
+        except BaseException as error:  # SystemExit too: a leftover exit() costs nothing.
+            if isinstance(error, KeyboardInterrupt) and sys.stdin and sys.stdin.isatty():
+                raise
+            failure = error
+        # Nor does a leftover `total = total(values)`.
+        namespace.update({name: value for name, value in before.items() if not callable(namespace.get(name))})
+        for name in self.program.replacements.keys() & statement.names:
+            namespace[name] = self._replacement(name)
+        namespace.update(standing_in)
+        return failure
 
     def _replacement(self, name: str) -> Any:
         """Build a replacement in a namespace of its own, where other exercises are looked up when they are used."""
@@ -183,20 +213,63 @@ class Loader:
         return self._replaced[name]
 
     def _import(self, name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0) -> Any:
+        """The `__import__` of student code."""
+        importer = globals if isinstance(globals, dict) else {}
+        name = absolute_name(name, level, importer.get("__package__") or "")
         if level and not name:  # `from . import bio`
-            package = ModuleType("work")
-            vars(package).update({module: importlib.import_module(module) for module in fromlist})
-            return package
-        top, last = name.partition(".")[0], name.rpartition(".")[2]
-        if fromlist and top not in self.libraries and top != "seqcheck" and last in self.sources:
-            name = top = last  # `from hw1.bio import ...`, as an editor writes it from the folder above.
-        if top not in self.libraries and top not in self.sources and top not in ("typing_extensions", "seqcheck"):
-            if top in (*self.manifest.modules, *self.manifest.earlier):
-                raise ModuleNotFoundError(f"{top}.py is not among your files")
-            if fromlist != [] or top not in sys.modules:  # Only a library's own C code passes an empty list.
-                allowed = ", ".join(["the standard library", *self.manifest.libraries])
-                raise ModuleNotFoundError(f"{top} cannot be used in this assignment, which allows {allowed}")
-        return builtins.__import__(name, None, None, fromlist, 0)
+            work = ModuleType("work")
+            vars(work).update({module: self._import(module) for module in fromlist})
+            return work
+        name = self._rules.meaning(name, fromlist or (), importer.get("__name__", ""))
+        by_a_library = fromlist == [] and top_of(name) in sys.modules  # Only C code passes an empty list.
+        if not by_a_library and (refusal := self._rules.refusal(name)):
+            raise ModuleNotFoundError(refusal)
+        module = builtins.__import__(name, None, None, fromlist, 0)
+        if self._is_stood_in_for(name) and not (fromlist and self.standing_in(name).keys() >= set(fromlist)):
+            return self._beneath_stand_in(name)
+        return module
+
+    def _may_define(self, module: str, name: str) -> bool:
+        sources = filter(None, [self.sources.get(module), self.program.modules.get(module)])
+        return any(may_define(self.split(source), name) for source in sources)
+
+    def _is_stood_in_for(self, name: str) -> bool:
+        """Whether a given module hides a file of the student's that nothing else loads."""
+        own = self.program.modules.get(name)
+        return name in self.manifest.earlier and own is not None and own not in self.sources.values()
+
+    def standing_in(self, name: str) -> dict[str, Any]:
+        """What a given module puts in the place of the student's earlier one."""
+        namespace = vars(importlib.import_module(name))
+        return {key: namespace[key] for key in public_names(self.split(self.sources[name])) if key in namespace}
+
+    def _beneath_stand_in(self, name: str) -> ModuleType:
+        """The student's own earlier module, for the helpers in it. Its exercises are still the stand-in's."""
+        source = self.program.modules[name]
+        if source not in self._modules:
+            names = [other for other in self.program.given if self.program.modules.get(other) == source]
+            standing_in = {key: value for other in names for key, value in self.standing_in(other).items()}
+            module = ModuleType(name)
+            vars(module).update(standing_in, __loader__=self)
+            self._adopt(module, source)
+            self._load(module, source, standing_in)
+        own = self._modules[source]
+        vars(own).update({key: value for key, value in vars(sys.modules[name]).items() if key not in vars(own)})
+        return own
+
+
+class _Failure(NamedTuple):
+    statement: Statement
+    error: BaseException
+
+    @property
+    def lacked_a_name(self) -> bool:
+        return self.statement.kind != "other" and isinstance(self.error, NameError | ImportError)
+
+    @property
+    def reason(self) -> str:
+        text = str(self.error) if isinstance(self.error, Skip) else traceback.format_exception_only(self.error)[-1]
+        return shorten(text.strip(), 300)
 
 
 class _Exercises(dict[str, Any]):

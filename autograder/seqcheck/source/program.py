@@ -1,13 +1,15 @@
 """A student's work as text, from modules or from a notebook."""
 
-import ast
+import functools
 import json
 import re
-import warnings
+from bisect import bisect_right
 from dataclasses import dataclass, field
 from typing import Any
 
-_CELL = "# %% cell "
+from seqcheck.source.blocks import CELL, bare_code, with_unix_lines
+
+_MAGIC_LINE = re.compile(r"^([ \t]*+)(?:%time (.*)|[%!?].*|[\w.]++\?+)$", re.MULTILINE)
 _PYTHON_CELL_MAGICS = ("time", "timeit", "capture", "writefile", "file", "prun")
 
 
@@ -18,16 +20,26 @@ class Source:
 
     def place(self, line: int) -> str:
         """Where a line is, as the student would look for it."""
-        lines = self.text.split("\n")
-        for index in reversed(range(min(line, len(lines)) if self.filename.lower().endswith(".ipynb") else 0)):
-            if lines[index].startswith(_CELL):
-                return f"{self.filename}, cell {lines[index].removeprefix(_CELL)}, line {line - index - 1}"
+        heads = _cell_heads(self.text) if self.filename.lower().endswith(".ipynb") else []
+        if above := bisect_right(heads, line, key=lambda head: head[0]):
+            start, number = heads[above - 1]
+            return f"{self.filename}, cell {number}, line {line - start}"
         return f"{self.filename}, line {line}"
+
+
+@functools.lru_cache(4)
+def _cell_heads(text: str) -> list[tuple[int, str]]:
+    """The line of each cell's head, and the cell's number."""
+    lines = enumerate(text.split("\n"), 1)
+    return [(number, line.removeprefix(CELL)) for number, line in lines if line.startswith(CELL)]
 
 
 @dataclass(frozen=True)
 class Program:
-    """Sources by module name. Names with equal sources are one module: that is how a notebook answers to several."""
+    """Sources by module name. Names with equal sources are one module: that is how a notebook answers to several.
+
+    A helper package has dotted names, such as `helpers.util`. `helpers` is its `__init__.py`, if it has one.
+    """
 
     modules: dict[str, Source]
     given: dict[str, Source] = field(default_factory=dict)  # Trusted, and free to import anything.
@@ -50,29 +62,24 @@ def notebook_source(filename: str, text: str) -> Source:
     """A notebook's code cells as one module, without IPython's own syntax."""
     cells = enumerate(read_cells(text), 1)
     parts = [
-        f"{_CELL}{number}\n{python_of(cell['source'])}\n" for number, cell in cells if cell.get("cell_type") == "code"
+        f"{CELL}{number}\n{python_of(cell['source'])}\n" for number, cell in cells if cell.get("cell_type") == "code"
     ]
     return Source(filename, "".join(parts).encode(errors="replace").decode())
 
 
 def python_of(cell: str) -> str:
     """A cell with `%magic` and `!shell` lines made harmless. Lines keep their numbers."""
-    cell = re.sub(r"\r\n?", "\n", cell)
+    cell = with_unix_lines(cell)
     cell = re.sub(r"""(?m)^(check\(["']\w+["']\)|export\(\))$""", "", cell)  # The notebook's own check cells.
     if magic := re.match(r"\s*%%(\w+).*", cell):
         cell = "\n" * magic[0].count("\n") + cell[magic.end() :] if magic[1] in _PYTHON_CELL_MAGICS else ""
-    if not re.search(r"(?m)^[ \t]*[%!?]|\?$", cell):
+    if not _MAGIC_LINE.search(cell):
         return cell
-    # A line may also start with `%` or `!=` in the middle of an expression, so change only those that Python rejects.
-    lines = cell.split("\n")
-    for _ in range(min(len(lines), 100)):
-        try:
-            with warnings.catch_warnings(action="ignore"):
-                ast.parse("\n".join(lines))
-            break
-        except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
-            index = min(getattr(error, "lineno", None) or 1, len(lines)) - 1
-            if not (match := re.fullmatch(r"(\s*)(?:%time (.*)|[%!?].*|[\w.]+\?+)", lines[index])):
-                break
-            lines[index] = match[1] + (match[2] or "pass")
-    return "\n".join(lines)
+    code = bare_code(cell)
+
+    def harmless(match: re.Match[str]) -> str:
+        """A line may also start with `%` or `!=` in the middle of an expression or a string."""
+        continues = match.start() > 0 and code[match.start() - 1] != "\n"
+        return match[0] if continues else match[1] + (match[2] or "pass")
+
+    return _MAGIC_LINE.sub(harmless, cell)

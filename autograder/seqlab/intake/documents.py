@@ -2,14 +2,14 @@
 
 import re
 import threading
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field, replace
 
+from seqcheck.source.answers import Prose, prose_of
 from seqcheck.source.program import Source, notebook_source, read_cells, text_of
 from seqlab.intake import limits
 from seqlab.intake.limits import Allowance, Unreadable, within
-from seqlab.intake.nodes import Node
-from seqlab.intake.walk import CODE
+from seqlab.intake.names import CODE
+from seqlab.intake.nodes import Node, Upload
 
 _PARSING = threading.Lock()  # Parsed JSON can be many times its text, so threads take turns.
 
@@ -18,12 +18,10 @@ _PARSING = threading.Lock()  # Parsed JSON can be many times its text, so thread
 class Document:
     path: str
     source: Source | None  # None for an answer sheet.
-    prose: list[tuple[str, str]]  # Markdown, each part with its nbgrader grade_id or "".
+    prose: Prose
     notebook: bool = False
-
-
-def stem(path: str) -> str:
-    return CODE.sub("", path.rpartition("/")[2])
+    upload: Upload = field(default_factory=Upload)
+    preferred: bool = False  # Staff have ruled that it is the one to grade.
 
 
 def read_documents(files: list[tuple[str, Node]], refused: list[str]) -> list[Document]:
@@ -43,18 +41,20 @@ def read_documents(files: list[tuple[str, Node]], refused: list[str]) -> list[Do
             if text.count("\0") * 4 > len(text):
                 raise Unreadable("is not UTF-8 text")
             if notebook or re.match(r'\s*\{\s*"(cells|metadata|nbformat)"', text):
-                documents[path] = _notebook(path, text, code_bytes, magic_bytes)
+                document = _notebook(path, text, code_bytes, magic_bytes)
             else:
                 code_bytes.spend(node.size)
-                module = CODE.search(path)
-                documents[path] = (
-                    Document(path, Source(path, text), []) if module else Document(path, None, [("", text)])
-                )
+                document = _module_or_sheet(path, text)
+            documents[path] = replace(document, upload=node.upload)
         except Unreadable as reason:
             refused.append(f"{path} {reason}.")
     if len(files) > limits.FILES:
         refused.append(f"Only {limits.FILES} of the {len(files):,} files of code and text were read.")
     return list(documents.values())
+
+
+def _module_or_sheet(path: str, text: str) -> Document:
+    return Document(path, Source(path, text), []) if CODE.search(path) else Document(path, None, [("", text)])
 
 
 def _notebook(path: str, text: str, code_bytes: Allowance, magic_bytes: Allowance) -> Document:
@@ -70,16 +70,8 @@ def _notebook(path: str, text: str, code_bytes: Allowance, magic_bytes: Allowanc
         magic_bytes.spend(sum(len(cell) * _magic_lines(cell) for cell in code))
         code_bytes.spend(sum(map(len, code)))
         source = notebook_source(path if path.lower().endswith(".ipynb") else f"{path}.ipynb", text)
-    prose = [(_grade_id(cell), cell["source"]) for cell in cells if cell.get("cell_type") in ("markdown", "raw")]
-    return Document(path, source, prose, notebook=True)
+    return Document(path, source, prose_of(cells), notebook=True)
 
 
 def _magic_lines(cell: str) -> int:
     return sum(line.lstrip().startswith(("%", "!", "?")) or line.endswith("?") for line in cell.splitlines())
-
-
-def _grade_id(cell: dict[str, Any]) -> str:
-    match cell:
-        case {"metadata": {"nbgrader": {"grade_id": str(name)}}} | {"id": str(name)}:
-            return name
-    return ""

@@ -12,10 +12,10 @@ from pathlib import Path
 from seqcheck.core.text import one_line
 from seqlab.core.errors import UserError
 from seqlab.course.folder import Assignment
-from seqlab.intake.choose import Reader
 from seqlab.intake.layouts import HandIn, hand_ins, named_as_it_is
 from seqlab.intake.limits import Unreadable
 from seqlab.intake.nodes import DiskNode, Node, open_zip
+from seqlab.intake.reader import Reader
 from seqlab.intake.submission import Submission
 
 _RESERVED = ("grades.csv", "report.html")
@@ -44,6 +44,7 @@ class Entry:
             flags=list(found.flags),
             problem=found.problem,
             group_name=found.group_name,
+            uploads=[root.upload.name_in_download for root in found.roots if root.upload.number],
         )
 
     def read(self, prefer: str | None = None) -> Submission:

@@ -1,9 +1,10 @@
 """Telling whose files are whose in a class folder or an LMS download."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from dataclasses import dataclass, field, replace
+from datetime import datetime, tzinfo
 from typing import Literal
 
 from pydantic import AwareDatetime, BaseModel, ValidationError
@@ -15,20 +16,16 @@ from seqlab.core.errors import UserError
 from seqlab.core.files import explain_invalid
 from seqlab.course.folder import Assignment
 from seqlab.intake import gradescope, limits
+from seqlab.intake.canvas import CanvasName, canvas_names, possible_readings
 from seqlab.intake.limits import Unreadable
-from seqlab.intake.nodes import Node, visible
+from seqlab.intake.names import original
+from seqlab.intake.nodes import Node, Upload, visible
+from seqlab.intake.stamps import read_stamp
 
 GATHERED = ".submitted.json"
 CANVAS_LATE = "Canvas marks this hand-in as late."
-_MOODLE = re.compile(r"(.*?)(?:_(\d+))?_assignsubmission_[a-z]+_?(.*)", re.DOTALL)
-_CANVAS = [  # A name may end in digits, as in team_7, so long numbers are tried first.
-    re.compile(pattern, re.IGNORECASE | re.DOTALL)
-    for pattern in (
-        r"(?P<late>late_)?(?P<name>anon)_(?P<id>[a-z0-9]+)_(?:(?P<upload>\d+)_|(?=(?:text|link)\.html$))(?P<file>.+)",
-        r"(?P<name>\S*?)(?P<late>_late)?_(?P<id>\d{3,})_(?P<upload>\d{3,})_(?P<file>.+)",
-        r"(?P<name>\S*?)(?P<late>_late)?_(?P<id>\d+)_(?:(?P<upload>\d+)_|(?=(?:text|link)\.html$))(?P<file>.+)",
-    )
-]
+# The default group has no number.
+_MOODLE = re.compile(r"(?P<name>.*?)(?:_(?P<number>\d*))?_assignsubmission_[a-z]+_?(?P<file>.*)", re.DOTALL)
 _STAFF_FILE = re.compile(r".*\.(csv|tsv|xlsx?|ods)|readme(\.\w+)?", re.IGNORECASE)
 _SUFFIX = re.compile(r"(?<=.)\.(zip|py|ipynb)$", re.IGNORECASE)
 
@@ -64,37 +61,57 @@ def named_as_it_is(node: Node) -> HandIn:
 
 
 def hand_ins(top: Node, assignment: Assignment, zipped: bool) -> list[HandIn]:
-    children = top.children()
+    """Recognise the kind of class that a folder holds, and cut it into hand-ins."""
+    children, modules = top.children(), assignment.manifest.modules
     files = {node.name: node for node in children if node.kind == "file"}
     nodes = [node for node in visible(children) if node.kind != "file" or not _STAFF_FILE.fullmatch(node.name)]
     if GATHERED in files:
         return _gathered(files[GATHERED], nodes)
     if gradescope.METADATA in files:
         return list(_gradescope(files[gradescope.METADATA], nodes))
-    modules = {f"{module}.py" for module in assignment.manifest.modules}
-    code = {node.name for node in nodes if node.kind == "folder" or _SUFFIX.search(node.name)}
-    if code & modules and (MANIFEST in files or code <= modules):
+    if _is_one_students_work(nodes, modules):
         raise UserError(f"{one_line(top.name)} looks like one student's work, not a class. To grade it, add --one.")
     if len(nodes) == 1 and nodes[0].kind == "folder" and _is_wrapper(nodes[0], zipped, modules):
         return hand_ins(nodes[0], assignment, zipped=False)
     if _is_nbgrader(top, nodes):
         return [found for node in nodes if (found := _nbgrader(node, assignment))]
     nodes += [node for name, node in files.items() if re.match(r"\.[^_]", name) and _SUFFIX.search(name)]
-    canvas = bool(_canvas_names(nodes))
-    for name, node in files.items():  # An LMS's prefix shows that a spreadsheet is a student's.
-        if _STAFF_FILE.fullmatch(name) and (_MOODLE.fullmatch(name) or (canvas and _CANVAS[1].fullmatch(name))):
-            nodes += visible([node])
-    return _moodle_or_canvas(nodes)
+    nodes += _students_spreadsheets(visible(files.values()), canvas=bool(_canvas_names(nodes, modules)))
+    return _moodle_or_canvas(nodes, modules)
 
 
-def _is_wrapper(folder: Node, zipped: bool, modules: set[str]) -> bool:
+def _is_one_students_work(nodes: list[Node], modules: list[str]) -> bool:
+    """Whether the assignment's modules lie here with its manifest, or with nothing but helper packages."""
+    wanted, names = {f"{module}.py" for module in modules}, {node.name for node in nodes}
+    if not names & wanted:
+        return False
+    others = (node for node in nodes if node.name not in wanted and _could_be_a_hand_in(node))
+    return MANIFEST in names or all("__init__.py" in (file.name for file in _inside(node)) for node in others)
+
+
+def _could_be_a_hand_in(node: Node) -> bool:
+    return node.kind == "folder" or bool(_SUFFIX.search(node.name))
+
+
+def _is_wrapper(folder: Node, zipped: bool, modules: list[str]) -> bool:
     """Whether a class's only folder holds the class, and is not the work of its only student."""
     inside = _inside(folder)
-    if _MOODLE.fullmatch(folder.name) or any(node.name in modules for node in inside):
+    names = {node.name for node in inside}
+    if _MOODLE.fullmatch(folder.name) or any(f"{module}.py" in names for module in modules):
         return False
-    if _canvas_names(inside) or any(_MOODLE.fullmatch(n.name) or n.name == gradescope.METADATA for n in inside):
+    if _canvas_names(inside, modules) or gradescope.METADATA in names or any(map(_MOODLE.fullmatch, names)):
         return True
-    return zipped and sum(node.kind == "folder" or bool(_SUFFIX.search(node.name)) for node in inside) > 1
+    return zipped and sum(map(_could_be_a_hand_in, inside)) > 1
+
+
+def _students_spreadsheets(files: list[Node], canvas: bool) -> list[Node]:
+    """An LMS's prefix shows that what looks like a file of the staff's is a student's."""
+
+    def has_prefix(name: str) -> bool:
+        by_canvas = canvas and any(reading.has_long_numbers for reading in possible_readings(name))
+        return by_canvas or bool(_MOODLE.fullmatch(name))
+
+    return [node for node in files if _STAFF_FILE.fullmatch(node.name) and has_prefix(node.name)]
 
 
 def _gathered(record: Node, nodes: list[Node]) -> list[HandIn]:
@@ -130,13 +147,11 @@ def _gradescope(metadata: Node, nodes: list[Node]) -> Iterator[HandIn]:
             yield found
 
 
-def _set_time(hand_in: HandIn, text: str) -> None:
-    """nbgrader and Gradescope both write UTC, or an offset."""
+def _set_time(hand_in: HandIn, text: str, zone: tzinfo | None = None) -> None:
     try:
-        time = datetime.fromisoformat(re.sub(r" (?=[+-])", "", re.sub(r" ?(UTC|GMT|Z)$", "Z", text.strip()[:100])))
-        hand_in.submitted_at = (time if time.tzinfo else time.replace(tzinfo=UTC)).astimezone(UTC)
-    except (ValueError, OverflowError):
-        hand_in.flags.append(f"The time of this hand-in cannot be read: '{one_line(text.strip(), 60)}'.")
+        hand_in.submitted_at = read_stamp(text, zone)
+    except ValueError as error:
+        hand_in.flags.append(str(error))
 
 
 def _inside(folder: Node) -> list[Node]:
@@ -171,39 +186,48 @@ def _nbgrader(student: Node, assignment: Assignment) -> HandIn | None:
     found = HandIn(student.name, student.name, [folder])
     if stamp := _timestamp(folder):
         try:
-            _set_time(found, text_of(stamp.read(limits.CODE_BYTES)))
+            _set_time(found, text_of(stamp.read(limits.CODE_BYTES)), assignment.course.settings.timezone)
         except Unreadable as reason:
             found.flags.append(f"timestamp.txt {reason}.")
     return found
 
 
-def _canvas_names(nodes: list[Node]) -> dict[str, re.Match[str]]:
-    """The entries that Canvas named, if this is its download. There each user and upload has a number of its own."""
-    matches = {node.name: next(filter(None, (p.fullmatch(node.name) for p in _CANVAS)), None) for node in nodes}
-    found = {name: match for name, match in matches.items() if match}
-    files = [found[node.name] for node in nodes if node.kind == "file" and node.name in found]
-    uploads = [(match["id"], match["upload"]) for match in files if match["upload"]]
-    most = bool(files) and len(found) * 2 >= len(nodes)
-    most &= len({match["id"] for match in files}) == len({(match["id"], match["name"]) for match in files})
-    return found if most and len(set(uploads)) == len(uploads) else {}
+def _canvas_names(nodes: list[Node], modules: list[str]) -> dict[str, CanvasName]:
+    return canvas_names(nodes, is_work=lambda file: original(file)[0].casefold() in map(str.casefold, modules))
 
 
-def _moodle_or_canvas(nodes: list[Node]) -> list[HandIn]:
-    canvas = _canvas_names(nodes)
-    people: dict[str, HandIn] = {}
+def _moodle_or_canvas(nodes: list[Node], modules: list[str]) -> list[HandIn]:
+    """Entries that neither of them named are each a student's."""
+    canvas = _canvas_names(nodes, modules)
+    moodle: dict[str, HandIn] = {}
+    uploads: dict[str, list[tuple[CanvasName, Node]]] = defaultdict(list)
     others = []
     for node in nodes:
         if match := _MOODLE.fullmatch(node.name):
-            student, name = "_".join(filter(None, match.group(1, 2))), one_line(match[1])
-            new = HandIn(student, student, [], name, {"moodle": match[2]} if match[2] else {}, group_name=name)
-            people.setdefault(student, new).roots.append(node.named(match[3] or "files"))
-        elif match := canvas.get(node.name):
-            student = f"{match['name']}_{match['id']}"
-            key = "canvas_anonymous" if match.re is _CANVAS[0] else "canvas"
-            found = people.setdefault(student, HandIn(student, student, [], ids={key: match["id"]}))
-            found.roots.append(node.named(match["file"]))
-            if match["late"]:
-                found.flags = [CANVAS_LATE]
+            found = _moodle_hand_in(match["name"], match["number"])
+            moodle.setdefault(found.student, found).roots.append(node.named(match["file"] or "files"))
+        elif name := canvas.get(node.name):
+            uploads[name.student].append((name, node))
         else:
             others.append(named_as_it_is(node))
-    return [*people.values(), *others]
+    return [*moodle.values(), *map(_canvas_hand_in, uploads.values()), *others]
+
+
+def _moodle_hand_in(name: str, number: str | None) -> HandIn:
+    student = f"{name}_{number}" if number else name
+    return HandIn(student, student, [], one_line(name), {"moodle": number} if number else {}, group_name=one_line(name))
+
+
+def _canvas_hand_in(uploads: list[tuple[CanvasName, Node]]) -> HandIn:
+    """Of two uploads with one name, the earlier is shown in a folder of its own."""
+    first = uploads[0][0]
+    found = HandIn(
+        first.student, first.student, [], ids={"canvas_anonymous" if first.anonymous else "canvas": first.user}
+    )
+    found.flags = [CANVAS_LATE] if any(name.late for name, _ in uploads) else []
+    seen = set()
+    for name, node in sorted(uploads, key=lambda pair: -int(pair[0].upload or 0)):
+        shown = f"upload {name.upload}/{name.file}" if name.file in seen else name.file
+        seen.add(name.file)
+        found.roots.append(replace(node, name=shown, upload=Upload(int(name.upload or 0), name.file, node.name)))
+    return found

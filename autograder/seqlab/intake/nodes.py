@@ -10,15 +10,34 @@ import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
 from typing import IO, Literal
 
+from seqcheck.source.helpers import LITTER
 from seqlab.intake.limits import Allowance, Unreadable, within
+from seqlab.intake.names import original
 
 Kind = Literal["file", "folder", "link", "special", "escape"]
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, OverflowError, NotImplementedError, OSError)
+
+
+@dataclass(frozen=True, slots=True)
+class Upload:
+    """One file as it was sent to an LMS that numbers them in order. Elsewhere all files have the blank one."""
+
+    number: int = 0
+    file: str = ""
+    name_in_download: str = ""
+
+    def replaces(self, other: "Upload") -> bool:
+        """Whether this is the same file, sent again later."""
+        return self.number > other.number and self._sent_as == other._sent_as
+
+    @property
+    def _sent_as(self) -> tuple[str, str]:
+        return original(self.file)[0].casefold(), self.file.rpartition(".")[2].casefold()
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +45,7 @@ class Node:
     name: str
     kind: Kind
     size: int
+    upload: Upload = field(default=Upload(), kw_only=True)
 
     def children(self, most: int | None = None) -> "list[Node]":
         """What a folder holds, by name. Of a folder with more than `most` names, any `most` + 1."""
@@ -152,5 +172,4 @@ class MeteredZip(io.BytesIO):
 
 def visible(nodes: Iterable[Node]) -> list[Node]:
     """Without what operating systems, editors and installers leave lying about."""
-    litter = r"\.(?!\.$).*|__MACOSX|__pycache__|Thumbs\.db|desktop\.ini|(site|dist)-packages|node_modules|python3\.\d+"
-    return [node for node in nodes if not re.fullmatch(litter, node.name, re.DOTALL)]
+    return [node for node in nodes if not LITTER.fullmatch(node.name)]

@@ -11,10 +11,10 @@ PAPER_BYTES = 20 * MB  # Together.
 _HEADER_BYTES = 1024  # Readers look this far for the mark of a PDF.
 
 
-def add_papers(submission: Submission, files: list[tuple[str, Node]]) -> None:
-    """One that is left out is a flag, since a marker may have to open the hand-in itself."""
+def add_papers(submission: Submission, files: list[tuple[str, Node]]) -> list[str]:
+    """Returns why any were left out."""
     pdfs = [(path, node) for path, node in files if path.lower().endswith(".pdf")]
-    allowance = Allowance("PDFs", PAPER_BYTES)
+    allowance, unshown = Allowance("PDFs", PAPER_BYTES), []
     for path, node in pdfs[:PAPERS]:
         try:
             allowance.spend(node.size)
@@ -23,8 +23,9 @@ def add_papers(submission: Submission, files: list[tuple[str, Node]]) -> None:
                 raise Unreadable("is not a PDF")
             submission.papers[path] = content
         except Unreadable as reason:
-            submission.flags.append(f"Not shown to markers: {path} {reason}.")
+            unshown.append(f"Not shown to markers: {path} {reason}.")
     if len(pdfs) > PAPERS:
-        submission.flags.append(f"Only {PAPERS} of the {len(pdfs):,} PDFs are shown to markers.")
+        unshown.append(f"Only {PAPERS} of the {len(pdfs):,} PDFs are shown to markers.")
     digests = (f"{path} {hashlib.sha256(content).hexdigest()}" for path, content in submission.papers.items())
     submission.papers_digest = " ".join(digests)
+    return unshown

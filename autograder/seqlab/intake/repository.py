@@ -14,10 +14,12 @@ from pathlib import Path
 import psutil
 
 from seqlab.intake import limits
+from seqlab.intake.papers import PAPER_BYTES, PAPERS
 
 TOKEN_VARIABLE = "SEQLAB_TOKEN"
 SECONDS = 300  # For each git command.
 FILES = 2_000
+_WORK = (".py", ".ipynb", ".md", ".txt", ".zip")
 _KEPT_VARIABLES = ("GIT_SSH", "GIT_SSL", "GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM")
 
 
@@ -61,18 +63,21 @@ class Repository:
 
     def files(self, commit: str) -> tuple[dict[str, bytes], int]:
         """The files that could be a hand-in, by path, and the number of links and submodules left out."""
-        wanted, links = {}, 0
+        wanted, pdfs, links = {}, {}, 0
         for entry in self._git("ls-tree", "-r", "-z", "-l", commit).split(b"\0")[:-1]:
             details, _, path = entry.decode(errors="replace").partition("\t")
             mode, _, blob, size = details.split()
             if not mode.startswith("100"):
                 links += 1
-            elif _could_be_work(path):
+            elif _is_in_sight(path) and path.lower().endswith(_WORK):
                 wanted[path] = blob, int(size)
+            elif _is_in_sight(path) and path.lower().endswith(".pdf") and int(size) <= PAPER_BYTES:
+                pdfs[path] = blob, int(size)
         if len(wanted) > FILES or sum(size for _, size in wanted.values()) > limits.ARCHIVE_BYTES:
             raise Unusable(f"The commit has over {FILES:,} files, or {limits.ARCHIVE_BYTES // limits.MB} MB, of code.")
+        wanted |= {path: pdfs[path] for path in sorted(pdfs, key=lambda path: path.count("/"))[:PAPERS]}
         blobs = "".join(f"{blob}\n" for blob, _ in wanted.values())
-        data = self._git("cat-file", "--batch", stdin=blobs, most=limits.ARCHIVE_BYTES + limits.MB)
+        data = self._git("cat-file", "--batch", stdin=blobs, most=sum(size for _, size in wanted.values()) + limits.MB)
         files, end = {}, 0
         for path, (_, length) in wanted.items():
             start = data.index(b"\n", end) + 1
@@ -103,13 +108,11 @@ class Repository:
             return output
 
 
-def _could_be_work(path: str) -> bool:
+def _is_in_sight(path: str) -> bool:
     parts = path.split("/")
     if any(not part or part.startswith(".") or part == "site-packages" for part in parts):
         return False
-    if "\\" in path or (os.name == "nt" and ":" in path):
-        return False
-    return path.lower().endswith((".py", ".ipynb", ".md", ".txt", ".zip"))
+    return not ("\\" in path or (os.name == "nt" and ":" in path))
 
 
 def _environment(with_token: bool) -> dict[str, str]:

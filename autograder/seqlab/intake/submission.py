@@ -20,6 +20,7 @@ class Submission:
     # The name on a Moodle folder. It is a group's if the worksheet has such a group, and else a person's: the
     # download alone does not tell. A group's `ids["moodle"]` is no participant's, and the default group has none.
     group_name: str | None = None
+    uploads: list[str] = field(default_factory=list)  # Their files' names in a Canvas download, the newest first.
     papers: dict[str, bytes] = field(default_factory=dict, repr=False)  # Handed-in PDFs, by path. Not safe as names.
     papers_digest: str = ""  # It stands for `papers` in the repr, from which a result's key is made.
 

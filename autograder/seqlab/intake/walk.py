@@ -2,22 +2,36 @@
 
 import re
 from collections import deque
+from dataclasses import replace
+from typing import NamedTuple
 
 from seqcheck.core.text import one_line
+from seqcheck.source.helpers import NOT_THEIRS
 from seqlab.intake import limits
 from seqlab.intake.limits import Allowance, Unreadable
-from seqlab.intake.nodes import DiskNode, MeteredZip, Node, open_zip, visible
+from seqlab.intake.names import CODE
+from seqlab.intake.nodes import DiskNode, MeteredZip, Node, Upload, open_zip, visible
 
-CODE = re.compile(r"\.(py|ipynb)(\.txt|\.json)?$", re.IGNORECASE)  # Browsers and mail programs add the second part.
 _SHEET = re.compile(r"(?!readme).*\.md|.*answer.*\.txt", re.IGNORECASE)
 _PAPER = re.compile(r"\.(pdf|docx?|odt|rtf|pages)$", re.IGNORECASE)
 _OTHER_ARCHIVE = re.compile(r"\.(tar|tgz|tar\.(gz|bz2|xz)|rar|7z)$", re.IGNORECASE)
-_NOT_THEIRS = ("tests", "seqcheck", "stand_ins", "venv")
 _REFUSED = {
     "link": "is a link, which is followed only to an unzipped file of the same hand-in",
     "special": "is not an ordinary file",
     "escape": "is a path that leads outside the archive",
 }
+
+
+class _Step(NamedTuple):
+    node: Node
+    upload: Upload  # That it came in.
+    folder: str = ""
+    depth: int = 0
+    zips: int = 0  # How many it lies in.
+
+    @property
+    def path(self) -> str:
+        return self.folder + one_line(self.node.name)
 
 
 class Walk:
@@ -30,32 +44,40 @@ class Walk:
         self._names = self._archives = 0
         self._archive_bytes = Allowance("zips", limits.ARCHIVE_BYTES)
         self._index_bytes = Allowance("lists of zipped files", limits.ARCHIVE_INDEX_BYTES)
-        # The name of a hand-in's one folder or zip is the student's id, not a part of their paths.
-        queue = deque((node, "", 0, 0, len(self.roots) == 1) for node in self.roots)
-        while queue:
-            node, folder, depth, zips, alone = queue.popleft()
-            path = folder + one_line(node.name)
+        waiting = deque(_Step(root, root.upload) for root in roots)
+        while waiting:
+            step = waiting.popleft()
             try:
-                if node.kind == "link" and isinstance(node, DiskNode) and (target := node.followed(self.roots)):
-                    if target.kind == "folder":
-                        continue  # The walk reaches it by its own name.
-                    node = target
-                if node.kind == "file" and node.name.lower().endswith(".zip"):
-                    node, zips = self._unzip(node, zips), zips + 1
-                    self.unzipped.append(path)
-                if node.kind == "folder":
-                    inside = "" if alone else f"{path}/"
-                    queue += [(child, inside, depth + 1, zips, False) for child in self._list(node, depth)]
-                elif node.kind != "file":
-                    raise Unreadable(_REFUSED[node.kind])
-                elif CODE.search(node.name) or _SHEET.fullmatch(path.rpartition("/")[2]):
-                    self.files.append((path, node))
-                elif _PAPER.search(node.name):
-                    self.papers.append((path, node))
-                elif _OTHER_ARCHIVE.search(node.name):
-                    raise Unreadable("is an archive of a kind that is not read (use .zip)")
+                waiting += self._visit(step)
             except Unreadable as reason:
-                self.refused.append(f"{path} {reason}.")
+                self.refused.append(f"{step.path} {reason}.")
+
+    def _visit(self, step: _Step) -> list[_Step]:
+        """Note a file, or return what a folder or a zip holds."""
+        node, zips = step.node, step.zips
+        if node.kind == "link" and isinstance(node, DiskNode) and (target := node.followed(self.roots)):
+            if target.kind == "folder":
+                return []  # The walk reaches it by its own name.
+            node = target
+        if node.kind == "file" and node.name.lower().endswith(".zip"):
+            node, zips = self._unzip(node, zips), zips + 1
+            self.unzipped.append(step.path)
+        if node.kind != "folder":
+            self._note(step.path, replace(node, upload=step.upload))
+            return []
+        # The name of a hand-in's one folder or zip is the student's id, not a part of their paths.
+        inside = "" if not step.depth and len(self.roots) == 1 else f"{step.path}/"
+        return [_Step(child, step.upload, inside, step.depth + 1, zips) for child in self._list(node, step.depth)]
+
+    def _note(self, path: str, node: Node) -> None:
+        if node.kind != "file":
+            raise Unreadable(_REFUSED[node.kind])
+        if CODE.search(node.name) or _SHEET.fullmatch(path.rpartition("/")[2]):
+            self.files.append((path, node))
+        elif _PAPER.search(node.name):
+            self.papers.append((path, node))
+        elif _OTHER_ARCHIVE.search(node.name):
+            raise Unreadable("is an archive of a kind that is not read (use .zip)")
 
     def _list(self, folder: Node, depth: int) -> list[Node]:
         if depth > limits.FOLDER_DEPTH:
@@ -64,7 +86,7 @@ class Walk:
         if self._names + len(children) > limits.NAMES:
             raise Unreadable(f"takes the hand-in past {limits.NAMES:,} files and folders")
         self._names += len(children)
-        return [child for child in visible(children) if child.name not in _NOT_THEIRS]
+        return [child for child in visible(children) if child.name not in NOT_THEIRS]
 
     def _unzip(self, node: Node, zips: int) -> Node:
         self._archives += 1

@@ -6,6 +6,8 @@ import zipfile
 import pytest
 from tiny_handout import DOUBLE, IMPORT, MANIFEST, NEGATE, QUADRUPLE, SOLVED, SQUARE, Handout, rows, stub
 
+from seqcheck.__main__ import saved
+
 CHECK = "from seqcheck.notebook import check, export\n"
 
 
@@ -129,3 +131,34 @@ def test_pack_takes_a_notebook_in_place_of_the_modules(handout):
     handout.write("work.ipynb", json.dumps([]))
     assert handout.check("--pack", "--notebook", "work.ipynb").returncode == 2
     assert packed(handout) == ["work.ipynb"]
+
+
+def test_a_helper_package_is_checked_watched_and_packed(handout):
+    handout.solve(negate="from helpers import flip\ndef negate(x):\n    return flip(x)\n")
+    files = {"helpers/__init__.py": "from .signs import flip", "helpers/signs.py": "def flip(x): return -x"}
+    left_out = {"helpers/table.json": "", "scratch.py": "", "random.py": "", "old/basics.py": "", "write-up.pdf": ""}
+    for name, text in (files | left_out).items():
+        handout.write(name, text)
+    assert rows(handout.check().stdout) == SOLVED
+    assert handout.folder / "helpers/signs.py" in saved(handout.folder, None)
+    output = handout.check("--pack").stdout
+    assert packed(handout) == ["answers.md", "basics.py", *files, "more.py"]
+    named = [line.split()[0] for line in output.splitlines() if "is not in it" in line]
+    assert sorted(named) == ["helpers/table.json", "old/", "random.py", "scratch.py", "write-up.pdf"]
+
+
+def test_pack_finds_answers_as_grading_does(handout):
+    handout.write("answers.md", "**Why (3 points)**\n> Why?\n\nBecause.\n")
+    assert "Nothing is missing" in handout.check("--pack").stdout
+
+
+@pytest.mark.parametrize("imported", ["import signs, helper", "pass"])
+def test_check_cells_keep_the_helpers_of_an_earlier_module(handout, imported):
+    handout.write("assignment.toml", MANIFEST + 'earlier = { signs = "hw0" }\n')
+    handout.write("tests/stand_ins/signs.py", "_ONE = 0\ndef flip(x):\n    return -x\n")
+    handout.write("signs.py", "_ONE = 1\ndef flip(x):\n    return 'wrong'\ndef _twice(x):\n    return flip(flip(x))\n")
+    handout.write("helper.py", "from signs import flip\n")
+    negate = "def negate(x):\n    from signs import _ONE, _twice\n    import helper\n    return _ONE * _twice(helper.flip(x))"
+    output = in_kernel(handout, CHECK, imported, negate, "check('negate')", "import helper; print(helper.flip(1))")
+    assert rows(output) == {"negate": (1, "passed")}
+    assert output.endswith("wrong\n")

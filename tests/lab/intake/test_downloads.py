@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 
 import pytest
-from term_samples import RIGHT, WRONG, notebook, write, zipped
+from term_samples import RIGHT, WRONG, notebook, with_question, write, zipped
 
 from seqlab.core.errors import UserError
 from seqlab.intake.entries import scan
@@ -99,7 +99,67 @@ def test_canvas(download):
     assert found["textonly_4824"].problem
 
 
-@pytest.mark.parametrize("names", [["cs_101_2027_a", "cs_101_2027_b"], ["a_2027_03_01", "b_2027_04_02"]])
+@pytest.mark.parametrize("again", ["-1", "-12", " (1)", "-0f8fad5b-d9cb-469f-a165-70867728950e"])
+def test_canvas_renames_what_is_uploaded_again(download, again):
+    user = "from Rules import is_leap\n"
+    files = {f"only_11_9001_years{again}.py": user, f"only_11_9002_Rules{again}.py": RIGHT}
+    files |= {"both_12_9003_years.py": user, "both_12_9004_Rules.py": WRONG, f"both_12_10005_Rules{again}.py": RIGHT}
+    files |= {"zip_13_9006_years.py": user, f"zip_13_9007_Rules{again}.zip": zipped({"__init__.py": RIGHT})}
+    assert [(code(s), s.modules["Rules"].text) for s in download(files).values()] == [(user, RIGHT)] * 3
+
+
+@pytest.mark.parametrize(
+    ("old", "new"), [("a.zip", "a-1.zip"), ("a-1.zip", "a.zip"), ("a.zip", "a.zip"), ("a.zip", "final.zip")]
+)
+def test_the_later_upload_to_canvas_is_graded(download, calendar, old, new):
+    with_question(calendar)
+
+    def version(text):
+        return zipped({"years.py": f"import rules\n{text}", "rules.py": text, "answers.md": f"## why_leap\n{text}"})
+
+    (found,) = download({f"doe_4821_999_{old}": version(WRONG), f"doe_4821_1000_{new}": version(RIGHT)}).values()
+    assert (code(found), found.modules["rules"].text) == (f"import rules\n{RIGHT}", RIGHT)
+    assert found.answers == {"why_leap": RIGHT.strip()}
+    assert found.uploads == [f"doe_4821_1000_{new}", f"doe_4821_999_{old}"]
+    assert "More than one file" in found.flags[0]
+
+
+def test_a_later_upload_without_work_replaces_nothing(download):
+    stub = "def is_leap(year):\n    raise NotImplementedError\n"
+    assert code(download({"doe_4821_999_years.py": RIGHT, "doe_4821_1000_years-1.py": stub})["doe_4821"]) == RIGHT
+
+
+@pytest.mark.parametrize(
+    "students",
+    [
+        {"group_101_4821": ["482100_years.py", "482101_rules.py"]},
+        {"group_101_4821": ["482100_years.py"], "group_102_4825": ["482500_years.py"]},
+        {"lab_2027_101_4821": ["482100_years.py"], "doe_4825": ["482500_2027_101_years.py", "482501_a.py"]},
+        {"team_101_4821": ["482100_hand-in.zip"]},
+        {
+            "group_101_4821": ["482100_years.py"],
+            "group_102_LATE_4825": ["482500_years.py"],
+            "group_7_48": ["text.html"],
+        },
+        {"doe_4821": ["99310_20271234_years.py"], "roe_4822": ["99311_20275555_years.py"]},
+        {"doe_4821": ["99310_20271234_years.py"], "doe_4822": ["99311_20275555_years.py"], "roe_4823": ["99312_a.py"]},
+        {"101_4821": ["482100_years.py"], "group_101_4825": ["text.html"]},
+    ],
+)
+def test_canvas_numbers_are_told_from_those_in_names(download, students):
+    found = download({f"{student}_{file}": RIGHT for student, files in students.items() for file in files})
+    expected = {student.replace("_LATE", ""): student.rpartition("_")[2] for student in students}
+    assert {student: submission.ids["canvas"] for student, submission in found.items()} == expected
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["cs_101_2027_a", "cs_101_2027_b"],
+        ["a_2027_03_01", "b_2027_04_02"],
+        ["cs_101_2027_1001_a", "cs_101_2027_1002_b"],
+    ],
+)
 def test_numbers_in_names_do_not_make_a_canvas_download(download, names):
     assert list(download({f"{name}.py": RIGHT for name in names})) == names
 
@@ -117,6 +177,41 @@ def test_moodle(download, joint):
         ("Même Nom_11", "Même Nom", {"moodle": "11"}, RIGHT, []),
         ("Même Nom_12", "Même Nom", {"moodle": "12"}, WRONG, []),
     ]
+
+
+@pytest.mark.parametrize("joint", ["/", "_/", "_"])
+def test_moodle_groups(download, joint):
+    files = {"years.py": "from helpers.rules import is_leap", "helpers/rules.py": RIGHT}
+    groups = ["Default group", "Group 1.11_5"]
+    found = download({f"{g}_assignsubmission_file{joint}{name}": text for g in groups for name, text in files.items()})
+    assert [(s.student, s.group_name, s.ids, s.modules["helpers.rules"].text) for s in found.values()] == [
+        ("Default group", "Default group", {}, RIGHT),
+        ("Group 1.11_5", "Group 1.11", {"moodle": "5"}, RIGHT),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("stamp", "zone", "utc"),
+    [
+        ("2027-02-01 10:00:00.000000 EST", "America/New_York", "2027-02-01 15:00"),
+        ("2027-07-01 10:00:00.000000 EDT", "Europe/Paris", "2027-07-01 14:00"),
+        ("2027-11-07 01:30:00.000000 EDT", "America/New_York", "2027-11-07 05:30"),
+        ("2027-11-07 01:30:00.000000 EST", "America/New_York", "2027-11-07 06:30"),
+        ("2027-02-01 10:00:00.000000 IST", "Asia/Kolkata", "2027-02-01 04:30"),
+        ("2027-02-01 10:00:00.000000 +03", "UTC", "2027-02-01 07:00"),
+        ("2027-02-01 10:00:00.000000 -0330", "UTC", "2027-02-01 13:30"),
+        ("2027-02-01 10:00:00 Europe/Paris", "UTC", "2027-02-01 09:00"),
+        ("2027-02-01 10:00:00", "Europe/Paris", "2027-02-01 10:00"),
+        ("2027-02-01 10:00:00.000000 CST", "Europe/Paris", None),
+        ("2027-02-01 10:00:00.000000 XYZ", "Europe/Paris", None),
+    ],
+)
+def test_nbgrader_names_its_zone(calendar, tmp_path, stamp, zone, utc):
+    write(tmp_path / "submitted/a/calendar", {"years.py": RIGHT, "timestamp.txt": stamp})
+    (entry,) = scan(tmp_path / "submitted", with_question(calendar, f'timezone = "{zone}"'))
+    found = entry.read()
+    assert found.submitted_at == (utc and datetime.fromisoformat(f"{utc}Z"))
+    assert bool(found.flags) == (utc is None)
 
 
 def test_gradescope(download):
@@ -172,7 +267,16 @@ def test_an_entry_may_not_be_a_link_to_another(calendar, tmp_path):
     ("name", "cause"), [("empty", "no hand-ins"), ("one", "--one"), ("one/years.py", "--one"), ("bad.zip", "damaged")]
 )
 def test_what_is_no_class(calendar, tmp_path, name, cause):
-    write(tmp_path, {"empty/.DS_Store": "", "one/years.py": RIGHT, "one/answers.md": "", "bad.zip": "junk"})
+    write(
+        tmp_path,
+        {
+            "empty/.DS_Store": "",
+            "one/years.py": RIGHT,
+            "one/answers.md": "",
+            "one/lib/__init__.py": "",
+            "bad.zip": "junk",
+        },
+    )
     with pytest.raises(UserError, match=cause):
         scan(tmp_path / name, calendar.assignment("calendar"))
 

@@ -9,6 +9,7 @@ from term_samples import RIGHT, WRONG, notebook, with_question, write, zipped
 
 from seqlab.core.errors import UserError
 from seqlab.intake.entries import read_one
+from seqlab.intake.papers import PAPER_BYTES, PAPERS
 
 STUB = (
     'def is_leap(year: int) -> bool:\n    """Say whether."""\n    # YOUR CODE HERE\n    raise NotImplementedError()\n'
@@ -234,3 +235,53 @@ def test_answers_that_only_a_person_can_find_are_flagged(read, name):
     assert read({"years.py": RIGHT, name: "%PDF-1. The orbit."}).flags == [
         f"No answer to why_leap was found. Look for one in {name}."
     ]
+
+
+@pytest.mark.parametrize("top", ["", "hw/", "work.zip/"])
+def test_helper_packages_come_whole_under_dotted_names(read, top):
+    package = {"helpers/__init__.py": "from .years import is_leap", "helpers/years.py": RIGHT}
+    package |= {"helpers/deep/test_data.py": "from ..years import *\nimport plain.rules", "plain/rules.py": ""}
+    files = {"years.py": "from helpers import is_leap", **package, "unused/__init__.py": ""}
+    found = read({"work.zip": zipped(files)} if "zip" in top else {top + name: text for name, text in files.items()})
+    assert chosen(found) == {
+        "years": f"{top}years.py",
+        "helpers": f"{top}helpers/__init__.py",
+        "helpers.years": f"{top}helpers/years.py",
+        "helpers.deep.test_data": f"{top}helpers/deep/test_data.py",
+        "plain.rules": f"{top}plain/rules.py",
+    }
+    assert not found.flags
+
+
+def test_the_folder_round_the_work_is_no_package(read):
+    files = {"hw/years.py": f"from hw.lib.rules import x\n{RIGHT}", "hw/lib/rules.py": "", "hw/__init__.py": ""}
+    assert chosen(read(files)) == {"years": "hw/years.py", "lib.rules": "hw/lib/rules.py"}
+
+
+@pytest.mark.parametrize(
+    ("prefer", "graded"),
+    [("years.py", "years.py"), ("old/years.py", "old/years.py"), ("OLD\\", "old/years.py"), ("x.py", "w.zip/a/x.py")],
+)
+def test_staff_choose_the_file(calendar, tmp_path, prefer, graded):
+    write(tmp_path / "s1", {"years.py": STUB, "old/years.py": WRONG, "w.zip": zipped({"a/x.py": RIGHT})})
+    found = read_one(tmp_path / "s1", calendar.assignment("calendar"), prefer={"S1": prefer, "s2": "other.py"})
+    assert (chosen(found), found.flags) == ({"years": graded}, [])
+
+
+@pytest.mark.parametrize("prefer", ["ears.py", "notes.py"])
+def test_a_choice_that_changes_nothing_is_flagged(calendar, tmp_path, prefer):
+    write(tmp_path / "s1", {"years.py": RIGHT, "notes.py": ""})
+    (flag,) = read_one(tmp_path / "s1", calendar.assignment("calendar"), prefer={"s1": prefer}).flags
+    assert f"'{prefer}'" in flag
+    assert flag.endswith("There is work in: years.py.")
+
+
+@pytest.mark.parametrize("excess", [0, 1])
+def test_pdfs_are_kept_within_their_limits(read, excess):
+    answered = {"years.py": RIGHT, "answers.md": "## why_leap\nThe orbit."}
+    small = {f"{number}.pdf": b"%PDF-" for number in range(PAPERS - 2)}
+    large = b"%PDF-".ljust(PAPER_BYTES - 5 * (PAPERS - 1) + excess)
+    one_too_many = {"c.pdf": b"%PDF-"} if excess else {}
+    found = read(answered | small | {"a.PDF": b"%PDF-", "b.pdf": large} | one_too_many)
+    assert found.papers == small | {"a.PDF": b"%PDF-"} | ({} if excess else {"b.pdf": large})
+    assert len(found.flags) == 2 * excess

@@ -10,6 +10,7 @@ import shutil
 import socket
 import subprocess
 import sys
+import threading
 import zipfile
 
 import pytest
@@ -96,7 +97,7 @@ class Term:
         found["markup"] |= {"page.html": MARKUP.encode(), "timestamp.txt": b"whenever"}
         return found | {
             "untouched": {"dates.ipynb": (self.folder / "release/dates/dates.ipynb").read_bytes()},
-            "modules-only": modules(),
+            "modules-only": modules() | {"timestamp.txt": b"2026-07-01 09:15:00.000000 EDT"},
             "corrupt": {"dates.ipynb": found["stripped"]["dates.ipynb"][:500]},
             "empty": {"timestamp.txt": b"2026-03-01 09:15:00.000000 UTC"},
         }
@@ -241,6 +242,34 @@ def test_marks_and_submissions_survive_an_update_and_a_regrade(term):
 def test_a_second_run_keeps_the_result_of_a_hand_in_with_a_spoilt_timestamp(term):
     assert term.api().autograde("dates", "markup", force=False)["success"]
     assert (term.folder / "autograded/markup/dates/dates.ipynb").exists()
+
+
+def test_a_timestamp_counts_in_the_zone_that_it_names(term):
+    with term.gradebook() as book:
+        assert str(book.find_submission("dates", "modules-only").timestamp) == "2026-07-01 13:15:00"
+
+
+def test_hand_ins_are_graded_side_by_side_under_a_path_with_brackets(tmp_path, monkeypatch):
+    term = Term(tmp_path)
+    term.folder = tmp_path / "NLP [Fall]"
+    release(term.assignment, term.folder)
+    with (term.folder / "nbgrader_config.py").open("a") as config:
+        config.write("c.SeqlabAutograde.jobs = 2\n")
+    package = {"helpers/rules.py": RIGHT["is_leap"].encode(), "years.py": b"from helpers.rules import is_leap"}
+    for student in ("a", "b"):
+        write_tree(term.folder / "submitted" / student / "dates", modules() | package)
+    both, grade = threading.Barrier(2, timeout=120), Grader.grade
+
+    def grade_together(*arguments):
+        both.wait()
+        return grade(*arguments)
+
+    monkeypatch.setattr(Grader, "grade", grade_together)
+    assert term.api().generate_assignment("dates")["success"]
+    outcome = term.api().autograde("dates", "*")
+    assert outcome["success"], outcome["log"]
+    with term.gradebook() as book:
+        assert [book.find_submission("dates", student).score for student in ("a", "b")] == [15, 15]
 
 
 def test_a_fault_of_the_grader_is_not_a_zero(term, monkeypatch):

@@ -8,6 +8,7 @@ from nbgrader.utils import compute_checksum
 
 from seqcheck.core.manifest import Manifest
 from seqcheck.core.text import tame
+from seqcheck.source.blocks import CELL, find_blocks, with_unix_lines
 from seqlab.core.result import Result
 from seqlab.intake.submission import Submission
 from seqlab.platforms.nbgrader.cells import (
@@ -23,9 +24,8 @@ from seqlab.platforms.nbgrader.notebook import SETUP_TITLE
 from seqlab.reports.feedback import exercise_text
 
 SHOWN_CHARACTERS = 50_000  # Of one cell.
-_CELL = re.compile(r"(?m)^# %% cell \d+\n")
+_CELL = re.compile(rf"(?m)^{CELL}\d+\n")
 _CHECK = re.compile(r'(?m)^(check\("\w+"\)|# %run experiment\.py|# export\(\))$')
-_STATEMENT = re.compile(r"(?m)^(?:@.*\n)*(?![\s)\]}])(?:(?:def|class)\s+(\w+))?.*\n(?:(?:[ \t)\]}].*)?\n)*")
 
 
 def graded_notebook(shown: Result, submission: Submission, manifest: Manifest) -> NotebookNode:
@@ -58,18 +58,20 @@ def graded_notebook(shown: Result, submission: Submission, manifest: Manifest) -
 
 def _student_code(submission: Submission, manifest: Manifest) -> tuple[dict[str, str], list[str]]:
     """The definitions of each exercise, and what is left of each file. This is only for people to read."""
-    code, other = {exercise.name: "" for exercise in manifest.exercises}, []
+    definitions: dict[str, list[str]] = {exercise.name: [] for exercise in manifest.exercises}
+    other = []
     for source in dict.fromkeys(submission.modules.values()):
-        cells = [cell for cell in _CELL.split(source.text) if not cell.startswith(SETUP_TITLE)]
-        rest = ""
-        for statement in _STATEMENT.finditer(_CHECK.sub("", "".join(cells))[: 10 * SHOWN_CHARACTERS] + "\n"):
-            if statement[1] in code:
-                code[statement[1]] += statement[0]
-            else:
-                rest += statement[0]
+        cells = [cell for cell in _CELL.split(with_unix_lines(source.text)) if not cell.startswith(SETUP_TITLE)]
+        text = _CHECK.sub("", "".join(cells))
+        lines = text.split("\n")
+        for block in find_blocks(text):
+            if block.is_definition and block.name in definitions:
+                definitions[block.name].append(block.text)
+                lines[block.lines] = [""] * len(lines[block.lines])
+        rest = "\n".join(lines).strip("\n")
         if rest.strip():
             other.append(f"# {source.filename}\n" + re.sub(r"\n{4,}", "\n\n\n", rest))
-    return code, other
+    return {name: "\n\n\n".join(texts) for name, texts in definitions.items()}, other
 
 
 def _clean(text: str) -> str:

@@ -1,13 +1,14 @@
 """What changes in `generate_assignment`, `generate_feedback` and `export` for seqlab's assignments."""
 
 import csv
+import glob
 import json
 import shutil
 from pathlib import Path
 
 from nbconvert.preprocessors import TagRemovePreprocessor
 from nbgrader.api import Gradebook
-from nbgrader.converters import GenerateAssignment, GenerateFeedback
+from nbgrader.converters import BaseConverter, GenerateAssignment, GenerateFeedback
 from nbgrader.plugins import CsvExportPlugin
 from nbgrader.utils import temp_attrs
 
@@ -18,7 +19,28 @@ NO_KERNEL = "seqlab-is-not-connected-in-nbgrader_config"
 _MOST_NAMES = 10
 
 
-class SeqlabGenerateAssignment(GenerateAssignment):
+class InAnyFolder(BaseConverter):
+    """nbgrader takes the course's own path for a pattern, and so finds nothing under `NLP [Fall]`."""
+
+    def source_folders(self, assignment_id: str) -> list[str]:
+        root = self.coursedir.root
+        pattern = self._format_source(assignment_id, self.coursedir.student_id).replace(root, glob.escape(root), 1)
+        return glob.glob(pattern)  # noqa: PTH207
+
+    def init_notebooks(self) -> None:
+        layout, found = self.coursedir, {}
+        if glob.escape(layout.root) != layout.root:
+            self.log.warning("nbgrader's release_feedback and formgrader miss files under a path with [, * or ?.")
+            for folder in self.source_folders(layout.assignment_id):
+                if notebooks := list(map(str, Path(folder).glob(f"{layout.notebook_id}.ipynb"))):
+                    found[folder] = notebooks
+        self.assignments: dict[str, list[str]] = found
+        self.notebooks: list[str] = []
+        if not found:
+            super().init_notebooks()
+
+
+class SeqlabGenerateAssignment(InAnyFolder, GenerateAssignment):
     def start(self) -> None:
         drop = TagRemovePreprocessor(remove_cell_tags={STAFF_ONLY}, enabled=True)
         with temp_attrs(self, preprocessors=[drop, *self.preprocessors]):
@@ -28,7 +50,7 @@ class SeqlabGenerateAssignment(GenerateAssignment):
         """Release the notebook alone. Whatever lies beside it, such as exported modules, may hold solutions."""
         if assignment_id not in read_links(self.coursedir.root).courses:
             return super().init_assignment(assignment_id, student_id)
-        self.notebooks: list[str] = [path for path in self.notebooks if Path(path).stem == assignment_id]
+        self.notebooks = [path for path in self.notebooks if Path(path).stem == assignment_id]
         self.log.info("Only %s.ipynb is released. It carries the files of the handout.", assignment_id)
         with temp_attrs(self.coursedir, ignore=["*", ".*"]):
             return super().init_assignment(assignment_id, student_id)
@@ -43,7 +65,7 @@ class SeqlabGenerateAssignment(GenerateAssignment):
                 book.update_or_create_notebook(ids["notebook"], ids["assignment"], kernelspec=kernel)
 
 
-class SeqlabGenerateFeedback(GenerateFeedback):
+class SeqlabGenerateFeedback(InAnyFolder, GenerateFeedback):
     def convert_single_notebook(self, notebook_filename: str) -> None:
         """`fetch_feedback` asks for a page under the name that the student gave the notebook."""
         super().convert_single_notebook(notebook_filename)
