@@ -78,7 +78,7 @@ def _readable_cells(notebook: Source) -> tuple[str, list[str]]:
 def _pieces(text: str, statements: list[Statement]) -> list[Piece]:
     lines, pieces = text.split("\n"), list[Piece]()
     blocks = {line: block for block in find_blocks(text) for line in range(block.lines.start, block.lines.stop)}
-    compiled = defaultdict(list)
+    compiled: dict[int, list[Statement]] = defaultdict(list)
     for statement in statements:
         compiled[statement.line] += [statement] if statement.code else []
     with warnings.catch_warnings(action="ignore"):

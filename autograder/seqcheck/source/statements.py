@@ -14,6 +14,7 @@ from seqcheck.source.parsing import UNREADABLE, Unparsed, describe_error, parse_
 
 Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 _Import = ast.Import | ast.ImportFrom
+_MOST_LAMBDAS = 500  # Within one another. Python compiles more, but slowly, and cannot store the result.
 
 
 class Statement(NamedTuple):
@@ -27,11 +28,16 @@ class Statement(NamedTuple):
 def split_statements(text: str, filename: str) -> list[Statement]:
     parsed = parse_leniently(text)
     found: list[Statement] = []
-    future_flags = 0
+    future_flags, many_lambdas = 0, text.count("lambda") > _MOST_LAMBDAS
     with warnings.catch_warnings(action="ignore"):
         for node in _without_leftover_stubs(parsed) if "NotImplementedError" in text else parsed:
             if isinstance(node, Unparsed):
                 found.append(_broken(node))
+                continue
+            if many_lambdas and _lambda_depth(node) > _MOST_LAMBDAS:
+                found.append(
+                    Statement(node.lineno, "broken", _classify(node)[1], None, describe_error(RecursionError()))
+                )
                 continue
             for part in one_import_each(node):
                 found.append(_compile(part, filename, future_flags))
@@ -67,6 +73,15 @@ def _broken(fault: Unparsed) -> Statement:
     first_words = re.findall(r"\w+", fault.head.partition("(")[0])[:3]
     more = f" (and {fault.more:,} more after it)" if fault.more else ""
     return Statement(fault.line, "broken", first_words, None, fault.reason + more)
+
+
+def _lambda_depth(statement: ast.stmt) -> int:
+    deepest, waiting = 0, list[tuple[ast.AST, int]]([(statement, 0)])
+    while waiting:
+        node, depth = waiting.pop()
+        deepest = max(deepest, depth)
+        waiting += [(child, depth + isinstance(child, ast.Lambda)) for child in ast.iter_child_nodes(node)]
+    return deepest
 
 
 def _compile(node: ast.stmt, filename: str, future_flags: int) -> Statement:

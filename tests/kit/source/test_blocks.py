@@ -2,6 +2,8 @@
 
 import ast
 import json
+import marshal
+import sys
 from pathlib import Path
 
 import pytest
@@ -92,6 +94,16 @@ def test_a_wrong_indent_in_a_function_is_its_own_error():
 )
 def test_a_very_deep_expression_costs_only_its_statement(depth, link, form):
     assert {"first", "last"} <= set(loaded(f"{FIRST}{form.format(link * depth + '1')}\n{LAST}"))
+
+
+def test_what_compiles_can_be_sent_to_another_worker():
+    limit = sys.getrecursionlimit()
+    sys.setrecursionlimit(10_000)  # As in a worker.
+    try:
+        statements = split_statements(f"x = {'lambda: ' * 1500}1\n{FIRST}", "work.py")
+    finally:
+        sys.setrecursionlimit(limit)
+    assert [row[1] for row in marshal.loads(marshal.dumps(list(map(tuple, statements))))] == ["broken", "definition"]
 
 
 def test_only_lines_that_begin_a_statement_are_magic():

@@ -254,7 +254,8 @@ def test_hand_ins_are_graded_side_by_side_under_a_path_with_brackets(tmp_path, m
     term.folder = tmp_path / "NLP [Fall]"
     release(term.assignment, term.folder)
     with (term.folder / "nbgrader_config.py").open("a") as config:
-        config.write("c.SeqlabAutograde.jobs = 2\n")
+        config.write(f"c.SeqlabAutograde.jobs = 2\nc.Exchange.root = {str(tmp_path / 'exchange')!r}\n")
+    (tmp_path / "exchange").mkdir()
     package = {"helpers/rules.py": RIGHT["is_leap"].encode(), "years.py": b"from helpers.rules import is_leap"}
     for student in ("a", "b"):
         write_tree(term.folder / "submitted" / student / "dates", modules() | package)

@@ -32,8 +32,8 @@ class InAnyFolder(BaseConverter):
         if glob.escape(layout.root) != layout.root:
             self.log.warning("nbgrader's release_feedback and formgrader miss files under a path with [, * or ?.")
             for folder in self.source_folders(layout.assignment_id):
-                if notebooks := list(map(str, Path(folder).glob(f"{layout.notebook_id}.ipynb"))):
-                    found[folder] = notebooks
+                if names := glob.glob(f"{layout.notebook_id}.ipynb", root_dir=folder):  # noqa: PTH207
+                    found[folder] = [f"{folder}/{name}" for name in names]  # nbgrader needs the "/./" that Path drops.
         self.assignments: dict[str, list[str]] = found
         self.notebooks: list[str] = []
         if not found:
