@@ -61,12 +61,12 @@ def test_viterbi_examples(student):
     expect(student.viterbi(*tensors(*NEW_YORK)), ([0, 1, 2, 0], 12.5), "visit New York today")
 
 
-@exercise("viterbi")
+@exercise("viterbi", promises=True)
 def test_viterbi_dead_end(student):
     """A good start that leads nowhere is given up, and the path is a list of ints"""
     emissions = [[9.0, 1.0], [1.0, 1.0], [1.0, 2.0]]
     transitions = [[-INF, -INF], [5.0, 1.0]]  # Nothing may follow label 0.
-    result = expect_unchanged(student.viterbi, *tensors(emissions, transitions))
+    result = student.viterbi(*tensors(emissions, transitions))
     expect(result, ([1, 1, 0], 9.0))
     expect_plain_path(result[0])
 

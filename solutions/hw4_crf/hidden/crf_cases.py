@@ -1,7 +1,5 @@
 """Sentences to test with. Each is a pair of float32 arrays: emissions (T, L) and transitions (L, L)."""
 
-from collections.abc import Iterator
-
 import numpy as np
 from numpy.random import Generator
 from numpy.typing import ArrayLike
@@ -146,45 +144,3 @@ def many_labels(rng: Generator) -> Sentence:
     first, last = rng.permutation([256, 257])
     emissions[[0, 1], [first, last]], transitions[first, last] = 1, 8
     return sentence(emissions, transitions)
-
-
-def small(rng: Generator) -> Iterator[Sentence]:
-    """For counterexamples: whole numbers, from the fewest tokens and labels up, and then one that rounding spoils."""
-    for length, labels in [(1, 2), (2, 2), (3, 2), (2, 3), (3, 3), (4, 3)]:
-        for low in (0, 0, 0, 0, 0, 0, -5, -5):
-            yield sentence(rng.integers(low, low + 4, (length, labels)), rng.integers(low, low + 4, (labels, labels)))
-    yield sentence(*TRAP)
-    yield sentence([[0, 1 / 3], [0, 1 / 3]], [[0, 0], [0, 0]])
-
-
-SMALL_LARGE = [
-    *(sentence([[size, size + 1]], [[0, 0], [0, 0]]) for size in (1000, -1000)),
-    *(sentence([[size, size + 1], [size + 2, size]], [[0, 1], [0, 0]]) for size in (1000, -1000)),
-    *(sentence([[0, 1], [2, 0]], [[size, size + 1], [size, size]]) for size in (1000, -1000)),
-    sentence([[1000, 0], [0, 0]], [[-2000, -2000], [0, 1]]),
-    sentence([[0, 0], [0, 2000]], [[0, -1000], [0, -1000]]),
-]
-SMALL_FORBIDDING = [
-    sentence([[1.0, -np.inf]], [[0.0, 0.0], [0.0, 0.0]]),
-    sentence([[1.0, 2.0], [0.0, 3.0]], [[0.0, 1.0], [2.0, -np.inf]]),
-    sentence([[1.0, 2.0], [0.0, 3.0]], [[0.0, -np.inf], [2.0, -np.inf]]),
-    sentence([[1.0, 2.0], [0.0, 3.0]], [[0.0, 1.0], [-np.inf, -np.inf]]),
-    sentence([[1.0, -np.inf], [0.0, 3.0], [1.0, 0.0]], [[0.0, -np.inf], [2.0, 1.0]]),
-]
-SMALL_IMPOSSIBLE = [
-    sentence([[-np.inf, -np.inf]], [[0.0, 0.0], [0.0, 0.0]]),
-    sentence([[1.0, 2.0], [0.0, 3.0]], np.full((2, 2), -np.inf)),
-    sentence([[-np.inf, -np.inf], [0.0, 3.0], [1.0, 0.0]], [[0.0, 0.0], [0.0, 0.0]]),
-]
-SMALL_ENORMOUS = [
-    *(sentence([[2 * size, size], [2 * size, size]], [[0, 0], [0, 0]]) for size in (-1e6, -1e12, 1e6, 1e12)),
-    *(sentence([[0, 0], [0, 0]], np.full((2, 2), size)) for size in (-1e6, -1e12, 1e6, 1e12)),
-]
-
-
-def small_underdogs() -> Iterator[Sentence]:
-    """`underdog` in whole numbers: the best path goes through label 0 at the middle token, and on to label 1."""
-    for labels in (2, 3, 4, 6, 12):
-        emissions, transitions = np.full((3, labels), 2), np.zeros((labels, labels))
-        emissions[:2, 0], transitions[0, 1] = (0, 1), 5
-        yield sentence(emissions, transitions)

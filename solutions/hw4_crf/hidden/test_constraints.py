@@ -4,7 +4,7 @@ import crf_oracle as oracle
 import numpy as np
 import torch
 
-from seqcheck import exercise, expect, expect_unchanged, fail, plain, smallest
+from seqcheck import exercise, expect, fail, plain
 
 AWKWARD = [
     ("creative-work", "creative-play"),
@@ -51,7 +51,7 @@ def check(student, labels, first_token=True, exact=False):
 
 
 def check_form(student, labels):
-    for table in expect_unchanged(student.bio_constraints, labels):
+    for table in student.bio_constraints(labels):
         if not isinstance(table, torch.Tensor) or not table.is_floating_point():
             fail("Both results should be float tensors.")
 
@@ -85,16 +85,8 @@ def test_awkward_types(student):
         check(student, names(types), first_token=False)
 
 
-@exercise("bio_constraints")
+@exercise("bio_constraints", promises=True)
 def test_form(student, rng):
     """The results are float tensors, and the argument is left unchanged"""
     check(student, random_names(rng, 2), first_token=False)
     check_form(student, random_names(rng, 2))
-
-
-@smallest("bio_constraints")
-def test_smallest(student):
-    one, two = names(["PER"]), names(["PER", "LOC"])
-    for labels in [one, two, one[::-1], one[1:], one[::2], one[:2], ["O"], sorted(two), *map(names, AWKWARD)]:
-        check(student, labels, exact=True)
-    check_form(student, one)

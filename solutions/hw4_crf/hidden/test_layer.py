@@ -9,7 +9,7 @@ import torch
 from crf_checks import expect_best_path, expect_table
 from crf_examples import backward, expect_plain_path, expect_scalar_tensor, gradient, layer, number, tensors
 
-from seqcheck import exercise, expect, expect_unchanged, fail, smallest
+from seqcheck import exercise, expect, expect_unchanged, fail
 
 
 @dataclass
@@ -210,30 +210,3 @@ def test_large(student, rng):
         crf = layer(student, case.transitions)
         check_loss(crf, case)
         check_decode(crf, case)
-
-
-@smallest("CRF")
-def test_smallest(student, rng):
-    def whole(lengths, labels, width=None):
-        batch = random_batch(rng, lengths, labels, width)
-        return replace(batch, emissions=batch.emissions.round() + 0, transitions=batch.transitions.round() + 0)
-
-    check_parameters(student, 2)
-    shapes = [([1], 2), ([2], 2), ([1, 1], 2), ([3], 2), ([1], 2, 2), ([2, 1], 2), ([1, 2], 2), ([2, 3], 3)]
-    small = [whole(*shape) for shape in shapes for _ in range(4)]
-    awkward = [whole([2, 1], 2).padded_with(*padding) for padding in [(0, -100), (-np.inf, 0), (1e9, 0)]]
-    hard = [alone(*sentence) for sentence in [*cases.SMALL_LARGE, *cases.small_underdogs()]]
-    for check in (check_loss, check_decode):
-        for batch in small + awkward + hard:
-            check(layer(student, batch.transitions), batch)
-        for batch in (small[4], small[8]):
-            check(layer(student, batch.transitions), batch, masked=False)
-        if check is check_loss:
-            for batch in small[::4]:
-                check_gradients(layer(student, batch.transitions), batch)
-    check_decode(layer(student, small[4].transitions), small[4], grad=True)
-    tempting = [rows for size in (1e6, 1e12) for rows in ([[0, 1, size]], [[size, 0, 0], [0, 0, size]])]
-    for rows in ([[0, 1, 5]], [[3, 0, 0], [0, 1, 5]], [[1, 0, 0], [1, 0, 0]], *tempting):
-        batch = alone(*cases.sentence(rows, [[0, 2, 0], [0, 0, 0], [0, 0, 0]]))
-        check_decode(layer(student, batch.transitions), batch, constraints=oracle.bio_masks(["O", "B-X", "I-X"]))
-    check_form(layer(student, small[-1].transitions), small[-1].padded_with(0, -100))

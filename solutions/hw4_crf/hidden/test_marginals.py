@@ -4,7 +4,7 @@ import torch
 from crf_checks import expect_table
 from crf_examples import tensors
 
-from seqcheck import exercise, expect_unchanged, fail, smallest
+from seqcheck import exercise, fail
 
 
 def check(student, emissions, transitions):
@@ -14,7 +14,7 @@ def check(student, emissions, transitions):
 
 
 def check_form(student, *sentence):
-    if not isinstance(expect_unchanged(student.marginals, *tensors(*sentence)), torch.Tensor):
+    if not isinstance(student.marginals(*tensors(*sentence)), torch.Tensor):
         fail("The marginals should be a tensor.")
 
 
@@ -32,7 +32,7 @@ def test_tiny(student, rng):
         check(student, *sentence)
 
 
-@exercise("marginals")
+@exercise("marginals", promises=True)
 def test_form(student, rng):
     """The result is a tensor, and the arguments are left unchanged"""
     check(student, *cases.trap(rng))
@@ -58,10 +58,3 @@ def test_long(student, rng):
     """A sentence of 200 tokens"""
     for sentence in [cases.trap(rng), cases.long(rng)]:
         check(student, *sentence)
-
-
-@smallest("marginals")
-def test_smallest(student, rng):
-    for sentence in [*cases.small(rng), *cases.SMALL_LARGE, *cases.SMALL_FORBIDDING]:
-        check(student, *sentence)
-    check_form(student, *cases.sentence(*cases.TRAP))

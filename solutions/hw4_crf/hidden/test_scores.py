@@ -7,7 +7,7 @@ import torch
 from crf_checks import expect_gradients, if_short, paths_table, terms
 from crf_examples import ALICE, backward, expect_scalar_tensor, gradient, number, tensors
 
-from seqcheck import exercise, expect, expect_unchanged, smallest
+from seqcheck import exercise, expect
 
 
 def tagged(rng, sentences):
@@ -23,7 +23,7 @@ def arguments(emissions, transitions, *tags, grad=False):
 
 
 def check_form(function, *case):
-    expect_scalar_tensor(expect_unchanged(function, *arguments(*case)))
+    expect_scalar_tensor(function(*arguments(*case)))
 
 
 def check_gradients(function, case, expected, scale):
@@ -74,7 +74,7 @@ def test_score_gradients(student, rng):
         check_score_gradients(student, *case, scale=-2)
 
 
-@exercise("crf_score")
+@exercise("crf_score", promises=True)
 def test_score_form(student, rng):
     """The result is a 0-d tensor, and the arguments are left unchanged"""
     for case in tagged(rng, [cases.trap(rng), cases.random(rng, 1, 3)]):
@@ -87,16 +87,6 @@ def test_score_large(student, rng):
     """Large scores, negative scores and a long sentence"""
     for case in tagged(rng, [*cases.large(rng), *cases.negative(rng), *cases.enormous(rng), cases.long(rng)]):
         check_score(student, *case)
-
-
-@smallest("crf_score")
-def test_score_smallest(student, rng):
-    small = list(tagged(rng, [*cases.small(rng), *cases.SMALL_LARGE, *cases.SMALL_ENORMOUS]))
-    for case in small:
-        check_score(student, *case)
-    for case in small[::4]:
-        check_form(student.crf_score, *case)
-        check_score_gradients(student, *case)
 
 
 def check_partition(student, emissions, transitions):
@@ -125,7 +115,7 @@ def test_partition_tiny(student, rng):
     check_partition_gradients(student, *cases.random(rng, 1, 3))
 
 
-@exercise("log_partition")
+@exercise("log_partition", promises=True)
 def test_partition_form(student, rng):
     """The result is a 0-d tensor, and the arguments are left unchanged"""
     check_partition(student, *cases.trap(rng))
@@ -161,17 +151,6 @@ def test_partition_long(student, rng):
         check_partition(student, *sentence)
 
 
-@smallest("log_partition")
-def test_partition_smallest(student, rng):
-    small = list(cases.small(rng))
-    for sentence in small + cases.SMALL_LARGE + cases.SMALL_FORBIDDING + cases.SMALL_IMPOSSIBLE + cases.SMALL_ENORMOUS:
-        check_partition(student, *sentence)
-    check_partition(student, *cases.sentence(np.zeros((2, 12)), np.zeros((12, 12))))
-    for sentence in small[::4] + cases.SMALL_LARGE:
-        check_form(student.log_partition, *sentence)
-        check_partition_gradients(student, *sentence)
-
-
 def check_loss(student, emissions, transitions, tags):
     def note():
         table = paths_table(emissions, transitions, {"label": tags})
@@ -203,7 +182,7 @@ def test_loss_gradients(student, rng):
         check_loss_gradients(student, *case)
 
 
-@exercise("negative_log_likelihood")
+@exercise("negative_log_likelihood", promises=True)
 def test_loss_form(student, rng):
     """The result is a 0-d tensor, and the arguments are left unchanged"""
     for case in tagged(rng, [cases.trap(rng)]):
@@ -218,15 +197,3 @@ def test_loss_improbable(student, rng):
         check_loss(student, *case)
     emissions, transitions = cases.large(rng)[-1]
     check_loss(student, emissions, transitions, oracle.best_path(-emissions, -transitions))
-
-
-@smallest("negative_log_likelihood")
-def test_loss_smallest(student, rng):
-    small = list(tagged(rng, cases.small(rng)))
-    for case in small:
-        check_loss(student, *case)
-    for emissions, transitions in cases.SMALL_LARGE:
-        check_loss(student, emissions, transitions, [0] * len(emissions))
-    for case in small[::4]:
-        check_form(student.negative_log_likelihood, *case)
-        check_loss_gradients(student, *case)

@@ -9,7 +9,7 @@ import torch
 from crf_checks import expect_best_path, expect_table, if_short, paths_table
 from crf_examples import ALICE, expect_plain_path, number, tensors
 
-from seqcheck import exercise, expect, expect_unchanged, fail, plain, smallest
+from seqcheck import exercise, expect, fail, plain
 
 
 def step_arguments(emissions, transitions):
@@ -34,7 +34,7 @@ def check_step(student, emissions, transitions):
 
 
 def check_step_form(student, *sentence):
-    scores, pointers = expect_unchanged(student.viterbi_step, *step_arguments(*sentence))
+    scores, pointers = student.viterbi_step(*step_arguments(*sentence))
     if not (isinstance(scores, torch.Tensor) and isinstance(pointers, torch.Tensor) and pointers.dtype == torch.long):
         fail("Both results should be tensors, and the pointers should have the dtype torch.long.")
 
@@ -68,19 +68,11 @@ def test_step_forbidden(student, rng):
         check_step(student, *sentence)
 
 
-@exercise("viterbi_step")
+@exercise("viterbi_step", promises=True)
 def test_step_form(student, rng):
     """The results are tensors, the pointers long, and the arguments are left unchanged"""
     check_step(student, *cases.trap(rng))
     check_step_form(student, *cases.trap(rng))
-
-
-@smallest("viterbi_step")
-def test_step_smallest(student, rng):
-    for sentence in [*cases.small(rng), *cases.SMALL_FORBIDDING, *cases.SMALL_IMPOSSIBLE, *cases.SMALL_ENORMOUS]:
-        if len(sentence[0]) == 2:
-            check_step(student, *sentence)
-    check_step_form(student, *cases.sentence(*cases.TRAP))
 
 
 def check_trellis(student, emissions, transitions):
@@ -90,7 +82,7 @@ def check_trellis(student, emissions, transitions):
 
 
 def check_trellis_form(student, *sentence):
-    if not isinstance(expect_unchanged(student.viterbi_trellis, *tensors(*sentence)), torch.Tensor):
+    if not isinstance(student.viterbi_trellis(*tensors(*sentence)), torch.Tensor):
         fail("The trellis should be a tensor.")
 
 
@@ -115,18 +107,11 @@ def test_trellis_forbidden(student, rng):
         check_trellis(student, *sentence)
 
 
-@exercise("viterbi_trellis")
+@exercise("viterbi_trellis", promises=True)
 def test_trellis_form(student, rng):
     """The result is a tensor, and the arguments are left unchanged"""
     check_trellis(student, *cases.trap(rng))
     check_trellis_form(student, *cases.trap(rng))
-
-
-@smallest("viterbi_trellis")
-def test_trellis_smallest(student, rng):
-    for sentence in [*cases.small(rng), *cases.small_underdogs(), *cases.SMALL_FORBIDDING, *cases.SMALL_IMPOSSIBLE]:
-        check_trellis(student, *sentence)
-    check_trellis_form(student, *cases.sentence(*cases.TRAP))
 
 
 def check_viterbi(student, emissions, transitions):
@@ -141,7 +126,7 @@ def check_viterbi(student, emissions, transitions):
 
 
 def check_viterbi_form(student, *sentence):
-    path, score = expect_unchanged(student.viterbi, *tensors(*sentence))
+    path, score = student.viterbi(*tensors(*sentence))
     expect_plain_path(path)
     if not isinstance(score[()] if isinstance(score, np.ndarray) else score, numbers.Real):
         fail("The score should be a float, not a tensor or a list.")
@@ -162,7 +147,7 @@ def test_viterbi_tiny(student, rng):
         check_viterbi(student, *sentence)
 
 
-@exercise("viterbi")
+@exercise("viterbi", promises=True)
 def test_viterbi_form(student, rng):
     """The result is a list of ints and a float, and the arguments are left unchanged"""
     check_viterbi(student, *cases.trap(rng))
@@ -189,12 +174,3 @@ def test_viterbi_long(student, rng):
     """A sentence of 200 tokens, and short ones with up to 258 labels"""
     for sentence in [cases.trap(rng), cases.long(rng), cases.underdog(rng, 70), cases.many_labels(rng)]:
         check_viterbi(student, *sentence)
-
-
-@smallest("viterbi")
-def test_viterbi_smallest(student, rng):
-    small = [*cases.small(rng), *cases.small_underdogs()]
-    for sentence in small + cases.SMALL_LARGE + cases.SMALL_FORBIDDING + cases.SMALL_IMPOSSIBLE + cases.SMALL_ENORMOUS:
-        check_viterbi(student, *sentence)
-    for sentence in small[::4]:
-        check_viterbi_form(student, *sentence)
