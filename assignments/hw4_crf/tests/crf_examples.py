@@ -1,6 +1,7 @@
 """The worked examples of the README, and small helpers for the tests."""
 
 import numbers
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -65,3 +66,12 @@ def layer(student: Any, transitions: Any) -> Any:
     crf = student.CRF(len(transitions))
     crf.load_state_dict({"transitions": torch.tensor(transitions, dtype=torch.float32)}, strict=False)
     return crf
+
+
+def passes(check: Callable[..., Any], *args: Any) -> bool:
+    """For a test that asks for only one of a result's parts."""
+    try:
+        check(*args)
+    except Exception:
+        return False
+    return True

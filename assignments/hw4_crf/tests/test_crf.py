@@ -19,7 +19,7 @@ from crf_examples import (
 from seqcheck import exercise, expect, expect_unchanged, fail
 
 
-@exercise("crf_score")
+@exercise("crf_score", promises=True)
 def test_score_examples(student):
     """The paths in the README have the scores given there"""
     for sentence, tags, score in [(ALICE, [1, 2, 0], 11.7), (ALICE, [1, 3, 0], 4.8), (NEW_YORK, [0, 0, 2, 0], 8.5)]:
@@ -37,7 +37,7 @@ def test_score_gradient(student):
     expect(gradient(transitions), [[0.0, 2.0, 0.0], [1.0, 0.0, 0.0], [0.0, 0.0, 0.0]], "The path is [0, 1, 0, 1].")
 
 
-@exercise("viterbi_step")
+@exercise("viterbi_step", promises=True)
 def test_step_example(student):
     """The step in the README reaches I-PER with 9.3, from B-PER"""
     transitions = [[0.0, 0.0, -5.0], [0.0, 2.0, 1.5], [0.0, 0.0, 0.0]]
@@ -45,7 +45,7 @@ def test_step_example(student):
     expect(result, ([6.0, 6.5, 9.3], [0, 1, 1]), "The labels are O, B-PER and I-PER.")
 
 
-@exercise("viterbi_trellis")
+@exercise("viterbi_trellis", promises=True)
 def test_trellis_examples(student):
     """The trellises of the two sentences in the README"""
     alice = [[0.1, 3.0, 0.5, 0.2], [3.7, 3.8, 8.0, 1.1], [11.7, 8.6, 8.7, 6.3]]
@@ -55,13 +55,20 @@ def test_trellis_examples(student):
 
 
 @exercise("viterbi", weight=2)
-def test_viterbi_examples(student):
+def test_viterbi_scores(student):
+    """The best scores of the two sentences in the README"""
+    expect(number(student.viterbi(*tensors(*ALICE))[1]), 11.7, "Alice Smith left")
+    expect(number(student.viterbi(*tensors(*NEW_YORK))[1]), 12.5, "visit New York today")
+
+
+@exercise("viterbi", weight=2)
+def test_viterbi_paths(student):
     """The best paths of the two sentences in the README"""
-    expect(student.viterbi(*tensors(*ALICE)), ([1, 2, 0], 11.7), "Alice Smith left")
-    expect(student.viterbi(*tensors(*NEW_YORK)), ([0, 1, 2, 0], 12.5), "visit New York today")
+    expect(student.viterbi(*tensors(*ALICE))[0], [1, 2, 0], "Alice Smith left")
+    expect(student.viterbi(*tensors(*NEW_YORK))[0], [0, 1, 2, 0], "visit New York today")
 
 
-@exercise("viterbi", promises=True)
+@exercise("viterbi", weight=3, promises=True)
 def test_viterbi_dead_end(student):
     """A good start that leads nowhere is given up, and the path is a list of ints"""
     emissions = [[9.0, 1.0], [1.0, 1.0], [1.0, 2.0]]
@@ -71,7 +78,7 @@ def test_viterbi_dead_end(student):
     expect_plain_path(result[0])
 
 
-@exercise("log_partition", weight=2)
+@exercise("log_partition", weight=2, promises=True)
 def test_partition_examples(student):
     """log Z of the two sentences in the README"""
     expect(number(student.log_partition(*tensors(*ALICE))), 11.876514, "Alice Smith left")
@@ -86,7 +93,7 @@ def test_partition_of_equal_paths(student):
         expect(number(result), 4 * emission + math.log(3**4), f"There are 81 paths. Every emission is {emission}.")
 
 
-@exercise("log_partition")
+@exercise("log_partition", weight=2)
 def test_partition_gradient(student, rng):
     """log Z is a 0-d tensor whose gradients sum to the number of emissions and of transitions on a path"""
     emissions, transitions = tensors(rng.normal(size=(4, 3)), rng.normal(size=(3, 3)), grad=True)
@@ -98,7 +105,7 @@ def test_partition_gradient(student, rng):
         fail("Every emission is on some path, so raising any of them should raise log Z.", actual=gradient(emissions))
 
 
-@exercise("negative_log_likelihood")
+@exercise("negative_log_likelihood", promises=True)
 def test_loss_examples(student):
     """The losses of the good and the bad path of `Alice Smith left`"""
     for tags, loss in [([1, 2, 0], 0.176514), ([1, 3, 0], 7.076514)]:
@@ -106,7 +113,7 @@ def test_loss_examples(student):
         expect(number(result), loss, f"The path is {tags}.", atol=1e-4)
 
 
-@exercise("marginals")
+@exercise("marginals", promises=True)
 def test_marginals_example(student):
     """The marginals of `visit New York today`"""
     expected = [[0.7953, 0.1395, 0.0652], [0.1569, 0.7231, 0.12], [0.1103, 0.0594, 0.8303], [0.8632, 0.0171, 0.1197]]
@@ -121,7 +128,7 @@ def test_marginals_of_two_paths(student):
     expect(student.marginals(*tensors(emissions, transitions)), [[0.25, 0.75], [0.75, 0.25], [0.25, 0.75]], atol=1e-4)
 
 
-@exercise("bio_constraints")
+@exercise("bio_constraints", promises=True)
 def test_constraints_example(student):
     """The constraints for two entity types"""
     start, transitions = student.bio_constraints(["O", "B-PER", "I-PER", "B-LOC", "I-LOC"])

@@ -1,4 +1,7 @@
-"""Sentences to test with. Each is a pair of float32 arrays: emissions (T, L) and transitions (L, L)."""
+"""Sentences to test with. Each is a pair of float32 arrays: emissions (T, L) and transitions (L, L).
+
+Every finite score stays within the docstring's range, -1000 to 1000.
+"""
 
 import numpy as np
 from numpy.random import Generator
@@ -6,8 +9,8 @@ from numpy.typing import ArrayLike
 
 Sentence = tuple[np.ndarray, np.ndarray]
 
-# Long enough to underflow any product of probabilities, and short enough for a memoised recursion.
-LONG = 200
+# Past every round number at which code might cut a sentence short, and within the 1,200 that the docstring allows.
+LONG = 1030
 
 # The best path, [1, 2, 0, 1], wins by 1 and is no palindrome. Each of these picks another path, also by at least 1:
 # the highest emissions, the best next label, the highest cell of each trellis row, and transposed transitions.
@@ -53,27 +56,18 @@ def large(rng: Generator) -> list[Sentence]:
     """Scores far from 0, and scores far from each other, of both signs, in the emissions and in the transitions."""
     emissions, transitions = trap(rng)
     return [
-        sentence(emissions + 1000, transitions),
-        sentence(emissions - 1000, transitions),
-        sentence(emissions, transitions + 1000),
-        sentence(emissions, transitions - 1000),
-        sentence(emissions * 1000, transitions * 1000),
-    ]
-
-
-def enormous(rng: Generator) -> list[Sentence]:
-    """Scores past any bound that a clamp might set, on both sides."""
-    emissions, transitions = trap(rng)
-    return [
-        sentence(emissions * 1e11, transitions * 1e11),
-        sentence((emissions - 10) * 1e11, (transitions - 10) * 1e11),
+        sentence(emissions + 990, transitions),
+        sentence(emissions - 990, transitions),
+        sentence(emissions, transitions + 990),
+        sentence(emissions, transitions - 990),
+        sentence(emissions * 140, transitions * 140),
     ]
 
 
 def negative(rng: Generator) -> list[Sentence]:
-    """Scores of mixed signs, and then negative ones, down to below -100,000."""
+    """Scores of mixed signs, and then negative ones, down to about -900."""
     emissions, transitions = trap(rng)
-    below = [sentence((emissions - 10) * scale, (transitions - 10) * scale) for scale in (1, 1e5)]
+    below = [sentence((emissions - 10) * scale, (transitions - 10) * scale) for scale in (1, 100)]
     return [random(rng, 4, 4, low=-3), *below]
 
 
@@ -114,14 +108,15 @@ def tied(rng: Generator) -> list[Sentence]:
     ]
 
 
-def long(rng: Generator, length: int = LONG) -> Sentence:
-    """The trap's transitions under a long run of low emissions."""
-    return sentence(rng.normal(-10, 1.5, (length, 3)), trap(rng)[1])
+def long(rng: Generator) -> Sentence:
+    """Scores near 0, which keep rounding small, and yet low enough for any product of probabilities to underflow."""
+    return sentence(rng.normal(-2.5, 1, (LONG, 2)), rng.uniform(-1, 1, (2, 2)))
 
 
 def medium(rng: Generator) -> Sentence:
-    """Too many paths to list, with scores so low that nothing else is hard about it."""
-    return sentence(rng.uniform(0, 0.5, (30, 3)), rng.uniform(0, 0.5, (3, 3)))
+    """Too many paths to list, with scores so low that nothing else is hard about it. The trap is in it five times."""
+    emissions, transitions = trap(rng)
+    return sentence(np.vstack([emissions, emissions[1:3]] * 5) / 12, transitions / 12)
 
 
 def underdog(rng: Generator, labels: int) -> Sentence:

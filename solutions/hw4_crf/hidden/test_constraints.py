@@ -30,7 +30,7 @@ def shuffled(rng, labels):
     return [labels[place] for place in rng.permutation(len(labels))]
 
 
-def check(student, labels, first_token=True, exact=False):
+def check(student, labels, parts=("start", "transitions"), exact=False):
     """Unless `exact`, a very negative number passes for -inf, so that this one slip does not cost every test."""
     tables = [np.array(table, dtype=float) for table in plain(student.bio_constraints(list(labels)))]
     start, transitions = ((table if exact else np.where(table <= -1000, -np.inf, table)).tolist() for table in tables)
@@ -44,8 +44,9 @@ def check(student, labels, first_token=True, exact=False):
         pairs = (f"`{after}` after `{before}`" for before in labels for after in labels)
         return first_wrong(pairs, itertools.chain(*transitions), itertools.chain(*expected))
 
-    expect(transitions, expected, transition_note, atol=0)
-    if first_token:
+    if "transitions" in parts:
+        expect(transitions, expected, transition_note, atol=0)
+    if "start" in parts:
         places = (f"`{label}` on the first token" for label in labels)
         expect(start, expected_start, lambda: first_wrong(places, start, expected_start), atol=0)
 
@@ -60,14 +61,21 @@ def check_form(student, labels):
 def test_transitions(student, rng):
     """The transitions for one to five entity types"""
     for count in (1, 2, 5):
-        check(student, random_names(rng, count), first_token=False)
+        check(student, random_names(rng, count), parts=["transitions"])
+
+
+@exercise("bio_constraints", weight=3)
+def test_first_token(student, rng):
+    """The scores of the first token"""
+    for count in (1, 4):
+        check(student, random_names(rng, count), parts=["start"])
 
 
 @exercise("bio_constraints", weight=2)
-def test_first_token(student, rng):
-    """The first token as well as the transitions, with exactly 0 and -inf"""
-    for count in (1, 4):
-        check(student, random_names(rng, count), exact=True)
+def test_exact(student, rng):
+    """Both results hold exactly 0 and -inf, for up to 66 entity types"""
+    for labels in [random_names(rng, 2), names(f"T{number}" for number in rng.permutation(66))]:
+        check(student, labels, exact=True)
 
 
 @exercise("bio_constraints", weight=2)
@@ -82,11 +90,11 @@ def test_any_order(student, rng):
 def test_awkward_types(student):
     """Types with hyphens, and types that look like each other or like a prefix"""
     for types in AWKWARD:
-        check(student, names(types), first_token=False)
+        check(student, names(types), parts=["transitions"])
 
 
 @exercise("bio_constraints", promises=True)
 def test_form(student, rng):
     """The results are float tensors, and the argument is left unchanged"""
-    check(student, random_names(rng, 2), first_token=False)
+    check(student, random_names(rng, 2), parts=["transitions"])
     check_form(student, random_names(rng, 2))

@@ -7,7 +7,7 @@ import crf_oracle as oracle
 import numpy as np
 import torch
 from crf_checks import expect_best_path, expect_table
-from crf_examples import backward, expect_plain_path, expect_scalar_tensor, gradient, layer, number, tensors
+from crf_examples import backward, expect_plain_path, expect_scalar_tensor, gradient, layer, number, passes, tensors
 
 from seqcheck import exercise, expect, expect_unchanged, fail
 
@@ -118,7 +118,7 @@ def check_form(crf, batch):
     expect(crf.transitions, batch.transitions, "The calls changed the layer's transitions.")
 
 
-@exercise("CRF")
+@exercise("CRF", weight=1, at_most=0.85)
 def test_parameter(student, rng):
     """A new layer has one parameter, all zeros, and the loss follows it when it changes"""
     batch = trap_batch(rng, [4, 4])
@@ -137,21 +137,21 @@ def test_loss(student, rng):
         check_loss(layer(student, batch.transitions), batch)
 
 
-@exercise("CRF", weight=3)
+@exercise("CRF", weight=4, at_most=0.6)
 def test_gradients(student, rng):
     """Gradients of the loss, which are zero at padding"""
     for batch in [trap_batch(rng, [2, 4, 1]), random_batch(rng, [1, 1], 4)]:
         check_gradients(layer(student, batch.transitions), batch)
 
 
-@exercise("CRF", weight=4)
+@exercise("CRF", weight=5, at_most=0.45)
 def test_decode(student, rng):
     """The best paths of padded batches, also from emissions that require gradients"""
     for batch in [*ragged(rng), alone(*cases.underdog(rng, 24))]:
         check_decode(layer(student, batch.transitions), batch, grad=len(batch.lengths) == 2)
 
 
-@exercise("CRF")
+@exercise("CRF", at_most=0.8)
 def test_no_mask(student, rng):
     """The loss and the best paths when no mask is given"""
     for batch in [trap_batch(rng, [4, 4]), random_batch(rng, [2, 2, 2], 5)]:
@@ -162,7 +162,7 @@ def test_no_mask(student, rng):
     check_decode(crf, batch, masked=False, constraints=(only_the_worst, np.zeros((5, 5))))
 
 
-@exercise("CRF", weight=2)
+@exercise("CRF", weight=1.5, at_most=0.8)
 def test_padding(student, rng):
     """Padding that holds huge or -inf emissions, and tags of -100"""
     batch = trap_batch(rng)
@@ -172,13 +172,13 @@ def test_padding(student, rng):
         check_decode(crf, padded)
 
 
-@exercise("CRF", weight=3)
+@exercise("CRF", weight=3, at_most=0.8)
 def test_constraints(student, rng):
     """Constraints hold on the first token and later, against any emission, and for one call only"""
     batch = trap_batch(rng, [3, 4, 1, 2])
     crf = layer(student, batch.transitions)
     bio = oracle.bio_masks(["O", "B-X", "I-X"])
-    for strength in (1e12, 1e6, 30):
+    for strength in (990, 30):
         tempted = replace(batch, emissions=batch.emissions.copy())
         tempted.emissions[0, [0, 1], [0, 2]] += strength  # O I-X
         tempted.emissions[2:, 0, 2] += strength  # I-X first
@@ -189,7 +189,7 @@ def test_constraints(student, rng):
     check_decode(crf, tempted)
 
 
-@exercise("CRF")
+@exercise("CRF", at_most=0.85)
 def test_form(student, rng):
     """The results are a 0-d tensor and lists of ints, and the arguments and the layer are left unchanged"""
     batch = trap_batch(rng, [2, 4])
@@ -200,13 +200,31 @@ def test_form(student, rng):
 
 @exercise("CRF")
 def test_large(student, rng):
-    """Large scores, and a sentence of 100 tokens"""
+    """Large scores"""
     batch = trap_batch(rng, [2, 4])
-    shifted = replace(batch, emissions=batch.emissions - 1000, transitions=batch.transitions + 2000)
-    scaled = replace(batch, emissions=batch.emissions * 1000, transitions=batch.transitions * 1000)
-    long = trap_batch(rng, [100, 4])
-    long.emissions -= 20
-    for case in (shifted, scaled, long):
+    shifted = replace(batch, emissions=batch.emissions - 990, transitions=batch.transitions + 990)
+    scaled = replace(batch, emissions=batch.emissions * 140, transitions=batch.transitions * 140)
+    for case in (shifted, scaled):
         crf = layer(student, case.transitions)
         check_loss(crf, case)
         check_decode(crf, case)
+
+
+@exercise("CRF", weight=3, at_most=0.7)
+def test_long_and_many(student, rng):
+    """A sentence of over 1,000 tokens, and a batch of 130 sentences"""
+    many = random_batch(rng, [1] * 128 + [2, 2], 2)
+    many.emissions[-2:] *= 20  # So that the mean shows it if the last sentences are left out.
+    for batch in (trap_batch(rng, [2, 4]), alone(*cases.long(rng)), many):
+        crf = layer(student, batch.transitions)
+        check_loss(crf, batch)
+        check_decode(crf, batch)
+
+
+@exercise("CRF", weight=0.5, at_most=0.25)
+def test_running_time(student, rng):
+    """30 tokens, which have too many paths to try, in each method that is right on a short sentence"""
+    short, long = trap_batch(rng, [4, 4]), alone(*cases.medium(rng))
+    working = [check for check in (check_loss, check_decode) if passes(check, layer(student, short.transitions), short)]
+    for check in working or [check_loss]:
+        check(layer(student, long.transitions), long)

@@ -18,7 +18,7 @@ def check_form(student, *sentence):
         fail("The marginals should be a tensor.")
 
 
-@exercise("marginals", weight=5)
+@exercise("marginals", weight=6)
 def test_ordinary(student, rng):
     """Sentences of several sizes"""
     for sentence in cases.ordinary(rng)[2:]:
@@ -41,8 +41,8 @@ def test_form(student, rng):
 
 @exercise("marginals", weight=2)
 def test_large(student, rng):
-    """Very large and very negative scores, and a sentence of 30 tokens"""
-    for sentence in [*cases.large(rng), *cases.negative(rng)[:1], cases.medium(rng)]:
+    """Very large and very negative scores"""
+    for sentence in [*cases.large(rng), *cases.negative(rng)[:1]]:
         check(student, *sentence)
 
 
@@ -53,8 +53,14 @@ def test_forbidden(student, rng):
         check(student, *sentence)
 
 
-@exercise("marginals")
+@exercise("marginals", weight=3, at_most=0.7)
 def test_long(student, rng):
-    """A sentence of 200 tokens"""
+    """A sentence of over 1,000 tokens"""
     for sentence in [cases.trap(rng), cases.long(rng)]:
         check(student, *sentence)
+
+
+@exercise("marginals", weight=0.5, at_most=0.25)
+def test_running_time(student, rng):
+    """30 tokens, which have too many paths to try"""
+    check(student, *cases.medium(rng))

@@ -67,14 +67,14 @@ def test_score_tiny(student, rng):
     check_score_gradients(student, *cases.random(rng, 1, 3), [2])
 
 
-@exercise("crf_score", weight=3)
+@exercise("crf_score", weight=4)
 def test_score_gradients(student, rng):
     """Gradients, also when a transition is used more than once"""
     for case in tagged(rng, [cases.trap(rng), cases.random(rng, 9, 2)]):
         check_score_gradients(student, *case, scale=-2)
 
 
-@exercise("crf_score", promises=True)
+@exercise("crf_score", weight=1.5, promises=True)
 def test_score_form(student, rng):
     """The result is a 0-d tensor, and the arguments are left unchanged"""
     for case in tagged(rng, [cases.trap(rng), cases.random(rng, 1, 3)]):
@@ -82,11 +82,19 @@ def test_score_form(student, rng):
         check_form(student.crf_score, *case)
 
 
-@exercise("crf_score")
+@exercise("crf_score", weight=1.5)
 def test_score_large(student, rng):
-    """Large scores, negative scores and a long sentence"""
-    for case in tagged(rng, [*cases.large(rng), *cases.negative(rng), *cases.enormous(rng), cases.long(rng)]):
+    """Large and negative scores"""
+    for case in tagged(rng, [*cases.large(rng), *cases.negative(rng)]):
         check_score(student, *case)
+
+
+@exercise("crf_score", weight=2, at_most=0.7)
+def test_score_long(student, rng):
+    """A sentence of over 1,000 tokens, and one with 258 labels"""
+    for case in tagged(rng, [cases.trap(rng), cases.long(rng)]):
+        check_score(student, *case)
+    check_score(student, *cases.many_labels(rng), [257, 256])
 
 
 def check_partition(student, emissions, transitions):
@@ -115,7 +123,7 @@ def test_partition_tiny(student, rng):
     check_partition_gradients(student, *cases.random(rng, 1, 3))
 
 
-@exercise("log_partition", promises=True)
+@exercise("log_partition", weight=2, promises=True)
 def test_partition_form(student, rng):
     """The result is a 0-d tensor, and the arguments are left unchanged"""
     check_partition(student, *cases.trap(rng))
@@ -123,32 +131,38 @@ def test_partition_form(student, rng):
         check_form(student.log_partition, *sentence)
 
 
-@exercise("log_partition", weight=3)
+@exercise("log_partition", weight=4, at_most=0.6)
 def test_partition_gradients(student, rng):
-    """Gradients with respect to emissions and transitions, for small and large scores and up to 30 tokens"""
-    for sentence in [cases.trap(rng), cases.random(rng, 5, 4), *cases.large(rng)[1::3], cases.medium(rng)]:
+    """Gradients with respect to emissions and transitions, for small and large scores"""
+    for sentence in [cases.trap(rng), cases.random(rng, 5, 4), *cases.large(rng)[1::3]]:
         check_partition_gradients(student, *sentence, scale=-2)
 
 
-@exercise("log_partition", weight=2)
+@exercise("log_partition", weight=1.5)
 def test_partition_large(student, rng):
     """Very large and very negative scores"""
-    for sentence in cases.large(rng) + cases.negative(rng) + cases.enormous(rng):
+    for sentence in cases.large(rng) + cases.negative(rng):
         check_partition(student, *sentence)
 
 
-@exercise("log_partition", weight=2)
+@exercise("log_partition", weight=1.5)
 def test_partition_forbidden(student, rng):
     """Scores of -inf: labels that cannot be reached, and sentences with no possible path"""
     for sentence in cases.forbidding(rng) + cases.impossible(rng):
         check_partition(student, *sentence)
 
 
-@exercise("log_partition", weight=2)
+@exercise("log_partition", weight=3, at_most=0.7)
 def test_partition_long(student, rng):
-    """A sentence of 200 tokens"""
-    for sentence in [cases.trap(rng), cases.long(rng)]:
+    """A sentence of over 1,000 tokens, and one with 40 labels"""
+    for sentence in [cases.trap(rng), cases.long(rng), cases.random(rng, 2, 40)]:
         check_partition(student, *sentence)
+
+
+@exercise("log_partition", weight=0.5, at_most=0.25)
+def test_partition_running_time(student, rng):
+    """30 tokens, which have too many paths to try"""
+    check_partition(student, *cases.medium(rng))
 
 
 def check_loss(student, emissions, transitions, tags):
@@ -175,7 +189,7 @@ def test_loss_ordinary(student, rng):
     expect(number(student.negative_log_likelihood(*arguments(*ALICE, [1, 2, 0]))), 0.176514, atol=1e-4)
 
 
-@exercise("negative_log_likelihood", weight=2)
+@exercise("negative_log_likelihood", weight=3, at_most=0.6)
 def test_loss_gradients(student, rng):
     """Gradients with respect to emissions and transitions"""
     for case in tagged(rng, [cases.trap(rng), cases.random(rng, 5, 2)]):
@@ -197,3 +211,10 @@ def test_loss_improbable(student, rng):
         check_loss(student, *case)
     emissions, transitions = cases.large(rng)[-1]
     check_loss(student, emissions, transitions, oracle.best_path(-emissions, -transitions))
+
+
+@exercise("negative_log_likelihood", weight=2, at_most=0.7)
+def test_loss_long(student, rng):
+    """A sentence of over 1,000 tokens"""
+    for case in tagged(rng, [cases.trap(rng), cases.long(rng)]):
+        check_loss(student, *case)

@@ -6,8 +6,8 @@ import crf_cases as cases
 import crf_oracle as oracle
 import numpy as np
 import torch
-from crf_checks import expect_best_path, expect_table, if_short, paths_table
-from crf_examples import ALICE, expect_plain_path, number, tensors
+from crf_checks import expect_best_path, expect_table
+from crf_examples import ALICE, expect_plain_path, number, passes, tensors
 
 from seqcheck import exercise, expect, fail, plain
 
@@ -17,7 +17,7 @@ def step_arguments(emissions, transitions):
     return tensors(emissions[0], transitions, emissions[1])
 
 
-def check_step(student, emissions, transitions):
+def check_step(student, emissions, transitions, parts=("scores", "pointers")):
     labels, atol = len(transitions), oracle.tolerance(emissions[:2], transitions)
     candidates = oracle.all_scores(emissions[:2], transitions)[1].reshape(labels, labels)
     scores, pointers = plain(student.viterbi_step(*step_arguments(emissions, transitions)))
@@ -28,9 +28,14 @@ def check_step(student, emissions, transitions):
             listed = ", ".join(f"{value:g} from label {origin}" for origin, value in enumerate(column))
             return f"Label {label} can be reached with {listed}."
 
-        expect(score, column.max(), note, rtol=0, atol=atol)
-        if pointer not in range(labels) or column[int(pointer)] < column.max() - atol:
+        if "scores" in parts:
+            expect(score, column.max(), note, rtol=0, atol=atol)
+        if "pointers" in parts and (pointer not in range(labels) or column[int(pointer)] < column.max() - atol):
             fail(f"{note()} Its pointer is wrong.", column.argmax(), pointer)
+
+
+def ordinary_steps(rng):
+    return [*cases.traps(rng), *(cases.random(rng, 2, labels) for labels in (1, 2, 9)), cases.underdog(rng, 12)]
 
 
 def check_step_form(student, *sentence):
@@ -39,25 +44,24 @@ def check_step_form(student, *sentence):
         fail("Both results should be tensors, and the pointers should have the dtype torch.long.")
 
 
-@exercise("viterbi_step", weight=3)
-def test_step_ordinary(student, rng):
-    """Scores and pointers for several numbers of labels, and the README's 9.3"""
-    for sentence in [
-        *cases.traps(rng),
-        *(cases.random(rng, 2, labels) for labels in (1, 2, 9)),
-        cases.underdog(rng, 12),
-    ]:
-        check_step(student, *sentence)
-    scores, pointers = student.viterbi_step(
-        *tensors([5, 4, -np.inf], [[0, 0, -5], [0, 0, 1.5], [0, 0, 0]], [0, 0, 3.8])
-    )
-    expect([scores[2], pointers[2]], [9.3, 1])
+@exercise("viterbi_step", weight=2.5)
+def test_step_scores(student, rng):
+    """The scores, for several numbers of labels"""
+    for sentence in ordinary_steps(rng):
+        check_step(student, *sentence, parts=["scores"])
+
+
+@exercise("viterbi_step", weight=2.5)
+def test_step_pointers(student, rng):
+    """The pointers, for several numbers of labels"""
+    for sentence in ordinary_steps(rng):
+        check_step(student, *sentence, parts=["pointers"])
 
 
 @exercise("viterbi_step")
 def test_step_negative(student, rng):
     """Negative scores, and ties"""
-    for sentence in cases.negative(rng) + cases.enormous(rng)[1:] + cases.tied(rng)[1:3]:
+    for sentence in cases.negative(rng) + cases.tied(rng)[1:3]:
         check_step(student, *sentence)
 
 
@@ -114,15 +118,28 @@ def test_trellis_form(student, rng):
     check_trellis_form(student, *cases.trap(rng))
 
 
-def check_viterbi(student, emissions, transitions):
-    def note():
-        table = paths_table(emissions, transitions, {"yours": [int(label) for label in path]})
-        return f"{table}\nThe path is right, but the score that you return with it is not."
+@exercise("viterbi_trellis", weight=2, at_most=0.7)
+def test_trellis_long(student, rng):
+    """A sentence of over 1,000 tokens"""
+    for sentence in [cases.trap(rng), cases.long(rng)]:
+        check_trellis(student, *sentence)
 
-    path, score = student.viterbi(*tensors(emissions, transitions))
-    expect_best_path(path, emissions, transitions)
+
+@exercise("viterbi_trellis", weight=0.25, at_most=0.25)
+def test_trellis_running_time(student, rng):
+    """30 tokens, which have too many paths to try"""
+    check_trellis(student, *cases.medium(rng))
+
+
+def expect_best_score(score, emissions, transitions):
     expected, atol = oracle.best_score(emissions, transitions), oracle.tolerance(emissions, transitions)
-    expect(number(score), expected, if_short(emissions, note), rtol=0, atol=atol)
+    expect(number(score), expected, "This is the score of the best path.", rtol=0, atol=atol)
+
+
+def check_viterbi(student, *sentence):
+    path, score = student.viterbi(*tensors(*sentence))
+    expect_best_path(path, *sentence)
+    expect_best_score(score, *sentence)
 
 
 def check_viterbi_form(student, *sentence):
@@ -132,12 +149,18 @@ def check_viterbi_form(student, *sentence):
         fail("The score should be a float, not a tensor or a list.")
 
 
-@exercise("viterbi", weight=4)
-def test_viterbi_ordinary(student, rng):
-    """Sentences of several sizes, best paths that fall behind on the way, and the README's 11.7"""
+@exercise("viterbi", weight=5.5)
+def test_viterbi_scores(student, rng):
+    """The best score, for sentences of several sizes and for best paths that fall behind on the way"""
     for sentence in cases.ordinary(rng) + cases.underdogs(rng):
-        check_viterbi(student, *sentence)
-    expect(student.viterbi(*tensors(*ALICE)), ([1, 2, 0], 11.7))
+        expect_best_score(student.viterbi(*tensors(*sentence))[1], *sentence)
+
+
+@exercise("viterbi", weight=5.5, at_most=0.45)
+def test_viterbi_paths(student, rng):
+    """The best path, for sentences of several sizes and for best paths that fall behind on the way"""
+    for sentence in cases.ordinary(rng) + cases.underdogs(rng):
+        expect_best_path(student.viterbi(*tensors(*sentence))[0], *sentence)
 
 
 @exercise("viterbi")
@@ -147,7 +170,7 @@ def test_viterbi_tiny(student, rng):
         check_viterbi(student, *sentence)
 
 
-@exercise("viterbi", promises=True)
+@exercise("viterbi", weight=2.5, promises=True)
 def test_viterbi_form(student, rng):
     """The result is a list of ints and a float, and the arguments are left unchanged"""
     check_viterbi(student, *cases.trap(rng))
@@ -155,22 +178,34 @@ def test_viterbi_form(student, rng):
         check_viterbi_form(student, *sentence)
 
 
-@exercise("viterbi", weight=2)
+@exercise("viterbi", weight=1.5)
 def test_viterbi_large(student, rng):
-    """Scores that are all negative, or very large, and a sentence of 30 tokens"""
-    for sentence in [*cases.negative(rng), *cases.large(rng)[::2], *cases.enormous(rng), cases.medium(rng)]:
+    """Scores that are all negative, or very large"""
+    for sentence in [
+        *cases.negative(rng),
+        *cases.large(rng)[::2],
+    ]:
         check_viterbi(student, *sentence)
 
 
-@exercise("viterbi", weight=2)
+@exercise("viterbi", weight=1.5)
 def test_viterbi_forbidden(student, rng):
     """Scores of -inf: labels that cannot be reached, and sentences with no possible path"""
     for sentence in cases.forbidding(rng) + cases.impossible(rng):
         check_viterbi(student, *sentence)
 
 
-@exercise("viterbi", weight=2)
+@exercise("viterbi", weight=3.5, at_most=0.7)
 def test_viterbi_long(student, rng):
-    """A sentence of 200 tokens, and short ones with up to 258 labels"""
+    """A sentence of over 1,000 tokens, and short ones with up to 258 labels"""
     for sentence in [cases.trap(rng), cases.long(rng), cases.underdog(rng, 70), cases.many_labels(rng)]:
         check_viterbi(student, *sentence)
+
+
+@exercise("viterbi", weight=2, at_most=0.25)
+def test_viterbi_running_time(student, rng):
+    """The best path or its score for 30 tokens, which have too many paths to try"""
+    sentence = cases.medium(rng)
+    path, score = student.viterbi(*tensors(*sentence))
+    if not passes(expect_best_path, path, *sentence):
+        expect_best_score(score, *sentence)
