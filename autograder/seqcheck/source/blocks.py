@@ -4,9 +4,9 @@ Lines end in "\\n" and are counted from 0.
 """
 
 import re
-from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from itertools import chain, pairwise
 
 CELL = "# %% cell "  # With a number, it heads each cell of a notebook that is read as one text.
 STATEMENT_START = re.compile(r"^(?![\s#)\]}]|(?:else|elif|except|finally)\b).", re.MULTILINE)
@@ -35,16 +35,19 @@ class Block:
     code: str  # The same, as `bare_code` gives it.
 
 
-def find_blocks(text: str) -> Iterator[Block]:
+def find_blocks(text: str, names: Collection[str] | None = None) -> Iterator[Block]:
+    """All of them, or those that have one of the `names`."""
     code = bare_code(text)
-    line_starts = [0, *(match.end() for match in re.finditer("\n", text))]
-    starts = list(_statement_starts(code))
-    for start, following in zip(starts, [*starts[1:], len(code)]):
-        end = start + _own_length(code[start:following])
-        definition = _DEFINITION.search(code, start, end)
+    line = counted = 0
+    for start, following in pairwise(chain(_statement_starts(code), [len(code)])):
+        definition = _DEFINITION.search(code, start, following)
         named = definition or _ASSIGNMENT.match(code, start)
-        lines = slice(bisect_right(line_starts, start) - 1, bisect_right(line_starts, end))
-        yield Block(lines, named[1] if named else None, bool(definition), text[start:end], code[start:end])
+        name = named[1] if named else None
+        if names is None or name in names:
+            end = start + _own_length(code[start:following])
+            line, counted = line + text.count("\n", counted, start), start
+            lines = slice(line, line + text.count("\n", start, end) + 1)
+            yield Block(lines, name, bool(definition), text[start:end], code[start:end])
 
 
 def find_definitions(text: str) -> dict[str, Block]:

@@ -21,8 +21,6 @@ from seqcheck.source.outline import may_define, public_names
 from seqcheck.source.program import Program, Source
 from seqcheck.source.statements import Statement, split_statements
 
-STATEMENT_SECONDS = 2.0
-IMPORT_SECONDS = 30.0
 _MOST_ROUNDS = 20  # Of trying again the statements that lacked a name.
 _ABSENT = object()
 Watch = Callable[[Source, Statement], AbstractContextManager[Any]]

@@ -9,6 +9,7 @@ import tokenize
 from pathlib import Path
 
 from seqcheck.core.manifest import Manifest
+from seqcheck.source.blocks import find_definitions
 from seqcheck.source.statements import Definition
 from seqlab.core.errors import UserError
 
@@ -72,18 +73,7 @@ def make_stub(text: str, path: Path, exercises: list[str]) -> str:
 @functools.lru_cache(64)
 def definitions(text: str) -> dict[str, slice]:
     """The lines, counted from 0, of each top-level function and class, with decorators and a closing marker."""
-    lines = text.splitlines()
-    found = {}
-    for node in ast.parse(text).body:
-        if isinstance(node, Definition):
-            end = node.end_lineno or node.lineno
-            for index in range(end, len(lines)):
-                if lines[index][:1].strip():
-                    break
-                if lines[index].strip():
-                    end = index + 1
-            found[node.name] = slice(min(part.lineno for part in [node, *node.decorator_list]) - 1, end)
-    return found
+    return {name: block.lines for name, block in find_definitions(text).items()}
 
 
 def definition(text: str, name: str) -> str:

@@ -64,8 +64,8 @@ class Stubs:
         return self._folded.get(original(path)[0].casefold())
 
     def candidate(self, document: Document, source: Source) -> Candidate:
-        found = ((block.name, block) for block in find_blocks(with_unix_lines(source.text)))
-        blocks = deque(((name, block) for name, block in found if name and name in self._words), _BLOCKS)
+        last = deque(find_blocks(with_unix_lines(source.text), self._words), _BLOCKS)
+        blocks = [(block.name, block) for block in last if block.name]
         attempts = {name: _without_comment_lines(block) for name, block in blocks if self._goes_beyond(name, block)}
         return Candidate(document, source, self.module_named(document.path), {name for name, _ in blocks}, attempts)
 

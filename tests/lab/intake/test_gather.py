@@ -12,6 +12,7 @@ from seqlab.core.errors import UserError
 from seqlab.core.files import read_tree, write_tree
 from seqlab.intake import limits, repository
 from seqlab.intake.gather import gather, read_listing
+from seqlab.intake.papers import PAPERS
 
 pytestmark = pytest.mark.skipif(shutil.which("git") is None, reason="git is not installed")
 NOON = "2027-02-01T12:00:00+00:00"
@@ -272,3 +273,10 @@ def test_a_bad_list_is_explained(tmp_path, text, message):
     (tmp_path / "list.csv").write_text(text)
     with pytest.raises(UserError, match=message):
         read_listing(tmp_path / "list.csv")
+
+
+def test_packages_and_the_shallowest_pdfs_are_taken(tmp_path, run):
+    work = {"a.py": "", "helpers/__init__.py": "", "helpers/deep/util.py": "", "write-up.pdf": ""}
+    figures = [f"figures/{number}.pdf" for number in range(PAPERS)]
+    Repo(tmp_path / "r").commit(work | dict.fromkeys(figures, ""))
+    assert run("s,r")[1].keys() == {f"s/{name}" for name in [*work, *figures[:-1]]}
