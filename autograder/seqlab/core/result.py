@@ -55,6 +55,7 @@ class Result(BaseModel):
     title: str = ""
     name: str | None = None
     ids: dict[str, str] = {}
+    uploads: list[str] = []  # Staff only: the files' names in a Canvas download, the newest first.
     group: str | None = None  # The same for all who share one hand-in.
     group_only: bool = False  # This is the record of a group and of no student. Each member has their own.
     code: dict[str, str] = {}  # By each file's name as handed in, where it is kept, such as "code/crf.py".
@@ -87,7 +88,8 @@ class Result(BaseModel):
     def for_student(self, level: Level) -> "Result":
         """The one redaction step. Whatever a student is shown is made from this copy."""
         exercises = [exercise.for_student(level) for exercise in self.exercises]
-        return self.model_copy(deep=True, update={"flags": [], "key": "", "ids": {}, "exercises": exercises})
+        concealed = {"flags": [], "key": "", "policy_key": "", "ids": {}, "uploads": []}
+        return self.model_copy(deep=True, update={**concealed, "exercises": exercises})
 
 
 def read_result(path: Path) -> Result:

@@ -33,7 +33,9 @@ def read_time(text: str, zone: tzinfo | None, whole_day: bool = True, order: Dat
         filled = parser.parse(typed, default=datetime(2004, 3, 2), dayfirst=day_first, ignoretz=True)
         swapped = time if year_first or dotted or order else parser.parse(typed, dayfirst=True, ignoretz=True)
     except (ValueError, ArithmeticError):
-        raise ValueError(f"'{text}' is not a date. {_EXAMPLE}") from None
+        is_serial = re.fullmatch(r"\d{5}([.,]\d+)?", typed)
+        serial = ", but may be one in a cell that is formatted as a number" if is_serial else ""
+        raise ValueError(f"'{text}' is not a date{serial}. {_EXAMPLE}") from None
     if time.date() != filled.date() or not 1970 <= time.year < 3000:
         raise ValueError(f"'{text}' needs a day, a month and a year. {_EXAMPLE}")
     if time.date() != swapped.date():

@@ -145,10 +145,10 @@ class _Run:
         key, whose = digest(self.setting, submission), _whose(submission)
         if previous and previous.key == key:
             flags = list(dict.fromkeys([*submission.flags, *previous.flags]))  # The grader's own are only there.
-            return previous.model_copy(update=whose | {"flags": flags, "group": None, "group_only": False})
+            return previous.model_copy(update=whose | {"flags": flags, "group_only": False})
         self.grader.start()  # If that fails, it ends the run.
         try:
-            return self.grader.grade(submission).model_copy(update={"key": key})
+            return self.grader.grade(submission).model_copy(update=whose | {"key": key})
         except GraderFault as fault:
             self.outcome.faults[submission.student] = str(fault)
             return self.policy.blank(submission.student, status="fault", flags=submission.flags, **whose)
@@ -170,7 +170,7 @@ class _Run:
 
 
 def _whose(submission: Submission) -> dict[str, Any]:
-    return {"name": submission.name, "ids": submission.ids}
+    return {"name": submission.name, "ids": submission.ids, "uploads": submission.uploads, "group": None}
 
 
 def _readers(assignment: Assignment, source: Path, policy: Policy, one: bool) -> list[Callable[[], Submission]]:
