@@ -20,6 +20,7 @@ ID_HEADINGS = {  # By kind of id, the most telling first.
     "moodle": ("identifier",),
 }
 ANY_ID_HEADING = [heading for headings in ID_HEADINGS.values() for heading in headings]
+_SUMS = ("total", "totals", "grandtotal", "average", "median")  # They start a row of figures below the class.
 _LMS = ("canvas", "moodle")  # Numbers that mean nothing outside that system.
 
 
@@ -161,6 +162,8 @@ def _people(sheet: Sheet) -> list[Person]:
         name = " ".join(filter(None, (_cell(row, column) for column in (parts if names == [None] else names))))
         if canvas and ("canvas" not in ids or "studenttest" in _spellings(name)):
             continue  # Points Possible, and Canvas's own test student.
+        if people and squash(row.cells[0]) in _SUMS and not (name and ids):
+            continue
         if not ids:
             raise UserError(f"{sheet.path}, line {row.line}: this row has no id. Give it one, or delete it.")
         person = Person(row, name, ids)

@@ -23,8 +23,8 @@ def load(calendar):
     return lambda *args, **more: policy_of(calendar, *args, **more)
 
 
-def test_a_rule_or_a_fence_is_no_student(load):
-    policy = load("---,---,---,---,---\n", f"```csv\n{ROSTER}-----\n```\n")
+def test_a_rule_a_fence_or_a_row_of_sums_is_no_student(load):
+    policy = load("---,---,---,---,---\n", f"```csv\n{ROSTER}-----\nTotal:,,\n```\n")
     assert [person.id for person in policy.roster.people] == ["007", "s2"]
 
 
