@@ -1,4 +1,4 @@
-"""Small models and a small corpus for the visible tests and the probes."""
+"""Small models and a small corpus for the visible tests and the public cases."""
 
 import numpy as np
 from hmm_model import HMM, UNK

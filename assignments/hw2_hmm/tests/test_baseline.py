@@ -10,11 +10,11 @@ def test_example(student):
     expect(student.most_frequent_tags(sentences), {"fish": "V", "dogs": "N", "cod": "N", "<unk>": "N"})
 
 
-@exercise("most_frequent_tags")
+@exercise("most_frequent_tags", promises=True)
 def test_counts_decide(student):
     """The most frequent tag wins, wherever it comes in the data or the alphabet"""
     expected = {"dogs": "N", "fish": "N", "eat": "V", "cod": "N", "<unk>": "N"}
-    expect(expect_unchanged(student.most_frequent_tags, CORPUS), expected, '"fish" is N three times and V once.')
+    expect(student.most_frequent_tags(CORPUS), expected, '"fish" is N three times and V once.')
 
 
 @exercise("split_accuracy")

@@ -15,10 +15,10 @@ def logs(probabilities):
         return np.log(probabilities)
 
 
-@exercise("fit_hmm")
+@exercise("fit_hmm", promises=True)
 def test_fit_counts(student):
     """Without smoothing, probabilities are shares of counts"""
-    hmm = expect_unchanged(student.fit_hmm, CORPUS)
+    hmm = student.fit_hmm(CORPUS)
     expect(hmm.tags, ["N", "V"], "This is `tags`.")
     expect(hmm.words, ["cod", "dogs", "eat", "fish", "<unk>"], "This is `words`.")
     expect(hmm.log_start, logs([3 / 4, 1 / 4]), "`log_start`: three of the four sentences start with N.")
@@ -81,17 +81,17 @@ def test_recursion_max(student):
     expect(student.value_recursion(toy_model(), ["dogs", "fish"], np.max), expected)
 
 
-@exercise("value_recursion")
+@exercise("value_recursion", promises=True)
 def test_recursion_sum(student):
     """The README's trellis with log_sum_exp"""
     expected = logs([[0.4, 0.02], [0.02, 0.1452]]), log(0.06408)
-    expect(expect_unchanged(student.value_recursion, toy_model(), ["dogs", "fish"], log_sum_exp), expected)
+    expect(student.value_recursion(toy_model(), ["dogs", "fish"], log_sum_exp), expected)
 
 
-@exercise("forward")
+@exercise("forward", promises=True)
 def test_forward_example(student):
     """The README's example: the sum over four paths"""
-    result = expect_unchanged(student.forward, toy_model(), ["dogs", "fish"])
+    result = student.forward(toy_model(), ["dogs", "fish"])
     expect(result, log(0.0048 + 0.0576 + 0.0012 + 0.00048))
 
 
@@ -111,10 +111,10 @@ def test_forward_long(student):
     expect(student.forward(rare_word_model(), ["yak"] * 100), expected, UNDERFLOW, rtol=3e-5)
 
 
-@exercise("viterbi")
+@exercise("viterbi", promises=True)
 def test_viterbi_examples(student):
     """The README's example, and a sentence whose best first tag only shows later"""
-    expect(expect_unchanged(student.viterbi, toy_model(), ["dogs", "fish"]), (["N", "V"], log(0.0576)))
+    expect(student.viterbi(toy_model(), ["dogs", "fish"]), (["N", "V"], log(0.0576)))
     note = 'On its own "old" is best as A, but in "old man boats" the old are the ones who man the boats.'
     expect(student.viterbi(garden_model(), GARDEN), (["N", "V", "N"], log(0.0030888)), note)
 

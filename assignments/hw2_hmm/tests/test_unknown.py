@@ -14,10 +14,10 @@ def test_shapes(student):
     expect(student.word_classes("a"), ["<lower:a>", "<lower>"])
 
 
-@exercise("fit_class_hmm")
+@exercise("fit_class_hmm", promises=True)
 def test_rare_word(student):
     """Only "dogs" is rare, so N also emits its two classes"""
-    hmm = expect_unchanged(student.fit_class_hmm, SENTENCES, 1.0)
+    hmm = student.fit_class_hmm(SENTENCES, 1.0)
     expect(hmm.words, ["<lower:gs>", "<lower>", "dogs", "fish", "<unk>"], "This is `words`.")
     emit = [np.array([2, 2, 2, 2, 1]) / 9, np.array([1, 1, 1, 2, 1]) / 6]
     expect(hmm.log_emit, np.log(emit), "`log_emit`, with alpha = 1: N has 4 emissions and V has 1, over 5 outcomes.")

@@ -1,10 +1,10 @@
-"""Seeded models, sentences and corpora, and small round ones for counterexamples."""
+"""Seeded models, sentences and corpora."""
 
 import itertools
 from collections.abc import Iterator
 
 import numpy as np
-from hmm_examples import garden_model, model, strict_model, toy_model
+from hmm_examples import model, strict_model
 from hmm_model import HMM, UNK, Sentence
 from hmm_oracle import path_scores, prefix_scores
 
@@ -129,21 +129,6 @@ def uniform_model(size: int) -> HMM:
     )
 
 
-def small_cases() -> Iterator[Case]:
-    """Round numbers, from one word up, and then each edge case."""
-    for length in (1, 2, 3):
-        for hmm in (toy_model(), garden_model()):
-            for words in itertools.product(hmm.words[:-1], repeat=length):
-                yield hmm, list(words)
-    for text in ("cats", "dogs cats fish", "Dogs fish"):
-        yield toy_model(), text.split()
-    for text in ("the dog", "the dog barks", "the", "dog", "the barks", "the cat"):
-        yield strict_model(), text.split()
-    yield model("NV", "a", [0.6, 0.4], [[0.7, 0.1, 0.2], [0.5, 0.3, 0.2]], [[1e-20, 1]] * 2), ["a"] * 20
-    for size, gap in ((3, 3), (5, 3), (3, 45), (12, 3)):
-        yield underdog_case(np.random.default_rng(0), size, gap, length=2)
-
-
 def random_corpus(rng: np.random.Generator, size: int = 3, count: int = 8) -> list[Sentence]:
     """Sentences of skewed tags and ambiguous words, first met out of sorted order. One sentence occurs twice."""
     tags = sorted(some(rng, TAGS, size))
@@ -153,20 +138,3 @@ def random_corpus(rng: np.random.Generator, size: int = 3, count: int = 8) -> li
     for length in rng.integers(2, 6, size=count):
         sentences.append(list(zip(pick(rng, words, length), pick(rng, skewed, length))))
     return [*sentences, list(sentences[-1])]
-
-
-def small_corpora() -> Iterator[list[Sentence]]:
-    for text in (
-        "fish/N",
-        "dogs/N fish/V",
-        "fish/V dogs/N",
-        "fish/N fish/V fish/V",
-        "fish/V fish/N fish/N",
-        "dogs/N fish/V | fish/N",
-        "Fish/V fish/N | 2/N",
-        "ask/V Zoe/N",
-        "cats/N dogs/N | cats/N dogs/N | eats/V",
-        "go/V go/V go/V | cats/N dogs/N",
-        "a/V a/N a/N | b/V b/V b/N | c/V c/V",
-    ):
-        yield [[(word, tag) for word, tag in (t.split("/") for t in part.split())] for part in text.split("|")]

@@ -5,18 +5,12 @@ from collections.abc import Sequence
 from typing import Any
 
 from hmm_model import HMM, Sentence
+from hmm_notes import aligned
 from hmm_oracle import counts, factors, log_estimates
 
 from seqcheck import expect, fail, plain
 
 FIELDS = ("tags", "words", "log_start", "log_trans", "log_stop", "log_emit")
-
-
-def aligned(*rows: Sequence[Any]) -> str:
-    """Rows of cells, in columns."""
-    cells = [[str(cell) for cell in row] for row in rows]
-    widths = [max(len(row[i]) for row in cells if i < len(row)) for i in range(max(map(len, cells)))]
-    return "\n".join("  ".join(cell.ljust(width) for cell, width in zip(row, widths)).rstrip() for row in cells)
 
 
 def corpus_text(sentences: list[Sentence]) -> str:

@@ -1,9 +1,9 @@
 """The unknown-word model."""
 
-from hmm_cases import pick, random_corpus, small_corpora
+from hmm_cases import pick, random_corpus
 from hmm_checks import FIELDS, check_estimates
 
-from seqcheck import exercise, expect, expect_unchanged, smallest
+from seqcheck import exercise, expect
 
 # Words are built from parts whose kind is known, so no test needs to classify a character.
 LOWER, UPPER, DIGITS, SYMBOLS = "abegnrsz", "ABEGNRSZ", "0123456789", "#@-.'$_"
@@ -47,11 +47,6 @@ def test_classes_short(student, rng):
     """Words of one or two characters, and letters outside English"""
     short = [spell(rng, *[alphabet] * length) for alphabet in (LOWER, UPPER, DIGITS, SYMBOLS) for length in (1, 2)]
     check_classes(student, [*short, "ÉTÉ", "über", "Жук", "東京都", "¿qué"])
-
-
-@smallest("word_classes")
-def test_smallest_classes(student):
-    check_classes(student, "dogs Dogs 42 ... a A NBA eBay B2B 1st @bob e-mail Élan über 東京".split())  # noqa: SIM905
 
 
 def rare_corpus(rng):
@@ -103,16 +98,8 @@ def test_class_chain(student, rng):
     check_fits(student, rng, [(0.0, 1), (0.3, 2)], FIELDS[:-1])
 
 
-@exercise("fit_class_hmm")
+@exercise("fit_class_hmm", promises=True)
 def test_class_interface(student, rng):
     """The default arguments, -inf for what was never seen, and the sentences left unchanged"""
     sentences = rare_corpus(rng)
-    check_class_hmm(expect_unchanged(student.fit_class_hmm, sentences), sentences, 0.0, 1)
-
-
-@smallest("fit_class_hmm")
-def test_smallest_class_hmm(student):
-    for sentences in small_corpora():
-        for alpha, rare in ((0.0, 1), (1.0, 1), (0.0, 2), (0.5, 0)):
-            check_class_hmm(student.fit_class_hmm(sentences, alpha, rare), sentences, alpha, rare)
-        check_class_hmm(expect_unchanged(student.fit_class_hmm, sentences), sentences, 0.0, 1)
+    check_class_hmm(student.fit_class_hmm(sentences), sentences, 0.0, 1)

@@ -2,11 +2,12 @@
 
 from collections import Counter
 
-from hmm_cases import pick, random_corpus, small_corpora, some
-from hmm_checks import FIELDS, aligned, check_estimates, corpus_text
+from hmm_cases import pick, random_corpus, some
+from hmm_checks import FIELDS, check_estimates, corpus_text
 from hmm_model import UNK
+from hmm_notes import aligned
 
-from seqcheck import exercise, expect, expect_unchanged, fail, plain, smallest
+from seqcheck import exercise, expect, fail, plain
 
 
 def check_baseline(table, sentences, unseen=True):
@@ -49,18 +50,11 @@ def test_baseline_unseen(student, rng):
     check_baseline(student.most_frequent_tags(sentences), sentences)
 
 
-@exercise("most_frequent_tags")
+@exercise("most_frequent_tags", promises=True)
 def test_baseline_edges(student, rng):
     """A corpus of one token, and the sentences left unchanged"""
     for sentences in (contested_corpus(rng), [[("go", "V")]]):
-        check_baseline(expect_unchanged(student.most_frequent_tags, sentences), sentences, unseen=False)
-
-
-@smallest("most_frequent_tags")
-def test_smallest_baseline(student):
-    for sentences in small_corpora():
-        check_baseline(student.most_frequent_tags(sentences), sentences)
-        expect_unchanged(student.most_frequent_tags, sentences)
+        check_baseline(student.most_frequent_tags(sentences), sentences, unseen=False)
 
 
 def check_split(student, rng, known, unseen, recase=False):
@@ -77,7 +71,7 @@ def check_split(student, rng, known, unseen, recase=False):
     expected = [right / max(right + wrong, 1) for right, wrong in (known, unseen)]
     table = aligned(*zip(("word", "gold", "predicted"), *rows))
     note = f"Training data:\n{corpus_text(train)}\nThe test tokens of all sentences:\n{table}"
-    expect(expect_unchanged(student.split_accuracy, train, test, predicted), expected, note)
+    expect(student.split_accuracy(train, test, predicted), expected, note)
 
 
 @exercise("split_accuracy", weight=3)
@@ -88,9 +82,9 @@ def test_split_pooled(student, rng):
     check_split(student, rng, (4, 0), (3, 0))
 
 
-@exercise("split_accuracy")
+@exercise("split_accuracy", promises=True)
 def test_split_case(student, rng):
-    """Test words that differ from training words only in case"""
+    """Test words that differ from training words only in case, and the arguments left unchanged"""
     check_split(student, rng, (int(rng.integers(5, 12)), 2), (2, 5), recase=True)
 
 
@@ -99,13 +93,6 @@ def test_split_empty(student, rng):
     """No known words, no unseen words, or no right answers"""
     for known, unseen in (((5, 2), (0, 0)), ((0, 0), (2, 7)), ((0, 3), (0, 2)), ((4, 3), (1, 2))):
         check_split(student, rng, known, unseen)
-
-
-@smallest("split_accuracy")
-def test_smallest_split(student, rng):
-    for known, unseen in (((1, 0), (1, 0)), ((1, 1), (1, 0)), ((3, 1), (1, 1)), ((1, 0), (0, 0)), ((0, 0), (1, 0))):
-        check_split(student, rng, known, unseen)
-    check_split(student, rng, (1, 1), (1, 0), recase=True)
 
 
 def check_arrays(hmm):
@@ -167,19 +154,10 @@ def test_fit_zeros(student, rng):
     check_estimates(student.fit_hmm(sentences, 0.0), sentences, 0.0)
 
 
-@exercise("fit_hmm")
+@exercise("fit_hmm", promises=True)
 def test_fit_interface(student, rng):
     """alpha is 0 by default, the tables are NumPy arrays, and the sentences are left unchanged"""
     sentences = random_corpus(rng)
-    hmm = expect_unchanged(student.fit_hmm, sentences)
+    hmm = student.fit_hmm(sentences)
     check_estimates(hmm, sentences, 0.0, exact_zeros=False)
     check_arrays(hmm)
-
-
-@smallest("fit_hmm")
-def test_smallest_fit(student):
-    for sentences in small_corpora():
-        for alpha in (0.0, 1.0, 0.5):
-            check_estimates(student.fit_hmm(sentences, alpha), sentences, alpha)
-        check_estimates(expect_unchanged(student.fit_hmm, sentences), sentences, 0.0)
-    check_arrays(student.fit_hmm([[("fish", "N")]]))

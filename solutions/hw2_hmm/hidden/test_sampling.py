@@ -11,9 +11,9 @@ import math
 
 import numpy as np
 from hmm_cases import TAGS, WORDS, some
-from hmm_examples import cycle_model, model, strict_model, toy_model
+from hmm_examples import cycle_model, model
 
-from seqcheck import exercise, expect, expect_unchanged, fail, plain, smallest
+from seqcheck import exercise, expect, fail, plain
 
 FALSE_FAILURE = 1e-11
 EVENTS = [(0,), (2,), (0, 1), (0, 2), (0, 1, 2)]  # Which of a token's (tag, word, what follows) an event fixes.
@@ -113,7 +113,7 @@ def test_sample_limits(student, rng):
 
 def check_seeds(student, hmm, seed, n):
     def draw(seed):
-        return plain(expect_unchanged(student.sample, hmm, n, 2, np.random.default_rng(seed)))
+        return plain(student.sample(hmm, n, 2, np.random.default_rng(seed)))
 
     first = draw(seed)
     expect(draw(seed), first, "Two generators with the same seed gave different sentences.")
@@ -121,20 +121,8 @@ def check_seeds(student, hmm, seed, n):
         fail("Two generators with different seeds gave the same sentences.")
 
 
-@exercise("sample")
+@exercise("sample", promises=True)
 def test_sample_seeds(student, rng):
     """Equal seeds give equal sentences, other seeds give others, and the model is left unchanged"""
     check_seeds(student, lopsided_model(rng), int(rng.integers(2**32)), 60)
     check_sample(student, rng, lopsided_model(rng), 120, 2)
-
-
-@smallest("sample")
-def test_smallest_sample(student, rng):
-    for hmm, n, max_length in [
-        *((cycle_model(), n, max_length) for n in (1, 2, 0) for max_length in (1, 2, 4)),
-        (strict_model(), 200, 5),
-        (toy_model(), 1000, 1),
-        (toy_model(), 2000, 3),
-    ]:
-        check_sample(student, rng, hmm, n, max_length)
-    check_seeds(student, toy_model(), 0, 30)

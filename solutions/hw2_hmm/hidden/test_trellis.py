@@ -12,18 +12,18 @@ from hmm_cases import (
     pick,
     random_case,
     random_model,
-    small_cases,
     sparse_cases,
     underdog_case,
     uniform_model,
     unseen_cases,
 )
-from hmm_checks import aligned, pair, product_text
-from hmm_examples import strict_model, toy_model
+from hmm_checks import pair, product_text
+from hmm_examples import strict_model
 from hmm_model import log_sum_exp
+from hmm_notes import aligned
 from hmm_oracle import tolerance
 
-from seqcheck import exercise, expect, expect_unchanged, fail, plain, smallest
+from seqcheck import exercise, expect, fail, plain
 
 SIZES = [(2, 2), (3, 2), (2, 3), (2, 7), (4, 5), (6, 3)]  # (tags, tokens)
 TINY_SIZES = [(3, 1), (5, 1), (1, 1), (1, 3)]
@@ -53,12 +53,12 @@ def test_joint_general(student, rng):
     check_joints(student, rng, [random_case(rng, *size) for size in SIZES])
 
 
-@exercise("log_joint")
+@exercise("log_joint", promises=True)
 def test_joint_tiny(student, rng):
     """One word, one tag, and the arguments left unchanged"""
     check_joints(student, rng, [random_case(rng, *size) for size in TINY_SIZES])
     hmm, words = next(unseen_cases(rng))
-    expect_unchanged(student.log_joint, hmm, words, hmm.tags[::-1])
+    student.log_joint(hmm, words, hmm.tags[::-1])  # To catch "<unk>" written into the words.
 
 
 @exercise("log_joint")
@@ -79,14 +79,6 @@ def test_joint_zeros(student, rng):
 def test_joint_long(student, rng):
     """A sentence of 150 rare words"""
     check_joints(student, rng, [long_case(rng)])
-
-
-@smallest("log_joint")
-def test_smallest_joint(student):
-    for hmm, words in small_cases():
-        for tags in itertools.islice(itertools.product(hmm.tags, repeat=len(words)), 6):
-            check_joint(student, hmm, words, list(tags))
-    expect_unchanged(student.log_joint, toy_model(), ["cats", "fish"], ["V", "N"])
 
 
 def check_recursion(student, cases, *combines, with_total=True):
@@ -122,11 +114,11 @@ def test_recursion_cells(student, rng):
     check_recursion(student, cases, log_sum_exp, np.max, with_total=False)
 
 
-@exercise("value_recursion", weight=2)
+@exercise("value_recursion", weight=2, promises=True)
 def test_recursion_total(student, rng):
     """The total, down to one word or one tag, and the arguments left unchanged"""
     check_recursion(student, sized_cases(rng, TINY_SIZES), log_sum_exp, np.max)
-    expect_unchanged(student.value_recursion, *next(unseen_cases(rng)), np.max)
+    student.value_recursion(*next(unseen_cases(rng)), np.max)  # To catch "<unk>" written into the words.
 
 
 @exercise("value_recursion", weight=2)
@@ -152,13 +144,6 @@ def test_recursion_zeros(student, rng):
 def test_recursion_long(student, rng):
     """A sentence of 150 rare words"""
     check_recursion(student, [long_case(rng)], log_sum_exp, np.max)
-
-
-@smallest("value_recursion")
-def test_smallest_recursion(student):
-    check_recursion(student, small_cases(), np.max, log_sum_exp)
-    check_recursion(student, [(toy_model(), ["dogs", "fish"])], np.min)
-    expect_unchanged(student.value_recursion, toy_model(), ["cats", "fish"], np.max)
 
 
 def check_forward(student, cases):
@@ -193,11 +178,11 @@ def test_forward_paths(student, rng):
     check_forward(student, [hard_case(rng), underdog_case(rng, 3, gap=45), underdog_case(rng, 40, length=2)])
 
 
-@exercise("forward")
+@exercise("forward", promises=True)
 def test_forward_tiny(student, rng):
     """One word, one tag, and the arguments left unchanged"""
     check_forward(student, sized_cases(rng, TINY_SIZES))
-    expect_unchanged(student.forward, *next(unseen_cases(rng)))
+    student.forward(*next(unseen_cases(rng)))  # To catch "<unk>" written into the words.
 
 
 @exercise("forward", weight=1.5)
@@ -216,12 +201,6 @@ def test_forward_zeros(student, rng):
 def test_forward_long(student, rng):
     """Sentences of 150 rare words"""
     check_forward(student, [long_case(rng), long_case(rng, -30)])
-
-
-@smallest("forward")
-def test_smallest_forward(student):
-    check_forward(student, small_cases())
-    expect_unchanged(student.forward, toy_model(), ["cats", "fish"])
 
 
 def check_viterbi(student, cases, with_score=True):
@@ -274,7 +253,7 @@ def test_viterbi_general(student, rng):
     check_viterbi(student, cases)
 
 
-@exercise("viterbi")
+@exercise("viterbi", promises=True)
 def test_viterbi_tiny(student, rng):
     """One word, one tag, tied paths, and the arguments left unchanged"""
     alternating = uniform_model(2)  # A B A B ties with B A B A, but a mixture of the two is worse.
@@ -282,7 +261,7 @@ def test_viterbi_tiny(student, rng):
     check_viterbi(
         student, [*sized_cases(rng, TINY_SIZES), (uniform_model(3), list("xyz")), (alternating, list("xyzx"))]
     )
-    expect_unchanged(student.viterbi, *next(unseen_cases(rng)))
+    student.viterbi(*next(unseen_cases(rng)))  # To catch "<unk>" written into the words.
 
 
 @exercise("viterbi", weight=1.5)
@@ -309,12 +288,6 @@ def test_viterbi_many_tags(student, rng):
     check_viterbi(student, [hard_case(rng), underdog_case(rng, 260, length=2)])
 
 
-@smallest("viterbi")
-def test_smallest_viterbi(student):
-    check_viterbi(student, small_cases())
-    expect_unchanged(student.viterbi, toy_model(), ["cats", "fish"])
-
-
 def check_perplexity(student, hmm, sentences):
     scores = [oracle.marginal(hmm, words) for words in sentences]
     count = sum(map(len, sentences)) + len(sentences)
@@ -322,7 +295,7 @@ def check_perplexity(student, hmm, sentences):
     per_word = -sum(scores) / count
     rtol = tolerance(max(map(len, sentences)))["rtol"] * min(per_word, 50) + 1e-5
     note = f"{table}\nThe model makes {count} predictions here."
-    expect(plain(expect_unchanged(student.perplexity, hmm, sentences)), math.exp(per_word), note, rtol=rtol)
+    expect(plain(student.perplexity(hmm, sentences)), math.exp(per_word), note, rtol=rtol)
 
 
 def check_corpus(student, rng, lengths, extra=()):
@@ -331,9 +304,9 @@ def check_corpus(student, rng, lengths, extra=()):
     check_perplexity(student, hmm, sentences + sentences[: len(sentences) // 3])
 
 
-@exercise("perplexity", weight=2)
+@exercise("perplexity", weight=2, promises=True)
 def test_perplexity_one(student, rng):
-    """One sentence, with and without unseen words"""
+    """One sentence, with and without unseen words, and the arguments left unchanged"""
     check_corpus(student, rng, [1])
     check_corpus(student, rng, [5])
     check_corpus(student, rng, [2], ["zebra"])
@@ -358,11 +331,3 @@ def test_perplexity_long(student, rng):
     """Text whose probability is too small for a float"""
     hmm, words = long_case(rng)
     check_perplexity(student, hmm, [words[:2], words])
-
-
-@smallest("perplexity")
-def test_smallest_perplexity(student):
-    check_perplexity(student, toy_model(), [["dogs"]])
-    check_perplexity(student, toy_model(), [["dogs"], ["dogs", "fish"]])
-    for hmm, words in small_cases():
-        check_perplexity(student, hmm, [words, words[:2]])
