@@ -104,7 +104,7 @@ def joint_unseen(log_joint):
 
 def joint_underflow(log_joint):
     """The probability is too small for a float, but its log is not."""
-    return log_joint(rare_word_model(), ["yak"] * 100, ["N"] * 100)
+    return log_joint(rare_word_model(), ["yak"] * 12, ["N"] * 12)
 
 
 def joint_impossible(log_joint):
@@ -195,7 +195,7 @@ def forward_unseen(forward):
 
 def forward_underflow(forward):
     """The probability is too small for a float, but its log is not."""
-    return forward(rare_word_model(), ["yak"] * 100)
+    return forward(rare_word_model(), ["yak"] * 12)
 
 
 def forward_zeros(forward):
@@ -241,7 +241,7 @@ def viterbi_unseen(viterbi):
 
 def viterbi_underflow(viterbi):
     """This is the score. The probability is too small for a float, but its log is not."""
-    return viterbi(rare_word_model(), ["yak"] * 100)[1]
+    return viterbi(rare_word_model(), ["yak"] * 12)[1]
 
 
 def viterbi_zeros(viterbi):
@@ -272,7 +272,7 @@ def perplexity_pooled(perplexity):
 
 def perplexity_underflow(perplexity):
     """The probability is too small for a float, but the perplexity is not too large."""
-    return perplexity(rare_word_model(), [["yak"] * 100])
+    return perplexity(rare_word_model(), [["yak"] * 12])
 
 
 def perplexity_impossible(perplexity):

@@ -44,5 +44,10 @@ def cycle_model():
 
 
 def rare_word_model():
-    """A model in which "yak" has probability 0.0001 under either tag, and a sentence stops with probability 0.2."""
-    return model("NV", ["yak"], [0.6, 0.4], [[0.7, 0.1, 0.2], [0.5, 0.3, 0.2]], [[0.0001, 0.9999]] * 2)
+    """A model in which "yak" has probability 1e-30 under either tag, and a sentence stops with probability 0.2."""
+    return model("NV", ["yak"], [0.6, 0.4], [[0.7, 0.1, 0.2], [0.5, 0.3, 0.2]], [[1e-30, 1]] * 2)
+
+
+def chant_model():
+    """A model in which a long run of "la" is still probable, and is best tagged N V V V ..."""
+    return model("NV", ["la"], [0.9, 0.1], [[0.1, 0.8, 0.1], [0.05, 0.85, 0.1]], [[0.9, 0.1], [0.9, 0.1]])

@@ -1,18 +1,39 @@
 from math import inf, log
 
 import numpy as np
-from hmm_examples import CORPUS, cycle_model, garden_model, rare_word_model, strict_model, toy_model
+from hmm_examples import CORPUS, chant_model, cycle_model, garden_model, rare_word_model, strict_model, toy_model
 from hmm_model import log_sum_exp
 
 from seqcheck import exercise, expect, expect_unchanged, fail, plain
 
 GARDEN = ["old", "man", "boats"]
 UNDERFLOW = "The probability is too small for a float, but its log is not."
+CHANT = ["la"] * 40
+TOO_MANY = "Listing every path cannot work for a real sentence. Share the work between paths, one word at a time."
 
 
 def logs(probabilities):
     with np.errstate(divide="ignore"):
         return np.log(probabilities)
+
+
+def pair(result):
+    match plain(result):
+        case [first, second]:
+            return first, second
+    fail("The result should be a pair.", actual=result)
+
+
+def on_chant(function, *args):
+    """The result for a sentence whose paths are too many to list."""
+    try:
+        return function(chant_model(), CHANT, *args)
+    except MemoryError:
+        fail(f"Your code ran out of memory. {TOO_MANY}")
+
+
+def is_near(value, expected):
+    return isinstance(value, float) and abs(value - expected) < 0.001
 
 
 @exercise("fit_hmm", promises=True)
@@ -74,18 +95,29 @@ def test_sample_shares(student):
     expect(again, first, "Two generators with the same seed gave different sentences.")
 
 
-@exercise("value_recursion")
-def test_recursion_max(student):
-    """The README's trellis with np.max"""
-    expected = logs([[0.4, 0.02], [0.016, 0.144]]), log(0.0576)
-    expect(student.value_recursion(toy_model(), ["dogs", "fish"], np.max), expected)
-
-
 @exercise("value_recursion", promises=True)
-def test_recursion_sum(student):
-    """The README's trellis with log_sum_exp"""
-    expected = logs([[0.4, 0.02], [0.02, 0.1452]]), log(0.06408)
-    expect(student.value_recursion(toy_model(), ["dogs", "fish"], log_sum_exp), expected)
+def test_recursion_trellis(student):
+    """The README's trellis, with np.max and with log_sum_exp"""
+    for combine, last_row in [(np.max, [0.016, 0.144]), (log_sum_exp, [0.02, 0.1452])]:
+        trellis, _ = pair(student.value_recursion(toy_model(), ["dogs", "fish"], combine))
+        expect(trellis, logs([[0.4, 0.02], last_row]), f"This is the trellis, with {combine.__name__}.")
+
+
+@exercise("value_recursion")
+def test_recursion_total(student):
+    """The README's total, with np.max and with log_sum_exp"""
+    for combine, probability in [(np.max, 0.0576), (log_sum_exp, 0.06408)]:
+        _, total = pair(student.value_recursion(toy_model(), ["dogs", "fish"], combine))
+        expect(total, log(probability), f"This is the total, with {combine.__name__}.")
+
+
+@exercise("value_recursion", weight=0.5, at_most=0.25)
+def test_recursion_speed(student):
+    """40 words have 2**40 paths, too many to try one by one"""
+    trellis, total = pair(on_chant(student.value_recursion, np.max))
+    best = log(0.9 * 0.8 * 0.85**38 * 0.9**40)
+    if not is_near(total, best + log(0.1)):  # Either part shows that the recursion got through.
+        expect(np.ravel(trellis)[-1], best, "The total is wrong, and so is this, the last cell.", atol=0.001)
 
 
 @exercise("forward", promises=True)
@@ -105,18 +137,32 @@ def test_forward_edges(student):
 
 @exercise("forward")
 def test_forward_long(student):
-    """A sentence of 100 rare words"""
-    # Whatever the tags, each word has probability 0.0001, and the sentence goes on 99 times and then stops.
-    expected = 100 * log(0.0001) + 99 * log(0.8) + log(0.2)
-    expect(student.forward(rare_word_model(), ["yak"] * 100), expected, UNDERFLOW, rtol=3e-5)
+    """A sentence of 12 very rare words"""
+    # Whatever the tags, each word has probability 1e-30, and the sentence goes on 11 times and then stops.
+    expected = 12 * log(1e-30) + 11 * log(0.8) + log(0.2)
+    expect(student.forward(rare_word_model(), ["yak"] * 12), expected, UNDERFLOW, rtol=3e-5)
+
+
+@exercise("forward", weight=0.5, at_most=0.25)
+def test_forward_speed(student):
+    """40 words have 2**40 paths, too many to try one by one"""
+    note = "Whatever the tags, each word has probability 0.9, and the sentence goes on 39 times and then stops."
+    expect(on_chant(student.forward), log(0.9**40 * 0.9**39 * 0.1), note, atol=0.001)
 
 
 @exercise("viterbi", promises=True)
-def test_viterbi_examples(student):
-    """The README's example, and a sentence whose best first tag only shows later"""
-    expect(student.viterbi(toy_model(), ["dogs", "fish"]), (["N", "V"], log(0.0576)))
+def test_viterbi_paths(student):
+    """The path: the README's example, and a sentence whose best first tag only shows later"""
+    expect(pair(student.viterbi(toy_model(), ["dogs", "fish"]))[0], ["N", "V"], "This is the path.")
     note = 'On its own "old" is best as A, but in "old man boats" the old are the ones who man the boats.'
-    expect(student.viterbi(garden_model(), GARDEN), (["N", "V", "N"], log(0.0030888)), note)
+    expect(pair(student.viterbi(garden_model(), GARDEN))[0], ["N", "V", "N"], note)
+
+
+@exercise("viterbi")
+def test_viterbi_scores(student):
+    """The score, for the same two sentences"""
+    expect(pair(student.viterbi(toy_model(), ["dogs", "fish"]))[1], log(0.0576), "This is the score of N V.")
+    expect(pair(student.viterbi(garden_model(), GARDEN))[1], log(0.0030888), "This is the score of N V N.")
 
 
 @exercise("viterbi")
@@ -129,9 +175,17 @@ def test_viterbi_edges(student):
 
 @exercise("viterbi")
 def test_viterbi_long(student):
-    """A sentence of 100 rare words"""
-    expected = ["N"] * 100, log(0.6) + 100 * log(0.0001) + 99 * log(0.7) + log(0.2)
-    expect(student.viterbi(rare_word_model(), ["yak"] * 100), expected, UNDERFLOW, rtol=3e-5)
+    """A sentence of 12 very rare words"""
+    expected = ["N"] * 12, log(0.6) + 12 * log(1e-30) + 11 * log(0.7) + log(0.2)
+    expect(student.viterbi(rare_word_model(), ["yak"] * 12), expected, UNDERFLOW, rtol=3e-5)
+
+
+@exercise("viterbi", weight=0.5, at_most=0.25)
+def test_viterbi_speed(student):
+    """40 words have 2**40 paths, too many to try one by one"""
+    tags, score = pair(on_chant(student.viterbi))
+    if not is_near(score, log(0.9 * 0.8 * 0.85**38 * 0.9**40 * 0.1)):  # Either part shows that the search got through.
+        expect(tags, ["N"] + ["V"] * 39, "The score is wrong, and so is this, the path.")
 
 
 @exercise("perplexity")

@@ -14,6 +14,8 @@ UNSEEN = ["BANK", "Old", "THE", "zebra", "0", "unk", UNK]
 TAGS = ["ADJ", "B-LOC", "DET", "I-LOC", "NOUN", "O", "VERB", "X", "adv"]
 
 Case = tuple[HMM, list[str]]
+LONGEST = 520  # Words in a sentence: past every round limit, and within what the docstrings promise.
+MANY = 1030  # Sentences in a corpus, likewise.
 
 
 def pick(rng: np.random.Generator, items: list[str], count: int) -> list[str]:
@@ -114,7 +116,7 @@ def impossible_cases(rng: np.random.Generator) -> Iterator[Case]:
     yield hmm, [words[0], "zebra", words[2]]
 
 
-def long_case(rng: np.random.Generator, log_rarity: float = -6.0, length: int = 150) -> Case:
+def long_case(rng: np.random.Generator, log_rarity: float = -6.0, length: int = LONGEST) -> Case:
     """A sentence too improbable for a float: each known word is made rarer by `log_rarity`."""
     hmm, words = random_case(rng, 3, length)
     hmm.log_emit[:, :-1] += log_rarity

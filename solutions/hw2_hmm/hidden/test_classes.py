@@ -1,6 +1,8 @@
 """The unknown-word model."""
 
-from hmm_cases import pick, random_corpus
+from collections import Counter
+
+from hmm_cases import MANY, pick, random_corpus
 from hmm_checks import FIELDS, check_estimates
 
 from seqcheck import exercise, expect
@@ -62,8 +64,8 @@ def rare_corpus(rng):
 
 
 def check_class_hmm(hmm, sentences, alpha, rare, fields=FIELDS, exact_zeros=True):
-    words = [word for sentence in sentences for word, _ in sentence]
-    extra = [(name, tag) for s in sentences for word, tag in s if words.count(word) <= rare for name in classes(word)]
+    frequency = Counter(word for sentence in sentences for word, _ in sentence)
+    extra = [(name, tag) for s in sentences for word, tag in s if frequency[word] <= rare for name in classes(word)]
     check_estimates(hmm, sentences, alpha, fields, extra, exact_zeros)
 
 
@@ -92,10 +94,19 @@ def test_class_thresholds(student, rng):
     check_fits(student, rng, [(0.1, 2), (1.0, 3), (0.25, 0), (0.01, 100)], ("words", "log_emit"))
 
 
-@exercise("fit_class_hmm", weight=2)
+@exercise("fit_class_hmm", weight=2, at_most=0.4)
 def test_class_chain(student, rng):
     """The classes leave the start, transitions and stop alone"""
     check_fits(student, rng, [(0.0, 1), (0.3, 2)], FIELDS[:-1])
+
+
+@exercise("fit_class_hmm", weight=0.5, at_most=0.5)
+def test_class_many(student, rng):
+    """Rare words that come after a thousand sentences"""
+    sentences = [[("ha", "X")]] * MANY + rare_corpus(rng)
+    check_class_hmm(
+        student.fit_class_hmm(sentences, 0.0, 1), sentences, 0.0, 1, ("words", "log_emit"), exact_zeros=False
+    )
 
 
 @exercise("fit_class_hmm", promises=True)

@@ -1,9 +1,11 @@
 """The exercises that count: the baseline, its score, and fitting."""
 
+import math
 from collections import Counter
 
-from hmm_cases import pick, random_corpus, some
-from hmm_checks import FIELDS, check_estimates, corpus_text
+import pytest
+from hmm_cases import LONGEST, MANY, pick, random_corpus, some
+from hmm_checks import FIELDS, check_estimates, corpus_text, pair
 from hmm_model import UNK
 from hmm_notes import aligned
 
@@ -39,7 +41,7 @@ def test_baseline_words(student, rng):
         check_baseline(student.most_frequent_tags(sentences), sentences, unseen=False)
 
 
-@exercise("most_frequent_tags", weight=2)
+@exercise("most_frequent_tags", weight=2, at_most=0.4)
 def test_baseline_unseen(student, rng):
     """The tag for "<unk>", when one tag has the most tokens and another the most words"""
     for often, varied in (("N", "V"), ("V", "N")):
@@ -57,7 +59,15 @@ def test_baseline_edges(student, rng):
         check_baseline(student.most_frequent_tags(sentences), sentences, unseen=False)
 
 
-def check_split(student, rng, known, unseen, recase=False):
+@exercise("most_frequent_tags", weight=0.5, at_most=0.5)
+def test_baseline_many(student):
+    """More than a thousand sentences, of which the last decides"""
+    sentences = [[("fly", "N")], [("fly", "V")]] * (MANY // 2) + [[("fly", "N")], [("bank", "N")] * LONGEST]
+    sentences[-1] += [("fly", "V"), ("fly", "V"), ("can", "V")]
+    check_baseline(student.most_frequent_tags(sentences), sentences, unseen=False)
+
+
+def check_split(student, rng, known, unseen, recase=False, part=slice(None)):
     """Build a test set with given (right, wrong) counts of known and of unseen tokens."""
     train = [[("the", "D"), ("Bank", "N")], [("can", "V")]]
     new = ["The", "bank"] if recase else ["yak", "emu"]
@@ -71,15 +81,26 @@ def check_split(student, rng, known, unseen, recase=False):
     expected = [right / max(right + wrong, 1) for right, wrong in (known, unseen)]
     table = aligned(*zip(("word", "gold", "predicted"), *rows))
     note = f"Training data:\n{corpus_text(train)}\nThe test tokens of all sentences:\n{table}"
-    expect(student.split_accuracy(train, test, predicted), expected, note)
+    result = pair(student.split_accuracy(train, test, predicted), "(known, unseen)")
+    expect(result[part], expected[part], note)
 
 
-@exercise("split_accuracy", weight=3)
-def test_split_pooled(student, rng):
-    """Sentences of unequal lengths, with repeated words"""
+@exercise("split_accuracy", weight=6, at_most=0.45)
+@pytest.mark.parametrize("part", [slice(0, 1), slice(1, 2)], ids=["known", "unseen"])
+def test_split_pooled(student, rng, part):
+    """One accuracy alone, on sentences of unequal lengths with repeated words"""
     for _ in range(4):
-        check_split(student, rng, (int(rng.integers(5, 12)), 3), (2, int(rng.integers(3, 9))))
-    check_split(student, rng, (4, 0), (3, 0))
+        check_split(student, rng, (int(rng.integers(5, 12)), 3), (2, int(rng.integers(3, 9))), part=part)
+    check_split(student, rng, (4, 0), (3, 0), part=part)
+
+
+@exercise("split_accuracy", weight=0.5, at_most=0.4)
+def test_split_many(student):
+    """More than a thousand sentences are pooled"""
+    train = [[("the", "D")]] * MANY + [[("can", "V")]]
+    test = [[("the", "D"), ("yak", "N")]] * MANY + [[("can", "V"), ("emu", "N")] * 10] * 40
+    predicted = [["D", "V"]] * MANY + [["N", "N"] * 10] * 40
+    expect(student.split_accuracy(train, test, predicted), (MANY / (MANY + 400), 400 / (MANY + 400)))
 
 
 @exercise("split_accuracy", promises=True)
@@ -113,13 +134,13 @@ def test_fit_names(student, rng):
     check_fit(student, rng, (0.0, 1.0, 0.3), ("tags", "words", "log_start"))
 
 
-@exercise("fit_hmm", weight=2)
+@exercise("fit_hmm", weight=2, at_most=0.35)
 def test_fit_transitions(student, rng):
     """Transition and stop probabilities without smoothing"""
     check_fit(student, rng, (0.0, 0.0, 0.0), ("log_trans", "log_stop"))
 
 
-@exercise("fit_hmm", weight=2)
+@exercise("fit_hmm", weight=2, at_most=0.35)
 def test_fit_emissions(student, rng):
     """Emission probabilities without smoothing"""
     check_fit(student, rng, (0.0, 0.0, 0.0), ("log_emit",))
@@ -135,6 +156,27 @@ def test_fit_smooth_transitions(student, rng):
 def test_fit_smooth_emissions(student, rng):
     """Emission probabilities with whole, fractional and tiny values of alpha"""
     check_fit(student, rng, (2, 0.1, float(rng.uniform(0.2, 0.9)), 0.001), ("log_emit",))
+
+
+@exercise("fit_hmm", weight=0.5, at_most=0.4)
+def test_fit_unseen_pairs(student):
+    """With smoothing, a transition or an emission that was never seen gets a share"""
+    hmm = student.fit_hmm([[("a", "A"), ("b", "B")], [("a", "A"), ("b", "B")]], 2.0)
+    for field in ("log_trans", "log_emit"):
+        probability = math.exp(getattr(hmm, field)[1][0])
+        if not 0.1 < probability < 0.9:  # Loose, since the tests above judge the denominator.
+            fail(
+                f"`{field}[1][0]` has a count of 0, to which alpha is added. This is its probability.",
+                0.25,
+                probability,
+            )
+
+
+@exercise("fit_hmm", weight=0.5, at_most=0.5)
+def test_fit_many(student, rng):
+    """More than a thousand sentences, and one of 520 words"""
+    sentences = [[("ha", "X")]] * MANY + [[("ho", "X")] * LONGEST, *random_corpus(rng)]
+    check_estimates(student.fit_hmm(sentences, 0.0), sentences, 0.0, exact_zeros=False)
 
 
 @exercise("fit_hmm", weight=2)

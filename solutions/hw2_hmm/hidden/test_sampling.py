@@ -10,7 +10,7 @@ the visible tests add less than 3e-11. So a correct sampler loses points with pr
 import math
 
 import numpy as np
-from hmm_cases import TAGS, WORDS, some
+from hmm_cases import LONGEST, MANY, TAGS, WORDS, some
 from hmm_examples import cycle_model, model
 
 from seqcheck import exercise, expect, fail, plain
@@ -83,7 +83,7 @@ def lopsided_model(rng):
     return relabelled(rng, [0.7, 0.1, 0.2], moves, emit)
 
 
-@exercise("sample", weight=4)
+@exercise("sample", weight=4, at_most=0.35)
 def test_sample_frequencies(student, rng):
     """How often each tag, word, transition and stop occurs in 1,000 sentences"""
     check_sample(student, rng, lopsided_model(rng), 1000, 4)
@@ -111,6 +111,14 @@ def test_sample_limits(student, rng):
     check_sample(student, rng, lopsided_model(rng), 120, 2)
 
 
+@exercise("sample", weight=0.5, at_most=0.7)
+def test_sample_sizes(student, rng):
+    """A sentence of 520 words, and more than a thousand sentences"""
+    cycle = [("two", "B"), ("three", "C"), ("one", "A")] * LONGEST
+    expect(student.sample(cycle_model(), 1, LONGEST, np.random.default_rng(0)), [cycle[:LONGEST]])
+    check_sample(student, rng, cycle_model(), MANY, 1)
+
+
 def check_seeds(student, hmm, seed, n):
     def draw(seed):
         return plain(student.sample(hmm, n, 2, np.random.default_rng(seed)))
@@ -121,7 +129,7 @@ def check_seeds(student, hmm, seed, n):
         fail("Two generators with different seeds gave the same sentences.")
 
 
-@exercise("sample", promises=True)
+@exercise("sample", at_most=0.6, promises=True)
 def test_sample_seeds(student, rng):
     """Equal seeds give equal sentences, other seeds give others, and the model is left unchanged"""
     check_seeds(student, lopsided_model(rng), int(rng.integers(2**32)), 60)

@@ -6,6 +6,7 @@ import math
 import hmm_oracle as oracle
 import numpy as np
 from hmm_cases import (
+    MANY,
     hard_case,
     impossible_cases,
     long_case,
@@ -75,74 +76,86 @@ def test_joint_zeros(student, rng):
     check_joints(student, rng, [])
 
 
-@exercise("log_joint")
+@exercise("log_joint", at_most=0.7)
 def test_joint_long(student, rng):
-    """A sentence of 150 rare words"""
+    """A sentence of 520 rare words"""
     check_joints(student, rng, [long_case(rng)])
 
 
-def check_recursion(student, cases, *combines, with_total=True):
+def check_cells(trellis, hmm, words, combine):
+    """The shape of the trellis, and its cells as far as the paths can be listed."""
+    size = len(hmm.tags)
+    widths = [len(row) if isinstance(row, list) else 0 for row in trellis] if isinstance(trellis, list) else None
+    if widths != [size] * len(words):
+        fail(f"The trellis should have a row per word and a column per tag: ({len(words)}, {size}).", actual=trellis)
+    for t, scores in enumerate(oracle.prefix_scores(hmm, words[:8])):
+        for k, cell in enumerate(combine(scores.reshape(-1, size), axis=0)):
+            note = (
+                f"With {combine.__name__}, the first wrong cell is [{t}, {k}]: the tag {hmm.tags[k]} on the last "
+                f'word of "{" ".join(words[: t + 1])}". As a probability it should be {math.exp(cell):.4g}.'
+            )
+            expect(trellis[t][k], cell, note, **tolerance(len(words)))
+
+
+def right_total(hmm, words, combine):
+    if combine is np.min:
+        return oracle.path_scores(hmm, words).min()
+    return (oracle.best_score if combine is np.max else oracle.marginal)(hmm, words)
+
+
+def check_recursion(student, cases, *combines, with_cells=True, with_total=True):
     for (hmm, words), combine in itertools.product(cases, combines):
         trellis, total = pair(student.value_recursion(hmm, words, combine), "(trellis, total)")
-        size, limits = len(hmm.tags), tolerance(len(words))
-        if not isinstance(trellis, list) or [len(r) if isinstance(r, list) else 0 for r in trellis] != [size] * len(
-            words
-        ):
-            fail(
-                f"The trellis should have a row per word and a column per tag: ({len(words)}, {size}).", actual=trellis
-            )
-        for t, scores in enumerate(oracle.prefix_scores(hmm, words[:8])):
-            for k, cell in enumerate(combine(scores.reshape(-1, size), axis=0)):
-                note = (
-                    f"With {combine.__name__}, the first wrong cell is [{t}, {k}]: the tag {hmm.tags[k]} on the last "
-                    f'word of "{" ".join(words[: t + 1])}". As a probability it should be {math.exp(cell):.4g}.'
-                )
-                expect(trellis[t][k], cell, note, **limits)
-        if with_total:
-            if combine is np.min:
-                expected = oracle.path_scores(hmm, words).min()
-            else:
-                expected = (oracle.best_score if combine is np.max else oracle.marginal)(hmm, words)
-            expect(total, expected, f"With {combine.__name__}, the total over complete paths is wrong.", **limits)
+        expected, limits = right_total(hmm, words, combine), tolerance(len(words))
+        if with_cells:
+            check_cells(trellis, hmm, words, combine)
             expect(combine(trellis[-1] + hmm.log_stop), expected, "The trellis's last row is wrong.", **limits)
+        if with_total:
+            expect(total, expected, f"With {combine.__name__}, the total over complete paths is wrong.", **limits)
 
 
-@exercise("value_recursion", weight=2)
+@exercise("value_recursion", weight=7, at_most=0.5)
 def test_recursion_cells(student, rng):
     """Every cell of the trellis, with log_sum_exp and with np.max"""
     cases = [*(random_case(rng, *size) for size in SIZES[:5]), underdog_case(rng, 6, length=2)]
     check_recursion(student, cases, log_sum_exp, np.max, with_total=False)
 
 
-@exercise("value_recursion", weight=2, promises=True)
+@exercise("value_recursion", weight=7, at_most=0.5)
 def test_recursion_total(student, rng):
-    """The total, down to one word or one tag, and the arguments left unchanged"""
+    """The total alone, with log_sum_exp and with np.max"""
+    check_recursion(student, sized_cases(rng, SIZES[:3]), log_sum_exp, np.max, with_cells=False)
+
+
+@exercise("value_recursion", at_most=0.8, promises=True)
+def test_recursion_tiny(student, rng):
+    """One word, one tag, and the arguments left unchanged"""
     check_recursion(student, sized_cases(rng, TINY_SIZES), log_sum_exp, np.max)
     student.value_recursion(*next(unseen_cases(rng)), np.max)  # To catch "<unk>" written into the words.
 
 
-@exercise("value_recursion", weight=2)
+@exercise("value_recursion", at_most=0.5)
 def test_recursion_other(student, rng):
     """A third way to combine paths"""
     check_recursion(student, sized_cases(rng, SIZES[:2]), np.min)
 
 
-@exercise("value_recursion")
+@exercise("value_recursion", at_most=0.8)
 def test_recursion_unseen(student, rng):
     """Unseen words"""
     check_recursion(student, unseen_cases(rng), log_sum_exp)
     check_recursion(student, [hard_case(rng)], np.max)
 
 
-@exercise("value_recursion")
+@exercise("value_recursion", at_most=0.8)
 def test_recursion_zeros(student, rng):
     """Unreachable cells and impossible sentences"""
     check_recursion(student, [*sparse_cases(rng), (strict_model(), ["the", "barks", "dog"])], log_sum_exp, np.max)
 
 
-@exercise("value_recursion")
+@exercise("value_recursion", at_most=0.7)
 def test_recursion_long(student, rng):
-    """A sentence of 150 rare words"""
+    """A sentence of 520 rare words"""
     check_recursion(student, [long_case(rng)], log_sum_exp, np.max)
 
 
@@ -178,7 +191,7 @@ def test_forward_paths(student, rng):
     check_forward(student, [hard_case(rng), underdog_case(rng, 3, gap=45), underdog_case(rng, 40, length=2)])
 
 
-@exercise("forward", promises=True)
+@exercise("forward", at_most=0.8, promises=True)
 def test_forward_tiny(student, rng):
     """One word, one tag, and the arguments left unchanged"""
     check_forward(student, sized_cases(rng, TINY_SIZES))
@@ -197,10 +210,10 @@ def test_forward_zeros(student, rng):
     check_forward(student, [hard_case(rng), *sparse_cases(rng), *impossible_cases(rng)])
 
 
-@exercise("forward", weight=2)
+@exercise("forward", weight=2, at_most=0.7)
 def test_forward_long(student, rng):
-    """Sentences of 150 rare words"""
-    check_forward(student, [long_case(rng), long_case(rng, -30)])
+    """Sentences of up to 520 rare words"""
+    check_forward(student, [long_case(rng), long_case(rng, -30, 40)])
 
 
 def check_viterbi(student, cases, with_score=True):
@@ -233,14 +246,22 @@ def check_viterbi(student, cases, with_score=True):
             expect(score, best, own, **limits)
 
 
-@exercise("viterbi", weight=2)
+@exercise("viterbi", weight=8, at_most=0.5)
 def test_viterbi_paths(student, rng):
     """The path alone, where greedy choices lose"""
     check_viterbi(student, [hard_case(rng, length, even_stop=True) for length in (3, 4, 5, 6)], with_score=False)
     check_viterbi(student, [underdog_case(rng, 6)], with_score=False)
 
 
-@exercise("viterbi", weight=5)
+@exercise("viterbi", weight=8, at_most=0.5)
+def test_viterbi_scores(student, rng):
+    """The score alone, where greedy choices lose"""
+    for hmm, words in [*sized_cases(rng, SIZES[:4]), underdog_case(rng, 6)]:
+        _, score = pair(student.viterbi(hmm, words), "(tags, score)")
+        expect(score, oracle.best_score(hmm, words), "This is the score.", **tolerance(len(words)))
+
+
+@exercise("viterbi", at_most=0.5)
 def test_viterbi_general(student, rng):
     """Path and score on random models, against every path"""
     cases = [*sized_cases(rng, SIZES), underdog_case(rng, 12), underdog_case(rng, 33, length=2)]
@@ -253,7 +274,7 @@ def test_viterbi_general(student, rng):
     check_viterbi(student, cases)
 
 
-@exercise("viterbi", promises=True)
+@exercise("viterbi", at_most=0.8, promises=True)
 def test_viterbi_tiny(student, rng):
     """One word, one tag, tied paths, and the arguments left unchanged"""
     alternating = uniform_model(2)  # A B A B ties with B A B A, but a mixture of the two is worse.
@@ -264,22 +285,22 @@ def test_viterbi_tiny(student, rng):
     student.viterbi(*next(unseen_cases(rng)))  # To catch "<unk>" written into the words.
 
 
-@exercise("viterbi", weight=1.5)
+@exercise("viterbi", at_most=0.8)
 def test_viterbi_unseen(student, rng):
     """Unseen words"""
     check_viterbi(student, [hard_case(rng), *unseen_cases(rng)])
 
 
-@exercise("viterbi", weight=1.5)
+@exercise("viterbi", at_most=0.8)
 def test_viterbi_zeros(student, rng):
     """Unreachable tags and impossible sentences"""
     check_viterbi(student, [hard_case(rng), *sparse_cases(rng), *impossible_cases(rng)])
 
 
-@exercise("viterbi", weight=2)
+@exercise("viterbi", at_most=0.7)
 def test_viterbi_long(student, rng):
-    """A best path that starts far behind, and sentences of 150 rare words with scores down to -100,000"""
-    check_viterbi(student, [hard_case(rng), underdog_case(rng, 3, gap=300), long_case(rng), long_case(rng, -670)])
+    """A best path that starts far behind, a sentence of 520 rare words, and a score of -100,000"""
+    check_viterbi(student, [hard_case(rng), underdog_case(rng, 3, gap=300), long_case(rng), long_case(rng, -670, 150)])
 
 
 @exercise("viterbi", weight=0.5)
@@ -319,6 +340,14 @@ def test_perplexity_pooled(student, rng):
         check_corpus(student, rng, lengths)
 
 
+@exercise("perplexity", at_most=0.3)
+def test_perplexity_many(student):
+    """More than a thousand sentences are pooled"""
+    sentences = [["the", "dog"]] * (MANY - 40) + [["the", "dog", "barks"]] * 40
+    log_probability = (MANY - 40) * math.log(0.25) + 40 * math.log(0.75)
+    expect(student.perplexity(strict_model(), sentences), math.exp(-log_probability / (3 * MANY + 40)), rtol=1e-4)
+
+
 @exercise("perplexity")
 def test_perplexity_impossible(student, rng):
     """An impossible sentence among possible ones"""
@@ -326,7 +355,7 @@ def test_perplexity_impossible(student, rng):
     check_corpus(student, rng, [1, 4])
 
 
-@exercise("perplexity")
+@exercise("perplexity", at_most=0.7)
 def test_perplexity_long(student, rng):
     """Text whose probability is too small for a float"""
     hmm, words = long_case(rng)
