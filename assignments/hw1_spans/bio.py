@@ -1,8 +1,9 @@
-# Generated from solutions/hw1_spans/bio.py. Make changes there. [d03bf8cf]
+# Generated from solutions/hw1_spans/bio.py. Make changes there. [0fc2d058]
 """BIO labels: one label per token, and the spans that they stand for.
 
 A label is "O", or "B-" or "I-" followed by a type. A type is any non-empty text, such as "PER" or "creative-work".
 A span is (type, start, end), counted from 0, with the end exclusive. No function changes its arguments.
+A sentence may have up to 2,000 tokens, a span may be as long as its sentence, and there may be 2,000 types.
 """
 
 

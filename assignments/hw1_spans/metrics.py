@@ -1,9 +1,11 @@
-# Generated from solutions/hw1_spans/metrics.py. Make changes there. [a024904b]
+# Generated from solutions/hw1_spans/metrics.py. Make changes there. [9e779cda]
 """Scores for a tagger, by token and by entity.
 
 `gold` and `pred` are lists of sentences, and a sentence is a list of BIO labels as in bio.py: a type is any non-empty
 text. Either side may hold stray "I-" labels and sentences without tokens. Scores are fractions from 0 to 1, and are
 not rounded. No function changes its arguments.
+
+There may be up to 2,000 sentences. A sentence may have up to 2,000 tokens, and an entity may be as long as that.
 """
 
 from bio import bio_decode

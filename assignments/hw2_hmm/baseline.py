@@ -1,5 +1,8 @@
-# Generated from solutions/hw2_hmm/baseline.py. Make changes there. [6b1b3f9b]
-"""The tagger to beat, and a score that shows where a tagger goes wrong."""
+# Generated from solutions/hw2_hmm/baseline.py. Make changes there. [8d4ff939]
+"""The tagger to beat, and a score that shows where a tagger goes wrong.
+
+A corpus may have up to 2,000 sentences, and a sentence up to 600 words.
+"""
 
 from collections import Counter, defaultdict
 

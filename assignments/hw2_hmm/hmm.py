@@ -1,7 +1,10 @@
-# Generated from solutions/hw2_hmm/hmm.py. Make changes there. [234fcb05]
+# Generated from solutions/hw2_hmm/hmm.py. Make changes there. [7e2d39eb]
 """Fit a hidden Markov model, sample from it, and score and tag sentences with it.
 
 K is the number of tags, V of words (with "<unk>") and T of tokens. Logs are natural. No function changes its arguments.
+
+A sentence may have up to 600 words, and a corpus or a sample up to 2,000 sentences. A probability in a model is 0 or at
+least 1e-30, unless a docstring says otherwise. The precision of float32 is enough.
 
 The examples use `toy`, the README's model. To try them, run `python` in this folder and enter:
 
@@ -76,7 +79,7 @@ def value_recursion(hmm: HMM, words: list[str], combine: Callable[..., np.ndarra
     `combine(values)` merges a list or an array into one number, and `combine(array, axis=...)` merges along an axis.
 
     `words` has at least one word. A word that is not in `hmm.words` counts as "<unk>". What is impossible is `-inf`.
-    The result stays accurate for hundreds of words.
+    The result stays accurate for hundreds of words. It takes about T * K**2 steps, so it cannot try every path.
 
     >>> trellis, total = value_recursion(toy, ["dogs", "fish"], np.max)
     >>> np.exp(trellis).round(4).tolist(), round(float(np.exp(total)), 4)
@@ -89,7 +92,8 @@ def forward(hmm: HMM, words: list[str]) -> float:
     """Return log P(words): the log of the sum of P(words, tags) over all K**T tag sequences, the stop included.
 
     `words` has at least one word. A word that is not in `hmm.words` counts as "<unk>". An impossible sentence gives
-    `-inf`. The result stays accurate, and quick, for hundreds of words.
+    `-inf`. The result stays accurate for hundreds of words. It takes about T * K**2 steps, so it cannot try every
+    path.
 
     >>> round(forward(toy, ["dogs", "fish"]), 4)  # log(0.0048 + 0.0576 + 0.0012 + 0.00048)
     -2.7476
@@ -101,8 +105,9 @@ def viterbi(hmm: HMM, words: list[str]) -> tuple[list[str], float]:
     """Return the most probable tags, one name per word, and their log joint probability, the stop included.
 
     `words` has at least one word. A word that is not in `hmm.words` counts as "<unk>". Among tied paths any will do.
-    An impossible sentence gives `-inf`, and then any tags will do. It works for hundreds of words or of tags, however
-    low the scores get.
+    An impossible sentence gives `-inf`, and then any tags will do. It takes about T * K**2 steps, so it cannot try
+    every path. It works for hundreds of words, or for 300 tags on a few words. The finite logs in the tables may be as
+    low as -700, and a path's score as low as -200,000.
 
     >>> tags, score = viterbi(toy, ["dogs", "fish"])
     >>> tags, round(score, 4)

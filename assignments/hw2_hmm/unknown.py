@@ -1,5 +1,8 @@
-# Generated from solutions/hw2_hmm/unknown.py. Make changes there. [f4591659]
-"""A better model of unseen words: they behave like the rare training words that are spelt like them."""
+# Generated from solutions/hw2_hmm/unknown.py. Make changes there. [fa34eb76]
+"""A better model of unseen words: they behave like the rare training words that are spelt like them.
+
+A corpus may have up to 2,000 sentences.
+"""
 
 from collections import Counter
 

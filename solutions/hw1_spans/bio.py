@@ -2,6 +2,7 @@
 
 A label is "O", or "B-" or "I-" followed by a type. A type is any non-empty text, such as "PER" or "creative-work".
 A span is (type, start, end), counted from 0, with the end exclusive. No function changes its arguments.
+A sentence may have up to 2,000 tokens, a span may be as long as its sentence, and there may be 2,000 types.
 """
 
 

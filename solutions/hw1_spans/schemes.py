@@ -1,6 +1,7 @@
 """Other ways to read and write spans: the lenient rule, BIOES labels, and semantic roles.
 
 Labels, types and spans are as in bio.py: a type is any non-empty text. No function changes its arguments.
+A sentence may have up to 2,000 tokens, and a span may be as long as its sentence.
 """
 
 from bio import bio_decode, bio_encode, is_valid_sequence, is_valid_transition

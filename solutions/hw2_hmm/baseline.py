@@ -1,4 +1,7 @@
-"""The tagger to beat, and a score that shows where a tagger goes wrong."""
+"""The tagger to beat, and a score that shows where a tagger goes wrong.
+
+A corpus may have up to 2,000 sentences, and a sentence up to 600 words.
+"""
 
 from collections import Counter, defaultdict
 

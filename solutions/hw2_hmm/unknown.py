@@ -1,4 +1,7 @@
-"""A better model of unseen words: they behave like the rare training words that are spelt like them."""
+"""A better model of unseen words: they behave like the rare training words that are spelt like them.
+
+A corpus may have up to 2,000 sentences.
+"""
 
 from collections import Counter
 
