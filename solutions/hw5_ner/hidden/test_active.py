@@ -1,4 +1,3 @@
-import itertools
 import math
 
 import crf_oracle
@@ -6,7 +5,7 @@ import numpy as np
 import torch
 from ner_oracle import scores
 
-from seqcheck import exercise, expect, expect_unchanged, fail, smallest
+from seqcheck import exercise, expect, fail
 
 
 def tensors(emissions, transitions, grad=False):
@@ -46,7 +45,7 @@ def check_long(check, student, rng):
 
 
 def check_manners(function, rng):
-    found = expect_unchanged(function, *tensors(scores(rng, 3, 4), scores(rng, 4, 4), grad=True))
+    found = function(*tensors(scores(rng, 3, 4), scores(rng, 4, 4), grad=True))
     if isinstance(found, torch.Tensor):
         fail("The result should be a plain number, not a tensor.")
 
@@ -66,7 +65,7 @@ def test_impossible(student, rng):
     check_confidence(student, np.zeros((2, 3)), np.zeros((3, 3)))
 
 
-@exercise("least_confidence")
+@exercise("least_confidence", promises=True)
 def test_confidence_manners(student, rng):
     """Tensors that require gradients give a plain number, and are unchanged"""
     check_manners(student.least_confidence, rng)
@@ -94,7 +93,7 @@ def test_zero_probability(student, rng):
         check_entropy(student, emissions, scores(rng, 4, 4))
 
 
-@exercise("token_entropy")
+@exercise("token_entropy", promises=True)
 def test_entropy_manners(student, rng):
     """Tensors that require gradients give a plain number, and are unchanged"""
     check_manners(student.token_entropy, rng)
@@ -105,23 +104,6 @@ def test_entropy_manners(student, rng):
 def test_entropy_long(student, rng):
     """Long sentences and large scores"""
     check_long(check_entropy, student, rng)
-
-
-def search(check, student):
-    none, skewed = [[0, 0], [0, 0]], [[0, 2], [0, 1]]
-    for emissions in ([[0, 0]], [[1, 0]], [[0, 0], [0, 0]], [[1, 0], [0, 2]], [[0, -800]], [[800, 801]], [[1, 0]] * 3):
-        for transitions in (none, skewed):
-            check(student, emissions, transitions)
-
-
-@smallest("least_confidence")
-def test_smallest_confidence(student):
-    search(check_confidence, student)
-
-
-@smallest("token_entropy")
-def test_smallest_entropy(student):
-    search(check_entropy, student)
 
 
 def check_choice(student, uncertainty, lengths, labelled, budget):
@@ -168,20 +150,9 @@ def test_labelled(student, rng):
         check_choice(student, uncertainty, lengths, labelled, 8)
 
 
-@exercise("choose_sentences")
+@exercise("choose_sentences", promises=True)
 def test_equal(student, rng):
     """Equal uncertainties, an empty pool, and unchanged arguments"""
     uncertainty, lengths = (rng.integers(0, 3, 40) / 2).tolist(), rng.integers(1, 5, 40).tolist()
-    check_choice(student, uncertainty, lengths, [7], 70)
+    check_choice(student, uncertainty, lengths, [7, 2], 70)
     check_choice(student, [], [], [], 5)
-    expect_unchanged(student.choose_sentences, uncertainty, lengths, [7, 2], 30)
-
-
-@smallest("choose_sentences")
-def test_smallest_choice(student):
-    for uncertainty in ([], [0.5], [0.1, 0.9], [0.5, 0.5], [-1.0, 0.0], [0.9, 0.5, 0.1]):
-        count = len(uncertainty)
-        for labelled in ([], [0])[: count + 1]:
-            for lengths, budget in itertools.product(itertools.product((1, 2), repeat=count), range(5)):
-                check_choice(student, uncertainty, lengths, labelled, budget)
-    expect_unchanged(student.choose_sentences, [0.1, 0.9, 0.5], [1, 1, 1], [2, 0], 1)

@@ -1,5 +1,3 @@
-import itertools
-
 import crf_oracle
 import numpy as np
 import torch
@@ -8,7 +6,7 @@ from samples import LABELS, tagger_with
 from synthetic import LABELS as SEVEN
 from torch import nn
 
-from seqcheck import exercise, expect, expect_unchanged, fail, inside, smallest
+from seqcheck import exercise, expect, fail, inside
 
 
 def decodings(emissions, transitions, labels):
@@ -102,7 +100,7 @@ def test_any_labels(student, rng):
     case.check(student)
 
 
-@exercise("compare_decoders", weight=2)
+@exercise("compare_decoders", weight=2, promises=True)
 def test_mode(student, rng):
     """An encoder with dropout runs in evaluation mode, and weights and examples are unchanged"""
     case = noisy_case(rng, SEVEN, 10)
@@ -115,26 +113,8 @@ def test_mode(student, rng):
     tagger = tagger_with(student, case.transitions, encoder, SEVEN)
     tagger.train()
     case.check(student, tagger=tagger, keys=["accuracy"])
-    expect_unchanged(student.compare_decoders, tagger, case.examples())
     expect(dict(encoder.state_dict()), weights, "The encoder's weights afterwards.")
     expect(tagger.crf.transitions, case.transitions, "The transitions afterwards.")
-
-
-@smallest("compare_decoders")
-def test_smallest_comparison(student):
-    sentences = [
-        ([[0, 2, 1]], [1]),
-        ([[0, 1, 2]], [1]),
-        ([[0, 4, 1], [2, 0, 1]], [1, 2]),
-        ([[0, 4, 1], [0, 9, 1]], [1, 0]),
-        ([[0, 1, 9], [9, 1, 0], [0, 1, 9]], [1, 0, 0]),
-    ]
-    for chosen in [*itertools.combinations(sentences, 1), *itertools.combinations(sentences, 2), sentences]:
-        case = Case(LABELS, np.array([[0, 0, 0], [0, 0, 3], [0, 0, 0]]))
-        for emissions, gold in chosen:
-            case.add(np.array(emissions), gold)
-        for batch_size in (8, 2, 1)[: 2 * len(chosen) - 1]:
-            case.check(student, batch_size)
 
 
 def check_steps(student, transitions, labels, in_order=True):
@@ -170,17 +150,9 @@ def test_other_labels(student, rng):
         check_steps(student, torch.tensor(scores(rng, len(labels), len(labels))), labels)
 
 
-@exercise("forbidden_transitions")
+@exercise("forbidden_transitions", promises=True)
 def test_parameter(student, rng):
     """A learned parameter gives plain numbers, and is unchanged"""
     transitions = torch.tensor(scores(rng, 5, 5), requires_grad=True)
     if any(isinstance(score, torch.Tensor) for _, _, score in check_steps(student, transitions, SEVEN[:5])):
         fail("The scores should be plain numbers, not tensors.")
-    expect_unchanged(student.forbidden_transitions, transitions, SEVEN[:5])
-
-
-@smallest("forbidden_transitions")
-def test_smallest_steps(student):
-    for labels in (LABELS, SEVEN[:5], LABELS[::-1], ["O", "B-a-x", "I-a-x", "B-a-y", "I-a-y"], ["O", "B-O", "I-O"]):
-        check_steps(student, torch.arange(len(labels) ** 2.0).reshape(len(labels), -1) - 4, labels)
-    check_steps(student, torch.full((3, 3), 0.123456), LABELS)

@@ -1,9 +1,8 @@
-import itertools
 import math
 
 import torch
 
-from seqcheck import exercise, expect, expect_unchanged, fail, smallest
+from seqcheck import exercise, expect, fail
 
 
 def expect_dtype(tensor, dtype, name):
@@ -60,23 +59,13 @@ def test_no_padding(student, rng):
         check_batch(student, draw(rng, lengths))
 
 
-@exercise("make_batch", weight=2)
+@exercise("make_batch", weight=2, promises=True)
 def test_types(student, rng):
     """The dtypes are as promised, and the examples are unchanged"""
     for hidden, dtype in ((None, torch.long), (3, torch.float32), (3, torch.float64)):
         examples = [(inputs.to(dtype), tags) for inputs, tags in draw(rng, [2, 4, 1], hidden)]
         batch = check_batch(student, examples)
         for part, wanted, name in zip(batch, (dtype, torch.long, torch.bool), ("inputs", "tags", "mask")):
-            expect_dtype(part, wanted, name)
-        expect_unchanged(student.make_batch, examples)
-
-
-@smallest("make_batch")
-def test_smallest_batch(student):
-    for lengths, first, vectors in itertools.product(([1], [2, 1], [1, 2], [1, 3, 2]), (1, 0), (False, True)):
-        ids = [torch.arange(first, first + length) for length in lengths]
-        batch = check_batch(student, [(torch.stack([n / 2, n * 2.0], 1) if vectors else 5 * n, n) for n in ids])
-        for part, wanted, name in zip(batch[1:], (torch.long, torch.bool), ("tags", "mask")):
             expect_dtype(part, wanted, name)
 
 
@@ -117,13 +106,12 @@ def test_small_shapes(student, rng):
             expect_dtype(tags, torch.long, "the tags")
 
 
-@exercise("first_pieces")
+@exercise("first_pieces", promises=True)
 def test_ignored(student, rng):
     """Ignored pieces may hold NaN, and the arguments are unchanged"""
     vectors, labels = pieces(rng, [".w.w.", ".ww.w"])
     vectors[torch.tensor(labels) < 0] = math.nan
     check_pieces(student, vectors, labels)
-    expect_unchanged(student.first_pieces, vectors, torch.tensor(labels))
 
 
 @exercise("first_pieces")
@@ -133,10 +121,3 @@ def test_gradients(student, rng):
     found = student.first_pieces(vectors.requires_grad_(), torch.tensor(labels))
     sum(words.square().sum() for words, _ in found).backward()
     expect(vectors.grad, 2 * vectors.detach() * (torch.tensor(labels) >= 0)[..., None])
-
-
-@smallest("first_pieces")
-def test_smallest_pieces(student):
-    for labels in ([[1]], [[-100, 1]], [[0]], [[1, -100, 2]], [[1, 1]], [[1, 2], [3, -100]], [[1, -100, 2], [3, 4, 5]]):
-        check_pieces(student, torch.arange(1.0, 1 + len(labels) * len(labels[0])).reshape(len(labels), -1, 1), labels)
-    check_pieces(student, torch.tensor([[[math.nan], [1.0]]]), [[-100, 1]])

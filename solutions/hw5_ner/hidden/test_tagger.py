@@ -1,16 +1,14 @@
-import itertools
-
 import crf_oracle
 import encoder_oracle
 import numpy as np
 import torch
 from encoder_oracle import Sizes
 from ner_oracle import constrained, random_labels, scores
-from samples import LABELS, tagger_with
+from samples import tagger_with
 from synthetic import LABELS as SEVEN
 from torch import nn
 
-from seqcheck import exercise, expect, expect_unchanged, fail, inside, plain, smallest
+from seqcheck import exercise, expect, expect_unchanged, fail, inside, plain
 
 
 def mask_of(lengths):
@@ -139,24 +137,6 @@ def test_parts(student, rng):
     case.check_paths()
 
 
-@smallest("CRFTagger")
-def test_smallest_tagger(student):
-    words = [[0.0, 1.0, 3.0], [2.0, 0.0, 1.0]]
-    for transitions, lengths in itertools.product(
-        (np.zeros((3, 3)), np.array([[0, 0, 0], [0, 0, 4], [0, 0, 0]])), ([1], [2], [1, 1], [2, 1])
-    ):
-        mask = mask_of(lengths)
-        batch, emissions = torch.tensor(words)[: max(lengths)] * mask[..., None], [words[:n] for n in lengths]
-        tagger = tagger_with(student, transitions)
-        expect_loss(tagger(batch, mask.long(), mask), emissions, transitions, [[1] * n for n in lengths])
-        expect_best(tagger.decode(batch, mask), emissions, transitions, LABELS, True)
-        expect_best(tagger.decode(batch, mask, False), emissions, transitions, LABELS, False)
-    for large in (1e3, 1e6, 1e12):
-        rows = [[0.0, 1.0, large]]
-        found = tagger_with(student, np.zeros((3, 3))).decode(torch.tensor([rows]), mask_of([1]))
-        expect_best(found, [rows], np.zeros((3, 3)), LABELS, True)
-
-
 def check_counts(tagger, sizes):
     found = {}
     for name, value in tagger.named_parameters():
@@ -210,9 +190,3 @@ def test_fresh(student, rng):
     check_built(first, rng, SEVEN, sizes)
     after = encoder_oracle.parameters(second)
     expect(all(torch.equal(after[name], before[name]) for name in before), True, "Two taggers share weights.")
-
-
-@smallest("build_tagger")
-def test_smallest_build(student, rng):
-    for labels, sizes in ((SEVEN, Sizes()), (LABELS, Sizes(num_labels=3)), (LABELS, Sizes(10, 8, 2, 1, 3))):
-        check_built(student.build_tagger(list(labels), *sizes[:4]), rng, labels, sizes)

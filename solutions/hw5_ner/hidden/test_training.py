@@ -10,7 +10,7 @@ from samples import example, numbered
 from synthetic import LABELS, ner_sentences
 from toy import Recorder
 
-from seqcheck import exercise, expect, expect_unchanged, fail, inside, plain, smallest
+from seqcheck import exercise, expect, fail, inside, plain
 
 F1_NEEDED = 0.5
 
@@ -91,7 +91,7 @@ def test_losses(student, rng):
 def check_shuffling(student, count, seeds):
     def orders(seed):
         model = inside(student, Recorder)
-        expect_unchanged(student.train, model, numbered(count), 3, count // 2, 0.01, seed)
+        student.train(model, numbered(count), 3, count // 2, 0.01, seed)
         return [tuple(tuple(sorted(batch)) for batch in epoch) for epoch in epochs_of(model, count, 3, count // 2)]
 
     first, other, again = orders(seeds[0]), orders(seeds[1]), orders(seeds[0])
@@ -103,7 +103,7 @@ def check_shuffling(student, count, seeds):
         fail(f"The seeds {seeds[0]} and {seeds[1]} give the same batches.")
 
 
-@exercise("train", weight=2)
+@exercise("train", weight=2, promises=True)
 def test_shuffling(student, rng):
     """Each epoch has new batches that depend on the seed, and the list of examples is unchanged"""
     check_shuffling(student, 40, (0, int(rng.integers(1, 10_000))))
@@ -158,11 +158,3 @@ def test_learns(student, rng):
         fail("Strict entity F1 on held-out sentences is too low.", expected=f"at least {F1_NEEDED}", actual=f1)
     if not preference >= 0.3:
         fail("The CRF has not learned to prefer B-X -> I-X to O -> I-X.")
-
-
-@smallest("train")
-def test_smallest(student):
-    for count, epochs, batch_size in ((1, 1, 1), (1, 2, 1), (2, 1, 2), (2, 1, 1), (3, 1, 2), (1, 3, 1), (3, 2, 2)):
-        expect_losses(*run(student, numbered(count), epochs, batch_size, 0.5, (-2.0, -2.0)))
-    check_pauses(student, 2, 2, 1)
-    check_shuffling(student, 20, (0, 1))

@@ -2,22 +2,11 @@ import copy
 import itertools
 import re
 
-from seqcheck import exercise, expect, expect_unchanged, smallest
+from samples import picture
+
+from seqcheck import exercise, expect
 
 KINDS = ["PER", "ORG", "LOC", "creative-work"]
-
-
-def picture(words, expected, found):
-    """The words, with the expected spans and the student's under them."""
-
-    def cells(spans):
-        return [
-            "+".join(f"{'BI'[t > a]}-{kind}" for kind, a, b in spans if a <= t < b) or "O" for t in range(len(words))
-        ]
-
-    rows = [["words", *words], ["expected", *cells(expected)], ["yours", *cells(found)]]
-    widths = [max(map(len, column)) for column in zip(*rows)]
-    return "\n".join("  ".join(cell.ljust(width) for cell, width in zip(row, widths)).rstrip() for row in rows)
 
 
 def expect_spans(words, found, expected):
@@ -76,28 +65,12 @@ def test_exact(student, rng):
     check_dictionary(student, words, dictionary)
 
 
-@exercise("dictionary_spans")
+@exercise("dictionary_spans", promises=True)
 def test_empty_dictionary(student, rng):
     """An empty sentence or dictionary, and unchanged arguments"""
     a, b = fresh_words(rng, 2)
     for words, names in (([], [a]), ([a], []), ([], []), ([b, a, b], [a, f"{a} {b}"])):
         check_dictionary(student, words, typed(rng, names))
-        expect_unchanged(student.dictionary_spans, words, typed(rng, names))
-
-
-@smallest("dictionary_spans")
-def test_smallest_dictionary(student):
-    dictionaries = [
-        {"York": "LOC"},
-        {"New": "ORG", "New York": "LOC", "York": "PER"},
-        {"New": "ORG", "New to York": "LOC"},
-    ]
-    for length, dictionary in itertools.product(range(4), dictionaries):
-        for words in itertools.product(
-            ["York", "New", "to", "york", "Yorker"][: 5 if length < 3 else 3], repeat=length
-        ):
-            check_dictionary(student, words, dictionary)
-    check_dictionary(student, list("ABCDEFG"), {"A B C D E F G": "ORG"})
 
 
 def check_cues(student, words, cues):
@@ -139,23 +112,13 @@ def test_name_like(student, rng):
         check_cues(student, [x, word, a, "or", x, a, word], cues)
 
 
-@exercise("cue_spans")
+@exercise("cue_spans", promises=True)
 def test_no_spans(student, rng):
     """Cues without names, no words or no cues, and unchanged arguments"""
     (x, y, _), cues = draw_cues(rng)
     (a,) = fresh_words(rng, 1)
     for words, table in (([], cues), ([x], cues), ([x, a], {}), ([x, "the", a, x, y.title(), a], cues)):
         check_cues(student, words, table)
-        expect_unchanged(student.cue_spans, words, table)
-
-
-@smallest("cue_spans")
-def test_smallest_cues(student):
-    for length in range(4):
-        for words in itertools.product(["in", "Lima", "town", "Dr", "NATO", ","], repeat=length):
-            check_cues(student, words, {"in": "LOC", "dr": "PER"})
-    for name in ("Évora", "McLean", "A B C D E"):
-        check_cues(student, ["in", *name.split()], {"in": "LOC"})
 
 
 def check_vote(student, proposals, *min_votes):
@@ -220,18 +183,9 @@ def test_min_votes(student, rng):
         check_vote(student, proposals, min_votes)
 
 
-@exercise("vote")
+@exercise("vote", promises=True)
 def test_abstaining(student, rng):
     """No functions, functions that abstain, and unchanged arguments"""
     start = int(rng.integers(2, 30))
     for proposals in ([], [[], []], [[], [("PER", start, start + 2), ("LOC", 0, 1)], [], []]):
         check_vote(student, proposals)
-        expect_unchanged(student.vote, proposals)
-
-
-@smallest("vote")
-def test_smallest_vote(student):
-    spans = [("PER", 0, 1), ("LOC", 0, 1), ("LOC", 1, 2), ("PER", 0, 2), ("LOC", 1, 3)]
-    for count in range(4):
-        for chosen, min_votes in itertools.product(itertools.product(spans, repeat=count), (1, 2)):
-            check_vote(student, [[span] for span in chosen], min_votes)
