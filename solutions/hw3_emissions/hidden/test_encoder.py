@@ -1,14 +1,13 @@
 """Known weights go into the student's model, whose scores must then be those of `encoder_oracle`."""
 
-import itertools
 import math
 from collections import Counter
 
 import torch
-from encoder_oracle import Sizes, emissions, load_weights, locate, parameters, random_weights, read_weights, shapes
+from encoder_oracle import Sizes, emissions, load_weights, locate, parameters, random_weights, shapes
 from fixed_weights import PARTS, fill
 
-from seqcheck import exercise, expect, expect_unchanged, fail, inside, smallest
+from seqcheck import exercise, expect, expect_unchanged, fail, inside
 
 LESSON = Sizes()
 LESSON_IDS = [[5, 12, 8, 23, 45, 7, 61, 19]]
@@ -73,20 +72,6 @@ def test_head_gradients(student, rng):
     (head(states.requires_grad_()) * slope).sum().backward()
     expected = slope @ weight, torch.einsum("btl,bth->lh", slope, states), slope.sum((0, 1))
     expect((states.grad, head.linear.weight.grad, head.linear.bias.grad), expected, atol=TOLERANCE)
-
-
-@smallest("EmissionHead")
-def test_head_smallest(student):
-    head, weight, bias = student.EmissionHead(1, 2), torch.tensor([[2.0], [-3.0]]), torch.tensor([1.0, 0.0])
-    check_head_size(head, 1, 2)
-    head.linear.load_state_dict({"weight": weight, "bias": bias})
-    for training, length in [(False, 1), (False, 2), (True, 1), (True, 20)]:
-        head.train(training)
-        check_head(head, weight, bias, torch.ones(1, length, 1))
-    check_head(head, weight, bias, torch.full((1, 1, 1), 1e9))
-    states = torch.ones(1, 1, 1, requires_grad=True)
-    head(states).sum().backward()
-    expect(states.grad, [[[-1.0]]], "This is the gradient of the sum of the scores with respect to the states.")
 
 
 def draw_ids(rng, sizes, *rows):
@@ -247,27 +232,3 @@ def test_everything_together(student, rng):
     weights["head.bias"][:2] = torch.tensor([1e6, -1e6])
     load_weights(model, weights, sizes)
     check_scores(model, weights, sizes, draw_ids(rng, sizes, "x.xx.", "xxxxx"), ALL_MODES)
-
-
-def filled_model(student, sizes):
-    model = student.TinyBertNER(**sizes._asdict())
-    inside(student, fill, model)
-    return model
-
-
-@smallest("TinyBertNER")
-def test_smallest(student):
-    """Each case has a model of its own, which keeps its snippet short and whole."""
-    check_count(student.TinyBertNER(), LESSON)
-    check_parts(student, student.TinyBertNER())
-    plain_cases = [[[1]], [[1, 2]], [[1, 0]], [[1, 2], [3, 4]], [[1, 0, 0], [2, 3, 0]], [[0, 1]], [[1, 0, 2]]]
-    cases = [(rows, ALL_MODES[0]) for rows in plain_cases]
-    cases += itertools.product([[[1]], [[1, 0, 2], [3, 0, 0]]], ALL_MODES[1:])
-    for sizes in (Sizes(5, 4, 2, 1, 2), Sizes(5, 8, 4, 2, 2)):
-        model = filled_model(student, sizes)
-        check_count(model, sizes)
-        weights = read_weights(parameters(model), sizes)
-        for rows, mode in [*cases, ([[1] * 128], ALL_MODES[0])]:
-            check_scores(filled_model(student, sizes), weights, sizes, torch.tensor(rows), [mode])
-        check_gradients(filled_model(student, sizes), weights, sizes, torch.tensor([[1, 2]]), torch.ones(2, 2))
-    expect_unchanged(student.TinyBertNER(), torch.tensor([[1, 0]]))

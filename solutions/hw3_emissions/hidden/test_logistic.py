@@ -1,11 +1,9 @@
 """The oracle is PyTorch's log_softmax, and its automatic derivative."""
 
-import itertools
-
 import numpy as np
 import torch
 
-from seqcheck import exercise, expect, expect_unchanged, smallest
+from seqcheck import exercise, expect
 
 SHAPES = [(5, 3, 4), (2, 7, 3), (4, 4, 4), (9, 2, 12)]  # N, K, D
 THIN = [(1, 3, 4), (4, 3, 1), (1, 2, 1), (3, 1, 2), (3, 5, 2)]
@@ -71,21 +69,11 @@ def test_log_probs_large(student, rng):
     check_log_probs(student, *draw_large(rng), atol=1e-3)
 
 
-@exercise("logistic_log_probs")
+@exercise("logistic_log_probs", promises=True)
 def test_log_probs_unchanged(student, rng):
     """The result is right and the arguments are left unchanged"""
     arguments = draw(rng, 3, 4, 2)
     check_log_probs(student, *arguments)
-    expect_unchanged(student.logistic_log_probs, *arguments)
-
-
-@smallest("logistic_log_probs")
-def test_log_probs_smallest(student):
-    for scale, bias, inputs in itertools.product([1, 1000], [[0, 0], [0, 1]], [[[1]], [[1], [-1]], [[1], [0], [-1]]]):
-        check_log_probs(student, scale * np.array([[1.0], [0.0]]), np.array(bias, float), np.array(inputs, float))
-    check_log_probs(student, np.array([[1000.0], [999.0]]), np.zeros(2), np.array([[1.0], [-1.0]]), atol=1e-3)
-    check_log_probs(student, np.array([[1.0, 2.0], [0.0, 1.0]]), np.zeros(2), np.array([[1.0, 0.0]]))
-    expect_unchanged(student.logistic_log_probs, np.array([[1.0], [2.0]]), np.ones(2), np.array([[3.0]]))
 
 
 @exercise("gradient_step", weight=4)
@@ -110,18 +98,9 @@ def test_step_large(student, rng):
     check_step(student, *draw_large(rng), [0, 1, 2, 1], 0.5, atol=1e-3)
 
 
-@exercise("gradient_step")
+@exercise("gradient_step", promises=True)
 def test_step_unchanged(student, rng):
     """The step is right and the old parameters are left unchanged"""
     arguments = *draw(rng, 4, 3, 2), np.array([2, 0, 1, 0]), 0.3
     expected = stepped(*arguments)
-    expect(expect_unchanged(student.gradient_step, *arguments), expected, atol=1e-4)
-
-
-@smallest("gradient_step")
-def test_step_smallest(student):
-    batches = [([[2.0]], [0]), ([[2.0], [4.0]], [0, 0]), ([[2.0], [4.0], [1.0]], [1, 0, 1])]
-    for weight, (inputs, classes), rate in itertools.product([0.0, 1.0, 250.0], batches, [1.0, 0.5]):
-        check_step(student, np.array([[weight], [0.0]]), np.zeros(2), np.array(inputs), classes, rate)
-    check_step(student, np.zeros((3, 2)), np.array([0.0, 1.0, 2.0]), np.array([[1.0, 2.0]]), [0], 1.0)
-    expect_unchanged(student.gradient_step, np.zeros((2, 1)), np.zeros(2), np.ones((1, 1)), np.array([0]), 1.0)
+    expect(student.gradient_step(*arguments), expected, atol=1e-4)

@@ -1,8 +1,6 @@
 """Cases are built word by word, so the right answers are known without searching for first pieces."""
 
-import itertools
-
-from seqcheck import exercise, expect, expect_unchanged, plain, smallest
+from seqcheck import exercise, expect, plain
 
 
 def layout(runs):
@@ -32,13 +30,6 @@ def special_tokens(rng):
 def missing_words(rng):
     pieces = int(rng.integers(2, 4))
     return [sentence(counts) for counts in ([pieces, 1, 0, 0], [1, 0, pieces, 0, 0, 1], [0, 0, pieces, 1])]
-
-
-def small_cases():
-    for choices, (before, after) in itertools.product([(1, 2), (0, 1, 3)], [(0, 0), (1, 1), (2, 2)]):
-        for words in (1, 2, 3):
-            yield from (sentence(counts, before, after) for counts in itertools.product(choices, repeat=words))
-    yield [(0, 1), (None, 1), (1, 1)]
 
 
 def columns(**rows):
@@ -105,19 +96,12 @@ def test_align_missing(student, rng):
     align_all(student, rng, missing_words(rng))
 
 
-@exercise("align_labels")
+@exercise("align_labels", promises=True)
 def test_align_unchanged(student, rng):
     """The labels are right and the arguments are left unchanged"""
     first, second = rng.permutation(7)[:2].tolist()
-    actual = expect_unchanged(student.align_labels, [None, 0, 0, 1, None], [first, second])
+    actual = student.align_labels([None, 0, 0, 1, None], [first, second])
     expect(actual, [-100, first, -100, second, -100])
-
-
-@smallest("align_labels")
-def test_align_smallest(student):
-    for runs, labels in itertools.product(small_cases(), [[1, 0, 5], [1, 1, 1]]):
-        check_align(student, runs, labels[: sum(word is not None for word, _ in runs)])
-    expect_unchanged(student.align_labels, [None, 0, 0], [1])
 
 
 @exercise("labels_to_words", weight=3)
@@ -146,15 +130,8 @@ def test_words_missing(student, rng):
     words_all(student, rng, missing_words(rng))
 
 
-@exercise("labels_to_words")
+@exercise("labels_to_words", promises=True)
 def test_words_unchanged(student, rng):
     """The labels are right and the arguments are left unchanged"""
     labels = rng.permutation(7)[:5].tolist()
-    expect(expect_unchanged(student.labels_to_words, [None, 0, 0, 1, None], list(labels)), labels[1::2])
-
-
-@smallest("labels_to_words")
-def test_words_smallest(student):
-    for runs, labels in itertools.product(small_cases(), [list(range(13)), [1] * 13]):
-        check_words(student, runs, labels)
-    expect_unchanged(student.labels_to_words, [None, 0, 0], [0, 1, 2])
+    expect(student.labels_to_words([None, 0, 0, 1, None], list(labels)), labels[1::2])

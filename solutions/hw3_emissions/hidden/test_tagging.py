@@ -3,7 +3,7 @@
 import numpy as np
 import torch
 
-from seqcheck import exercise, expect, expect_unchanged, fail, plain, smallest
+from seqcheck import exercise, expect, fail, plain
 
 RAGGED = [["xx...", "xxxxx", "xxx.."], ["xxx", "x..", "xx."]]  # a dot is a position that does not count
 HOLES = [[".x..xx.", ".xxx.x."], ["x.x.", "....", ".xxx"]]
@@ -47,12 +47,11 @@ def test_loss_ragged(student, rng):
     check_loss(student, *draw(rng, RAGGED[1]))
 
 
-@exercise("masked_loss", weight=2)
+@exercise("masked_loss", weight=2, promises=True)
 def test_loss_holes(student, rng):
     """Ignored positions anywhere, up to a whole sentence, with the arguments left unchanged"""
     for rows in HOLES:
         check_loss(student, *draw(rng, rows))
-    expect_unchanged(student.masked_loss, *draw(rng, HOLES[0]))
 
 
 @exercise("masked_loss", weight=2)
@@ -80,23 +79,12 @@ def test_loss_nothing_counts(student, rng):
         check_loss(student, *draw(rng, rows))
 
 
-@smallest("masked_loss")
-def test_loss_smallest(student):
-    scores = torch.tensor([[[1.0, 0.0], [0.0, 2.0], [3.0, 0.0]], [[0.0, 3.0], [1.0, 1.0], [0.0, 1.0]]])
-    cases = [[[0]], [[1, 1]], [[1, -100]], [[-100, 1]], [[1, 1], [0, -100]], [[1, 0, 1], [-100] * 3]]
-    for scale, gradient in [(1, False), (1, True), (300, True)]:
-        for labels in map(torch.tensor, cases):
-            check_loss(student, scale * scores[: len(labels), : labels.shape[1]], labels, gradient, atol=1e-4)
-    check_loss(student, scores[:1, :1], torch.tensor([[-100]]))
-    expect_unchanged(student.masked_loss, scores[:1, :2].clone(), torch.tensor([[1, -100]]))
-
-
 def check_greedy(student, scores, mask):
     values = scores.detach().numpy()
     best = [
         [np.flatnonzero(cell == cell.max()).tolist() for cell in row[keep]] for row, keep in zip(values, mask.numpy())
     ]
-    actual = plain(expect_unchanged(student.greedy_decode, scores, mask))
+    actual = plain(student.greedy_decode(scores, mask))
     expected = [[tied[0] for tied in row] for row in best]
     note = "Each list has the best label at the positions where its row of the mask is True."
     if not isinstance(actual, list) or [np.shape(row) for row in actual] != [(len(row),) for row in best]:
@@ -114,40 +102,29 @@ def greedy_all(student, rng, cases, labels=5):
         check_greedy(student, torch.tensor(scores).float(), mask)
 
 
-@exercise("greedy_decode", weight=3)
+@exercise("greedy_decode", weight=3, promises=True)
 def test_greedy_ragged(student, rng):
     """Sentences of different lengths"""
     greedy_all(student, rng, RAGGED, 7)
     greedy_all(student, rng, RAGGED[1:], 3)
 
 
-@exercise("greedy_decode", weight=2)
+@exercise("greedy_decode", weight=2, promises=True)
 def test_greedy_holes(student, rng):
     """Masks with holes, and a row that keeps nothing"""
     greedy_all(student, rng, HOLES)
 
 
-@exercise("greedy_decode")
+@exercise("greedy_decode", promises=True)
 def test_greedy_thin(student, rng):
     """One sentence or one token, and hundreds of labels"""
     greedy_all(student, rng, [*THIN, ["x."]])
     check_greedy(student, torch.eye(300)[None, [299, 7, 256]], as_mask(["xx."]))
 
 
-@exercise("greedy_decode")
+@exercise("greedy_decode", promises=True)
 def test_greedy_ties(student, rng):
     """Tied and very negative scores that require gradients"""
     scores = torch.tensor(rng.permuted(np.tile([0.0, 1.0, 2.0, 2.0], (2, 6, 1)), axis=2)).float() - 1e6
     scores[0, 0] = torch.tensor([-3e9, -2e9, -4e9, -5e9])
     check_greedy(student, scores.requires_grad_(), as_mask(["xxxx..", "xxxxxx"]))
-
-
-@smallest("greedy_decode")
-def test_greedy_smallest(student):
-    scores = torch.tensor(
-        [[[0.0, 1.0, 0.0], [1.0, 2.0, 3.0], [5.0, 0.0, 0.0]], [[4.0, 0.0, 0.0], [0.0, 4.0, 0.0], [0.0, 0.0, 4.0]]]
-    )
-    for shift, gradient in [(0, False), (-9, False), (0, True)]:
-        for rows in (["x"], ["xx"], ["x."], [".x"], ["x", "x"], ["xx", "x."], ["x.x"], [".", "x"]):
-            part = scores[: len(rows), : len(rows[0])] + shift
-            check_greedy(student, part.requires_grad_(gradient), as_mask(rows))

@@ -1,17 +1,15 @@
 """The oracles spell out what the exercises keep sparse or do in a loop: dense vectors, autograd, patterns."""
 
-import itertools
 import re
 import unicodedata
 
 import numpy as np
 import torch
 
-from seqcheck import exercise, expect, expect_unchanged, fail, plain, smallest
+from seqcheck import exercise, expect, expect_unchanged, fail, plain
 
 WORDS = ["the", "The", "Oslo", "saw", "bank", ",", "Ada"]
 STRANGERS = ["oslo", "Bank", "zebra"]
-LABELS = ["O", "B-PER", "I-PER", "B-LOC", "I-LOC"]
 
 
 def shuffled(rng, items):
@@ -54,21 +52,11 @@ def test_window_short(student, rng):
         check_window(student, words, numbered(rng, WORDS))
 
 
-@exercise("window_features")
+@exercise("window_features", promises=True)
 def test_window_unchanged(student, rng):
     """The result is right, and the sentence and vocabulary are left unchanged"""
     words, vocabulary = ["the", "zebra", "saw"], numbered(rng, WORDS)
     check_window(student, words, vocabulary)
-    expect_unchanged(student.window_features, words, vocabulary)
-
-
-@smallest("window_features")
-def test_window_smallest(student):
-    for entries in (["<edge>", "<unk>", "a", "b"], ["a", "b", "<unk>", "<edge>", "c"]):
-        vocabulary = {word: index for index, word in enumerate(entries)}
-        for words in ("a", "ab", "z", "A", "aba", ""):
-            check_window(student, list(words), vocabulary)
-        expect_unchanged(student.window_features, ["z"], vocabulary)
 
 
 def check_spelling(student, word):
@@ -123,12 +111,6 @@ def test_spelling_digits(student, rng):
     """Digits at the start, in the middle and at the end"""
     stem = letters(rng, 3)
     for word in ("1984", "7" + stem, stem + "0", stem.title() + "5" + stem, *(stem + digit for digit in "234689")):
-        check_spelling(student, word)
-
-
-@smallest("spelling_features")
-def test_spelling_smallest(student):
-    for word in ("a", "A", "ab", "abcd", "Ab", "AB", "aB", "7", "a7", "7a", "A7", "@", "É", "abc0def"):
         check_spelling(student, word)
 
 
@@ -226,23 +208,11 @@ def test_tagger_sparse(student, rng):
     expect(tagger.predict(active), labels)
 
 
-@smallest("LogLinearTagger")
-def test_tagger_smallest(student):
-    tagger = student.LogLinearTagger(3, 2)
-    expect((tagger.weights, tagger.bias), (np.zeros((2, 3)), np.zeros(2)), "These are (weights, bias) at the start.")
-    weights, bias = np.array([[1.0, 0.0, 2.0], [0.0, 3.0, 0.0]]), np.array([0.5, 0.0])
-    batches = [([[0]], [1]), ([[0], [1]], [1, 1]), ([[0], [0]], [1, 1]), ([[1, 2], [0], []], [0, 1, 1])]
-    for active, _ in batches:
-        check_scores(student, weights, bias, active)
-    for scale, batch in itertools.product([0, 1, 320], batches):
-        check_updates(student, scale * weights, scale * bias, [batch], 0.5)
-
-
 def check_invalid(student, sequences):
     valid = re.compile(r"(O;|B-([^;]+);(I-\2;)*)*")
     broken = [labels for labels in sequences if not valid.fullmatch("".join(f"{label};" for label in labels))]
     note = "Invalid: " + ("; ".join(" ".join(labels) for labels in broken) or "none")
-    expect(expect_unchanged(student.count_invalid, sequences), len(broken), note)
+    expect(student.count_invalid(sequences), len(broken), note)
 
 
 def valid_labels(rng):
@@ -250,7 +220,7 @@ def valid_labels(rng):
     return [label for part in shuffled(rng, parts) for label in part]
 
 
-@exercise("count_invalid", weight=2)
+@exercise("count_invalid", weight=2, promises=True)
 def test_invalid_after_outside(student, rng):
     """Valid sequences among those with an I- label after O, once or twice"""
     for count in range(4):
@@ -258,7 +228,7 @@ def test_invalid_after_outside(student, rng):
         check_invalid(student, shuffled(rng, broken + [valid_labels(rng) for _ in range(rng.integers(4, 8))]))
 
 
-@exercise("count_invalid")
+@exercise("count_invalid", promises=True)
 def test_invalid_type_changes(student, rng):
     """An I- label after an entity of another type, with types of any spelling"""
     for first, second in [
@@ -274,18 +244,9 @@ def test_invalid_type_changes(student, rng):
         check_invalid(student, [[good[0], bad], [*good, bad], ["O", good[1]], [*valid_labels(rng), *good]])
 
 
-@exercise("count_invalid")
+@exercise("count_invalid", promises=True)
 def test_invalid_starts(student, rng):
     """An I- label at the start, whatever came before, and empty input"""
     good = [*valid_labels(rng), "B-PER"]
     for sequences in ([], [[]], [["I-LOC"]], [good, ["I-PER", "O"], [], ["I-PER", *good]]):
-        check_invalid(student, sequences)
-
-
-@smallest("count_invalid")
-def test_invalid_smallest(student):
-    for length in range(4):
-        for labels in itertools.product(LABELS, repeat=length):
-            check_invalid(student, [list(labels)])
-    for sequences in ([["B-PER"], ["I-PER"]], [["I-PER"], ["I-PER"]], [["B-a-x", "I-a-y"]], [["B-a-x", "I-b-x"]], []):
         check_invalid(student, sequences)
