@@ -1,4 +1,4 @@
-# Generated from solutions/hw3_emissions/encoder.py. Make changes there. [ce65ef4d]
+# Generated from solutions/hw3_emissions/encoder.py. Make changes there. [960fd624]
 """A small BERT-style encoder that gives every token a score for every label."""
 
 import torch
@@ -26,6 +26,7 @@ class EmissionHead(nn.Module):
 
         Raw means no softmax and no activation. Training and evaluation mode give the same scores.
         Gradients flow to the layer and back to `states`, which is left unchanged.
+        States lie between -1000 and 1000, and B or T may be in the hundreds.
         """
         raise NotImplementedError
 
@@ -63,6 +64,7 @@ class TinyBertNER(nn.Module):
 
         A token attends to all real tokens of its own row, on both sides, and never to padding. Padding may
         stand anywhere in a row, and every row has a real token. Scores at padded positions may be anything.
+        B may be over 100.
 
         The scores are the same in training and evaluation mode, with or without `torch.no_grad()`.
         Gradients reach all four parts. `ids` is left unchanged.

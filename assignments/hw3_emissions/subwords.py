@@ -1,4 +1,4 @@
-# Generated from solutions/hw3_emissions/subwords.py. Make changes there. [3d4bdf41]
+# Generated from solutions/hw3_emissions/subwords.py. Make changes there. [46f4e73c]
 """Labels belong to words, but an encoder reads word pieces. These functions go from one to the other.
 
 Both take `word_ids`, which says for each piece which word it came from, counting words from 0:
@@ -9,6 +9,7 @@ Both take `word_ids`, which says for each piece which word it came from, countin
 None marks a special token or padding. There may be any number of them before, between and after the words.
 The pieces of one word are neighbours, and word indices never decrease. A word can have no piece at all,
 because it was cut off or the tokenizer dropped it, so indices can skip, start above 0 or stop early.
+A sentence may have over 1,000 pieces.
 """
 
 IGNORE = -100  # the label of a piece that the loss leaves out

@@ -10,7 +10,7 @@ def logistic_log_probs(weights: np.ndarray, bias: np.ndarray, inputs: np.ndarray
     bias     A float array (K). With the weights, that makes KD + K parameters.
     inputs   A float array (N, D), with one row of features for each of N >= 1 inputs.
 
-    The result is finite and accurate even when scores are as large as 1000 or -1000.
+    The result is finite and accurate for any scores from -1000 to 1000. N, K or D may be over 1,000.
     The arguments are left unchanged.
 
     Example: weights [[1, 0], [0, 1], [0, 0]], bias [0, 0, 1] and inputs [[2, 0]] give the scores

@@ -8,6 +8,7 @@ Both take `word_ids`, which says for each piece which word it came from, countin
 None marks a special token or padding. There may be any number of them before, between and after the words.
 The pieces of one word are neighbours, and word indices never decrease. A word can have no piece at all,
 because it was cut off or the tokenizer dropped it, so indices can skip, start above 0 or stop early.
+A sentence may have over 1,000 pieces.
 """
 
 IGNORE = -100  # the label of a piece that the loss leaves out

@@ -1,4 +1,7 @@
-"""From a batch of emission scores to a loss, and to labels."""
+"""From a batch of emission scores to a loss, and to labels.
+
+Scores lie between -1000 and 1000. T may be over 1,000, and B or L in the hundreds.
+"""
 
 from torch import Tensor, nn
 
@@ -8,7 +11,7 @@ IGNORE = -100  # the label of a position that the loss leaves out
 def masked_loss(scores: Tensor, labels: Tensor) -> Tensor:
     """Return the mean cross-entropy, in natural logs, over the positions that have a label.
 
-    scores  Finite raw scores, a float tensor (B, T, L). They may be as large as 1000 or -1000.
+    scores  Raw scores, a float tensor (B, T, L). They may be near 1000 or -1000.
     labels  A long tensor (B, T) of label ids, with IGNORE at any positions that do not count.
 
     The mean is over all counted positions of the batch together, so a long sentence weighs more than a

@@ -12,7 +12,8 @@ def window_features(words: list[str], vocabulary: dict[str, int]) -> list[list[i
     `vocabulary` numbers V words from 0 to V - 1, in any order. EDGE and UNKNOWN are two of them.
     The feature vector is three one-hot blocks of length V, end to end: the previous word, the word itself
     and the next word. Give the three indices in that order. Words are looked up exactly as they are
-    spelt, capitals included. No words give []. The arguments are left unchanged.
+    spelt, capitals included. There may be over 1,000 words, and no words give [].
+    The arguments are left unchanged.
 
     Example: with the vocabulary {"<edge>": 0, "<unk>": 1, "Alice": 2, "left": 3}, the words
     ["Alice", "Smith", "left"] give [[0, 6, 9], [2, 5, 11], [1, 7, 8]].
@@ -88,7 +89,7 @@ class LogLinearTagger:
     def update(self, active: list[list[int]], labels: list[int], rate: float) -> None:
         """Move the parameters by one step of gradient ascent on the mean log-likelihood of these N tokens.
 
-        `labels` has the right label of each token. Scores may be as large as 1000 or -1000.
+        `labels` has the right label of each token. Scores may be anywhere from -1000 to 1000.
         """
         ### BEGIN SOLUTION
         scores = self.scores(active)  # (N, K)
@@ -105,7 +106,8 @@ def count_invalid(sequences: list[list[str]]) -> int:
     """Return how many of the label sequences break the BIO rule at least once.
 
     Labels are "O", "B-X" and "I-X", where the type X is any non-empty text. The rule is that "I-X" directly
-    follows "B-X" or "I-X" in its own sequence. An empty sequence is valid. The argument is left unchanged.
+    follows "B-X" or "I-X" in its own sequence. An empty sequence is valid. There may be over 1,000
+    sequences, or labels in one. The argument is left unchanged.
 
     Example: [["O", "I-PER", "O"], ["B-PER", "I-PER"], ["I-LOC", "I-ORG"]] gives 2.
     """

@@ -24,6 +24,6 @@ def test_loss_of_a_batch(student):
 
 @exercise("greedy_decode")
 def test_greedy_example(student):
-    """The example in the docstring, with a shorter second row"""
+    """The example in the docstring, with a second row that keeps only its last position"""
     scores = torch.tensor([[[1.0, 3.0], [9.0, 0.0], [2.0, -1.0]], [[4.0, 2.0], [0.0, 1.0], [0.0, 1.0]]])
-    expect(student.greedy_decode(scores, torch.tensor([[True, False, True], [True, False, False]])), [[1, 0], [0]])
+    expect(student.greedy_decode(scores, torch.tensor([[True, False, True], [False, False, True]])), [[1, 0], [1]])

@@ -47,8 +47,15 @@ def test_head_lesson(student, rng):
 
 @exercise("EmissionHead", weight=3)
 def test_head_sizes(student, rng):
-    """Known weights at other sizes, down to one token and one label"""
-    for batch, length, hidden, labels in [(2, 5, 3, 9), (4, 4, 4, 4), (3, 1, 6, 2), (1, 1, 1, 1)]:
+    """Known weights at other sizes, from one token and one label to 520 tokens"""
+    for batch, length, hidden, labels in [
+        (2, 5, 3, 9),
+        (4, 4, 4, 4),
+        (3, 1, 6, 2),
+        (1, 1, 1, 1),
+        (130, 1, 2, 2),
+        (1, 520, 2, 2),
+    ]:
         head, weight, bias = known_head(student, rng, hidden, labels)
         head.eval()
         check_head(head, weight, bias, torch.tensor(rng.normal(size=(batch, length, hidden))).float())
@@ -60,10 +67,10 @@ def test_head_training(student, rng):
     head, weight, bias = known_head(student, rng, 3, 5)
     head.train()
     check_head(head, weight, bias, torch.tensor(rng.uniform(-20, 20, (6, 20, 3))).float())
-    check_head(*known_head(student, rng, 1, 5), torch.tensor([[[1e9], [-1e9]]]))
+    check_head(*known_head(student, rng, 1, 5), torch.tensor([[[1000.0], [-1000.0]]]))
 
 
-@exercise("EmissionHead", weight=2)
+@exercise("EmissionHead", weight=2, at_most=0.6)
 def test_head_gradients(student, rng):
     """Gradients reach the layer and the hidden states"""
     head, weight, _ = known_head(student, rng, 4, 3)
@@ -145,7 +152,7 @@ def check_gradients(model, weights, sizes, ids, slope):
             fail(f"After backward() on the sum of the scores, `{key}` has the wrong gradient.")
 
 
-@exercise("TinyBertNER", weight=2)
+@exercise("TinyBertNER", weight=2, at_most=0.85)
 def test_lesson(student, rng):
     """81,991 parameters in four parts, the counts at other sizes, and the shapes from ids to labels"""
     model, weights = known_model(student, rng, LESSON)
@@ -161,16 +168,23 @@ def test_lesson(student, rng):
 
 @exercise("TinyBertNER", weight=2)
 def test_other_sizes(student, rng):
-    """Known weights at other sizes, without padding, from 1 to 128 tokens"""
+    """Known weights at other sizes, without padding, from 1 to 128 tokens and up to 130 sentences"""
     for sizes in OTHERS:
         model, weights = known_model(student, rng, sizes)
-        for rows in (["x"], ["x" * 128], ["x" * 7] * 5):
+        for rows in (["x"], ["x" * 128], ["x" * 7] * 5, ["x"] * 130):
             check_scores(model, weights, sizes, draw_ids(rng, sizes, *rows), EVALUATION[1:])
 
 
-@exercise("TinyBertNER", weight=2)
-def test_modes_and_gradients(student, rng):
-    """Training mode gives the same scores, and gradients reach every part"""
+@exercise("TinyBertNER", weight=1.5, at_most=0.75)
+def test_modes(student, rng):
+    """Training mode gives the same scores"""
+    model, weights = known_model(student, rng, LESSON)
+    check_scores(model, weights, LESSON, draw_ids(rng, LESSON, *["x" * 5] * 3), ALL_MODES)
+
+
+@exercise("TinyBertNER", weight=1.5, at_most=0.6)
+def test_gradients(student, rng):
+    """Gradients reach every part"""
     model, weights = student.TinyBertNER(), random_weights(rng, LESSON)
     for name, value in weights.items():  # Keep each ReLU far from its corner, where rounding would flip a gradient.
         if name.endswith("linear1.weight"):
@@ -179,7 +193,7 @@ def test_modes_and_gradients(student, rng):
             value.copy_(torch.where(value > 0, 1.0, -1.0))
     load_weights(model, weights, LESSON)
     ids = draw_ids(rng, LESSON, *["x" * 5] * 3)
-    check_scores(model, weights, LESSON, ids, ALL_MODES)
+    model.eval()
     check_gradients(model, weights, LESSON, ids, torch.tensor(rng.normal(size=(15, 7))))
 
 
@@ -198,7 +212,7 @@ def test_context(student, rng):
         expect(bool((scores[1] - alone[1]).abs().max() > TOLERANCE), True, "The middle token missed a change.")
 
 
-@exercise("TinyBertNER", weight=3)
+@exercise("TinyBertNER", weight=5)
 def test_padding_at_the_end(student, rng):
     """Known weights, on batches that are padded at the end"""
     model, weights = known_model(student, rng, LESSON)
@@ -221,7 +235,7 @@ def test_padding_anywhere(student, rng):
     expect_unchanged(model, ids)
 
 
-@exercise("TinyBertNER", weight=2)
+@exercise("TinyBertNER", weight=2, at_most=0.85)
 def test_everything_together(student, rng):
     """Padding at other sizes and in every mode, with ordinary weights, tiny embeddings and large scores"""
     for sizes in OTHERS:
@@ -229,6 +243,6 @@ def test_everything_together(student, rng):
         check_scores(model, weights, sizes, draw_ids(rng, sizes, "xxx...", "xxxxx."), ALL_MODES)
     for name in ("embed", "pos", "encoder.0.self_attn.in_proj_bias", "encoder.0.self_attn.out_proj.bias"):
         weights[name] *= 0.003  # Now the epsilon of the first layer norm matters.
-    weights["head.bias"][:2] = torch.tensor([1e6, -1e6])
+    weights["head.bias"][:2] = torch.tensor([990, -990])
     load_weights(model, weights, sizes)
     check_scores(model, weights, sizes, draw_ids(rng, sizes, "x.xx.", "xxxxx"), ALL_MODES)

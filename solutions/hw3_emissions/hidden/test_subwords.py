@@ -2,6 +2,8 @@
 
 from seqcheck import exercise, expect, plain
 
+LONG = 520  # words
+
 
 def layout(runs):
     """Turn runs of (word or None, number of pieces) into word ids, and the position of each word's first piece."""
@@ -30,6 +32,11 @@ def special_tokens(rng):
 def missing_words(rng):
     pieces = int(rng.integers(2, 4))
     return [sentence(counts) for counts in ([pieces, 1, 0, 0], [1, 0, pieces, 0, 0, 1], [0, 0, pieces, 1])]
+
+
+def long_word_ids():
+    """Two pieces for each word. Past 256, equal ints are not one object."""
+    return [None, *(piece // 2 for piece in range(2 * LONG)), None]
 
 
 def columns(**rows):
@@ -70,17 +77,18 @@ def test_align_split(student, rng):
     align_all(student, rng, split_words(rng))
 
 
-@exercise("align_labels", weight=2)
+@exercise("align_labels", weight=2, at_most=0.4)
 def test_align_repeats(student, rng):
-    """Neighbouring words with the same label, in short and long sentences"""
-    check_align(student, sentence([2, 1, 1, 3, 2]), [0, 0, 1, 1, 1])
-    word_ids = [
-        None,
-        *(word for word in range(300) for _ in range(2)),
-        None,
-    ]  # Past 256, equal ints are not one object.
-    labels = rng.integers(0, 3, 300).tolist()
-    actual = student.align_labels([word and int(str(word)) for word in word_ids], list(labels))
+    """Neighbouring words with the same label"""
+    label = int(rng.integers(1, 7))
+    check_align(student, sentence([2, 1, 1, 3, 2]), [0, 0, label, label, label])
+
+
+@exercise("align_labels", at_most=0.7)
+def test_align_long(student, rng):
+    """A sentence of over 1,000 pieces"""
+    labels = rng.integers(0, 3, LONG).tolist()
+    actual = student.align_labels(long_word_ids(), list(labels))
     expect(actual, [-100, *(piece for label in labels for piece in (label, -100)), -100])
 
 
@@ -110,7 +118,7 @@ def test_words_split(student, rng):
     words_all(student, rng, split_words(rng))
 
 
-@exercise("labels_to_words", weight=2)
+@exercise("labels_to_words", weight=2, at_most=0.4)
 def test_words_repeats(student, rng):
     """Neighbouring words with the same label, and labels of -100"""
     label = int(rng.integers(1, 7))
@@ -135,3 +143,10 @@ def test_words_unchanged(student, rng):
     """The labels are right and the arguments are left unchanged"""
     labels = rng.permutation(7)[:5].tolist()
     expect(student.labels_to_words([None, 0, 0, 1, None], list(labels)), labels[1::2])
+
+
+@exercise("labels_to_words", at_most=0.7)
+def test_words_long(student, rng):
+    """A sentence of over 1,000 pieces"""
+    labels = rng.integers(0, 7, 2 * LONG + 2).tolist()
+    expect(student.labels_to_words(long_word_ids(), list(labels)), labels[1:-1:2])

@@ -8,6 +8,7 @@ from seqcheck import exercise, expect, fail, plain
 RAGGED = [["xx...", "xxxxx", "xxx.."], ["xxx", "x..", "xx."]]  # a dot is a position that does not count
 HOLES = [[".x..xx.", ".xxx.x."], ["x.x.", "....", ".xxx"]]
 THIN = [["x"], ["x", "x", "x"], ["xxxx"]]
+LONG = [["x" * 1030], ["x."] * 130]
 
 
 def as_mask(rows):
@@ -29,7 +30,7 @@ def check_loss(student, scores, labels, gradient=False, atol=1e-5):
     count = max(wanted.sum(), 1)
     scores = scores.clone().requires_grad_(gradient)
     loss = student.masked_loss(scores, labels.clone())
-    note = f"The positions that count cost {(-log_probs[wanted]).round(4).tolist()}."
+    note = f"The positions that count cost {(-log_probs[wanted])[:20].round(4).tolist()}."
     expect(loss, -log_probs[wanted].sum() / count, note, atol=atol)
     if not isinstance(loss, torch.Tensor) or (gradient and not loss.requires_grad):
         fail("The loss should be a tensor through which gradients reach the scores.")
@@ -54,7 +55,7 @@ def test_loss_holes(student, rng):
         check_loss(student, *draw(rng, rows))
 
 
-@exercise("masked_loss", weight=2)
+@exercise("masked_loss", weight=2, at_most=0.6)
 def test_loss_gradient(student, rng):
     """The gradient, which is zero at ignored positions"""
     for rows in (RAGGED[0], HOLES[0]):
@@ -65,9 +66,9 @@ def test_loss_gradient(student, rng):
 def test_loss_large(student, rng):
     """Scores near 1000 and near -1000"""
     scores, labels = draw(rng, RAGGED[0])
-    scores[0] += 1000
-    scores[1, :2] -= 1000
-    scores[2] += torch.tensor([1000, 0, -1000])
+    scores[0] += 985
+    scores[1, :2] -= 985
+    scores[2] += torch.tensor([985, 0, -985])
     labels[2, 0] = 2
     check_loss(student, scores, labels, gradient=True, atol=1e-3)
 
@@ -77,6 +78,15 @@ def test_loss_nothing_counts(student, rng):
     """A batch in which no position counts, and one in which a single one does"""
     for rows in (["...", "..."], ["...", ".x."]):
         check_loss(student, *draw(rng, rows))
+
+
+@exercise("masked_loss", at_most=0.7)
+def test_loss_long(student, rng):
+    """A sentence of over 1,000 tokens, and a batch of 130 sentences"""
+    for rows in LONG:
+        scores, labels = draw(rng, rows)
+        scores[-1, -2:] *= 20  # So that the mean shows it if the end is left out.
+        check_loss(student, scores, labels, atol=1e-4)
 
 
 def check_greedy(student, scores, mask):
@@ -109,22 +119,28 @@ def test_greedy_ragged(student, rng):
     greedy_all(student, rng, RAGGED[1:], 3)
 
 
-@exercise("greedy_decode", weight=2, promises=True)
+@exercise("greedy_decode", weight=3, at_most=0.4)
 def test_greedy_holes(student, rng):
     """Masks with holes, and a row that keeps nothing"""
     greedy_all(student, rng, HOLES)
 
 
-@exercise("greedy_decode", promises=True)
+@exercise("greedy_decode")
 def test_greedy_thin(student, rng):
     """One sentence or one token, and hundreds of labels"""
     greedy_all(student, rng, [*THIN, ["x."]])
     check_greedy(student, torch.eye(300)[None, [299, 7, 256]], as_mask(["xx."]))
 
 
-@exercise("greedy_decode", promises=True)
+@exercise("greedy_decode")
 def test_greedy_ties(student, rng):
     """Tied and very negative scores that require gradients"""
-    scores = torch.tensor(rng.permuted(np.tile([0.0, 1.0, 2.0, 2.0], (2, 6, 1)), axis=2)).float() - 1e6
-    scores[0, 0] = torch.tensor([-3e9, -2e9, -4e9, -5e9])
+    scores = torch.tensor(rng.permuted(np.tile([0.0, 1.0, 2.0, 2.0], (2, 6, 1)), axis=2)).float() - 990
+    scores[0, 0] = torch.tensor([-998, -997, -999, -1000])
     check_greedy(student, scores.requires_grad_(), as_mask(["xxxx..", "xxxxxx"]))
+
+
+@exercise("greedy_decode", at_most=0.7)
+def test_greedy_long(student, rng):
+    """A sentence of over 1,000 tokens, and a batch of 130 sentences"""
+    greedy_all(student, rng, LONG, 3)

@@ -23,13 +23,31 @@ def numbered(rng, words):
     return dict(shuffled(rng, [(word, index) for index, word in enumerate(words)]))
 
 
-def check_window(student, words, vocabulary):
+def check_window(student, words, vocabulary, places=slice(None)):
     entries = np.array(sorted(vocabulary, key=vocabulary.get))
     known = ["<edge>", *(word if word in vocabulary else "<unk>" for word in words), "<edge>"]
     windows = [known[t : t + 3] for t in range(len(words))]
     expected = [np.flatnonzero(np.array(window)[:, None] == entries) for window in windows]
-    note = f"V is {len(entries)}. The windows are " + "; ".join(" ".join(window) for window in windows)
-    expect(student.window_features(list(words), dict(vocabulary)), expected, note)
+    note = f"V is {len(entries)}. The windows are " + "; ".join(" ".join(window) for window in windows[:20])
+    expect(student.window_features(list(words), dict(vocabulary))[places], expected[places], note)
+
+
+@exercise("window_features", weight=3)
+def test_window_inner(student, rng):
+    """Words that have a neighbour on both sides"""
+    for words in (WORDS[2:], list("abcdefgh")):
+        words = [word.lower() for word in words]
+        check_window(student, shuffled(rng, words), numbered(rng, words), slice(1, -1))
+
+
+@exercise("window_features", at_most=0.7)
+def test_window_long(student, rng):
+    """A sentence of over 1,000 different words"""
+    words = [f"w{number}" for number in range(1030)]
+    vocabulary = numbered(rng, words)
+    ids = np.array([vocabulary[word] for word in ["<edge>", *words, "<edge>"]])
+    expected = np.lib.stride_tricks.sliding_window_view(ids, 3) + len(vocabulary) * np.arange(3)
+    expect(student.window_features(words, vocabulary), expected)
 
 
 @exercise("window_features", weight=3)
@@ -39,7 +57,7 @@ def test_window_known(student, rng):
         check_window(student, shuffled(rng, words * 2), numbered(rng, words))
 
 
-@exercise("window_features", weight=2)
+@exercise("window_features", weight=3)
 def test_window_unknown(student, rng):
     """Unknown words, and words that differ only in their capitals"""
     check_window(student, ["yak", *shuffled(rng, WORDS + STRANGERS), "emu"], numbered(rng, WORDS))
@@ -59,27 +77,39 @@ def test_window_unchanged(student, rng):
     check_window(student, words, vocabulary)
 
 
-def check_spelling(student, word):
+def check_spelling(student, word, starting=""):
+    """Only the features whose names begin with `starting` are compared."""
     lower = word.lower()
     cuts = [(lower[:cut], lower[cut:]) for cut in range(len(lower) + 1)]
     expected = {f"prefix={start}" for start, _ in cuts if 1 <= len(start) <= 3}
     expected |= {f"suffix={end}" for _, end in cuts if 1 <= len(end) <= 3}
     expected |= {"capital"} if unicodedata.category(word[0]) == "Lu" else set()
     expected |= {"digit"} if re.search(r"\d", word) else set()
-    actual = sorted(student.spelling_features(word))
-    note = f"Missing: {sorted(expected - set(actual))}. Not wanted: {sorted(set(actual) - expected)}."
-    expect(actual, sorted(expected), note)
+    expected, actual = (
+        sorted(name for name in names if name.startswith(starting))
+        for names in (expected, student.spelling_features(word))
+    )
+    note = f"Missing: {sorted(set(expected) - set(actual))}. Not wanted: {sorted(set(actual) - set(expected))}."
+    expect(actual, expected, note)
 
 
 def letters(rng, length):
     return "".join(shuffled(rng, "abcdefghijklmnopqrstuvwxyz")[:length])
 
 
-@exercise("spelling_features", weight=2)
+@exercise("spelling_features", weight=3)
 def test_spelling_ordinary(student, rng):
     """Ordinary words in lower case"""
-    for length in (4, 5, 9):
+    for length in (4, 5, 9, 26):
         check_spelling(student, letters(rng, length))
+
+
+@exercise("spelling_features", weight=2)
+def test_spelling_flags(student, rng):
+    """The features "capital" and "digit" of ordinary words, whatever their prefixes and suffixes"""
+    stem = letters(rng, 4)
+    for word in (stem, stem.title(), stem + "4", stem * 30 + "2"):
+        check_spelling(student, word, ("capital", "digit"))
 
 
 @exercise("spelling_features")
@@ -89,7 +119,7 @@ def test_spelling_short(student, rng):
         check_spelling(student, word)
 
 
-@exercise("spelling_features")
+@exercise("spelling_features", weight=2)
 def test_spelling_capitals(student, rng):
     """Capitals in any place and alphabet, and words that start with no letter"""
     stem = letters(rng, 4)
@@ -131,11 +161,11 @@ def make_tagger(student, weights, bias):
     return tagger
 
 
-def check_scores(student, weights, bias, active):
+def check_scores(student, weights, bias, active, predict=True):
     tagger = make_tagger(student, weights, bias)
     scores = dense(active, weights.shape[1]).numpy() @ weights.T + bias
     expect(expect_unchanged(tagger.scores, active), scores, "These are the scores, a row for each token.", atol=1e-5)
-    labels = plain(expect_unchanged(tagger.predict, active))
+    labels = plain(expect_unchanged(tagger.predict, active)) if predict else scores.argmax(1)
     best = [np.flatnonzero(row > row.max() - 1e-5).tolist() for row in scores]
     if len(labels) != len(best) or any(label not in tied for label, tied in zip(labels, best)):
         fail(f"These are the predictions, where the scores are {scores.tolist()}.", [tied[0] for tied in best], labels)
@@ -166,7 +196,15 @@ def test_tagger_start(student, rng):
 
 @exercise("LogLinearTagger", weight=2)
 def test_tagger_scores(student, rng):
-    """Scores and predictions from known weights, for tokens with few, many or no features"""
+    """Scores from known weights, for tokens with no features or up to 300"""
+    for features, lengths in [(6, [3, 1, 0, 6]), (320, [300, 2])]:
+        weights, bias = rng.integers(-8, 9, (3, features)) / 8, rng.normal(size=3)
+        check_scores(student, weights, bias, draw_active(rng, lengths, features), predict=False)
+
+
+@exercise("LogLinearTagger", weight=2)
+def test_tagger_predictions(student, rng):
+    """Predictions from known weights, for tokens with few, many or no features"""
     for labels, features, lengths in [(3, 12, [3, 3, 3, 3]), (5, 5, [1, 5, 0, 2, 4, 1, 1]), (4, 6, [2]), (2, 3, [0])]:
         weights, bias = rng.normal(size=(labels, features)), rng.normal(size=labels) - 9
         check_scores(student, weights, bias, draw_active(rng, lengths, features))
@@ -180,7 +218,7 @@ def test_tagger_one_token(student, rng):
     check_updates(student, rng.normal(size=(4, 6)), rng.normal(size=4), batches, rng.uniform(0.2, 0.8))
 
 
-@exercise("LogLinearTagger", weight=3)
+@exercise("LogLinearTagger", weight=4, at_most=0.45)
 def test_tagger_batches(student, rng):
     """Updates on batches whose tokens share features and labels"""
     batches = [
@@ -192,11 +230,11 @@ def test_tagger_batches(student, rng):
 @exercise("LogLinearTagger")
 def test_tagger_large(student, rng):
     """An update where scores are near 1000 and near -1000"""
-    weights = np.array([[1000, -1000, 1000], [1000, -1000, 0], [1000, -1000, -1000]]) + rng.integers(-9, 9, (3, 3)) / 8
+    weights = np.array([[990, -990, 990], [990, -990, 0], [990, -990, -990]]) + rng.integers(-9, 9, (3, 3)) / 8
     check_updates(student, weights, np.zeros(3), [([[0], [1], [2]], [0, 1, 2])], 0.75, atol=1e-3)
 
 
-@exercise("LogLinearTagger")
+@exercise("LogLinearTagger", at_most=0.45)
 def test_tagger_sparse(student, rng):
     """A million features and 2,000 tokens"""
     count, features = 2000, 10**6
@@ -220,7 +258,7 @@ def valid_labels(rng):
     return [label for part in shuffled(rng, parts) for label in part]
 
 
-@exercise("count_invalid", weight=2, promises=True)
+@exercise("count_invalid", weight=3, promises=True)
 def test_invalid_after_outside(student, rng):
     """Valid sequences among those with an I- label after O, once or twice"""
     for count in range(4):
@@ -228,11 +266,26 @@ def test_invalid_after_outside(student, rng):
         check_invalid(student, shuffled(rng, broken + [valid_labels(rng) for _ in range(rng.integers(4, 8))]))
 
 
-@exercise("count_invalid", promises=True)
+@exercise("count_invalid", weight=2, at_most=0.4)
 def test_invalid_type_changes(student, rng):
-    """An I- label after an entity of another type, with types of any spelling"""
+    """An I- label after an entity of another type"""
+    for first, second in [("PER", "LOC"), ("ORG", "PER")]:
+        for start in ([f"B-{first}"], [f"B-{first}", f"I-{first}"]):
+            check_invalid(student, [["O", *start, "O"], *[["O", *start, f"I-{second}"]] * int(rng.integers(2, 5))])
+
+
+@exercise("count_invalid", at_most=0.7)
+def test_invalid_long(student, rng):
+    """Over 1,000 sequences, and an entity of over 1,000 tokens"""
+    check_invalid(student, [["O", "B-PER"]] * 1020 + [["O", "I-PER"]] * int(rng.integers(2, 9)))
+    entity = ["B-LOC", *["I-LOC"] * 1030]
+    check_invalid(student, [entity, [*entity, "O", "I-LOC"]])
+
+
+@exercise("count_invalid")
+def test_invalid_awkward_types(student, rng):
+    """Types of any spelling"""
     for first, second in [
-        ("PER", "LOC"),
         ("art-film", "art-book"),
         ("a-X", "b-X"),
         ("AB", "B"),
@@ -244,7 +297,7 @@ def test_invalid_type_changes(student, rng):
         check_invalid(student, [[good[0], bad], [*good, bad], ["O", good[1]], [*valid_labels(rng), *good]])
 
 
-@exercise("count_invalid", promises=True)
+@exercise("count_invalid", weight=2)
 def test_invalid_starts(student, rng):
     """An I- label at the start, whatever came before, and empty input"""
     good = [*valid_labels(rng), "B-PER"]
