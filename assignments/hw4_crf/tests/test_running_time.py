@@ -20,13 +20,13 @@ def forty_tokens():
 
 @exercise("viterbi_trellis", weight=0.25, at_most=0.25)
 def test_trellis(student):
-    """40 tokens, which have too many paths to try, take O(T L^2) time"""
+    """40 tokens have too many paths to try: without O(T L^2) time, you earn at most a quarter"""
     expect(student.viterbi_trellis(*forty_tokens())[-1], [25.1, 24.7, 24.9], f"{WHY} This is the last row.", atol=0.01)
 
 
 @exercise("viterbi", at_most=0.25)
 def test_viterbi(student):
-    """40 tokens, which have too many paths to try, take O(T L^2) time"""
+    """40 tokens have too many paths to try: without O(T L^2) time, you earn at most a quarter"""
     path, score = student.viterbi(*forty_tokens())
     if not passes(expect, path, BEST_PATH):  # Either part shows that the search is fast enough.
         expect(number(score), 25.1, WHY, atol=0.01)
@@ -34,19 +34,19 @@ def test_viterbi(student):
 
 @exercise("log_partition", weight=0.5, at_most=0.25)
 def test_partition(student):
-    """40 tokens, which have too many paths to try, take O(T L^2) time"""
+    """40 tokens have too many paths to try: without O(T L^2) time, you earn at most a quarter"""
     expect(number(student.log_partition(*forty_tokens())), 61.2079, WHY, atol=0.01)
 
 
 @exercise("marginals", weight=0.5, at_most=0.25)
 def test_marginals(student):
-    """40 tokens, which have too many paths to try, take O(T L^2) time"""
+    """40 tokens have too many paths to try: without O(T L^2) time, you earn at most a quarter"""
     expect(student.marginals(*forty_tokens())[21], [0.3475, 0.3412, 0.3113], f"{WHY} This is row 21.", atol=0.01)
 
 
 @exercise("CRF", weight=0.25, at_most=0.25)
 def test_layer(student):
-    """40 tokens, which have too many paths to try, take O(T L^2) time"""
+    """40 tokens have too many paths to try: without O(T L^2) time, you earn at most a quarter"""
 
     def loss(emissions, transitions, path, expected):
         mask = torch.ones(1, len(path), dtype=torch.bool)
