@@ -18,8 +18,10 @@ class Limits:
     loading: float = 40.0  # All top-level statements.
     cases: float = 4.0  # An exercise's public cases.
     checking: float = 5.0  # The tests' own work on an exercise's results, where the reference needs far less.
+    search: float = 20.0  # A backstop for the search for a faulty line, which ends by counting its work.
     submission: float = 240.0  # All that grading does with one hand-in.
     judge: float = 600.0  # The judge's own work on one hand-in. Past this, the suite is at fault.
+    search_work: int = 4_000_000  # Not seconds: that count, in units of about a microsecond.
 
     def of_statement(self, kind: str) -> float:
         return self.definition if kind in ("import", "definition", "stub") else self.statement

@@ -44,7 +44,9 @@ class Case:
         args, kwargs = copy.deepcopy((self.args, self.kwargs))
         return expect_unchanged(function, *args, **kwargs) if self.keeps_arguments else function(*args, **kwargs)
 
-    def outcome(self, student: Any, explain: Callable[[BaseException], str] = lambda error: "") -> Outcome:
+    def outcome(
+        self, student: Any, explain: Callable[[BaseException], str] = lambda error: "", show: bool = True
+    ) -> Outcome:
         """What the code does here. `explain` puts an exception into words, with the student's line."""
         try:
             result = self.run(student)
@@ -57,7 +59,7 @@ class Case:
             value = as_json(plain(self.view(result)))
         except Exception:  # A view is written for results of the right form.
             value = {"malformed": True}
-        return Outcome(self.stage, value, brief(result))
+        return Outcome(self.stage, value, brief(result) if show else "")
 
 
 @contextmanager

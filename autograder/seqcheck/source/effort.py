@@ -4,14 +4,14 @@ import ast
 import re
 from collections.abc import Collection, Iterable, Iterator
 
-_BLOCK = re.compile(r"^(?:def|class)[ \t]+(\w+).*(?:\n(?![^\s#)\]}]).*)*", re.MULTILINE)
-_PROSE = re.compile(r'"""[\s\S]*?"""|\'\'\'[\s\S]*?\'\'\'|"[^"\n]*"|\'[^\'\n]*\'|#.*')
+from seqcheck.source.blocks import Block, find_definitions, with_unix_lines
+
 _OPERATIONS = (ast.operator, ast.cmpop, ast.boolop, ast.For, ast.While, ast.If, ast.comprehension, ast.Subscript)
 
 
 def effort(texts: Iterable[str], name: str, exercises: Collection[str]) -> int | None:
     """The number of distinct names and operations in a definition and its helpers. None if there is no such block."""
-    blocks = {match[1]: match[0] for text in texts for match in _BLOCK.finditer(text)}
+    blocks = {key: block for text in texts for key, block in find_definitions(with_unix_lines(text)).items()}
     if name not in blocks:
         return None
     words: set[str] = set()
@@ -22,18 +22,18 @@ def effort(texts: Iterable[str], name: str, exercises: Collection[str]) -> int |
     return len(words)
 
 
-def _words_of_block(block: str) -> set[str]:
+def _words_of_block(block: Block) -> set[str]:
     try:
-        definition = ast.parse(block).body[0]
+        definition = ast.parse(block.text).body[0]
         methods = definition.body if isinstance(definition, ast.ClassDef) else [definition]
         functions = [method for method in methods if isinstance(method, ast.FunctionDef)]
-        return {word for function in functions for word in _live_words(function)}
+        return {word for function in functions for word in live_words(function)}
     except (SyntaxError, ValueError, RecursionError, MemoryError):
-        body = _PROSE.sub("", block).partition(":\n")[2]
+        body = block.code.partition("\n")[2]
         return set(re.findall(r"[^\W\d]\w*", body)) - {"return"}
 
 
-def _live_words(function: ast.FunctionDef) -> set[str]:
+def live_words(function: ast.FunctionDef) -> set[str]:
     """The words of the statements that lead to a `return`. Where none returns a value, all statements count."""
     body = []
     for statement in function.body:
@@ -44,7 +44,7 @@ def _live_words(function: ast.FunctionDef) -> set[str]:
             break
     returning = [statement for statement in body if _returns_value(statement)]
     live = returning or body
-    while feeding := [s for s in body if s not in live and _changed(s) & _names(live)]:
+    while feeding := [s for s in body if s not in live and changed_names(s) & _names(live)]:
         live += feeding
     return {word for statement in live for word in _words(statement)}
 
@@ -59,7 +59,7 @@ def _names(nodes: Iterable[ast.AST]) -> set[str]:
     return {part.id for node in nodes for part in ast.walk(node) if isinstance(part, ast.Name)}
 
 
-def _changed(statement: ast.stmt) -> set[str]:
+def changed_names(statement: ast.stmt) -> set[str]:
     """The names that a statement assigns, stores into, or hands to a call made for its effect."""
     if isinstance(statement, ast.FunctionDef):
         return {statement.name}

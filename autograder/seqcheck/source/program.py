@@ -20,18 +20,23 @@ class Source:
 
     def place(self, line: int) -> str:
         """Where a line is, as the student would look for it."""
+        cell, line = self.cell_and_line(line)
+        return f"{self.filename}, line {line}" if cell is None else f"{self.filename}, cell {cell}, line {line}"
+
+    def cell_and_line(self, line: int) -> tuple[int | None, int]:
+        """In a notebook, a line is counted within its cell."""
         heads = _cell_heads(self.text) if self.filename.lower().endswith(".ipynb") else []
         if above := bisect_right(heads, line, key=lambda head: head[0]):
             start, number = heads[above - 1]
-            return f"{self.filename}, cell {number}, line {line - start}"
-        return f"{self.filename}, line {line}"
+            return number, line - start
+        return None, line
 
 
 @functools.lru_cache(4)
-def _cell_heads(text: str) -> list[tuple[int, str]]:
+def _cell_heads(text: str) -> list[tuple[int, int]]:
     """The line of each cell's head, and the cell's number."""
     lines = enumerate(text.split("\n"), 1)
-    return [(number, line.removeprefix(CELL)) for number, line in lines if line.startswith(CELL)]
+    return [(number, int(head[1])) for number, line in lines if (head := re.fullmatch(rf"{CELL}(\d{{1,9}})", line))]
 
 
 @dataclass(frozen=True)

@@ -37,6 +37,10 @@ class Reach:
                 found |= self._uses.get(name, set())
         return found
 
+    def own_code(self, name: str) -> set[str]:
+        """An exercise and the helpers that it may use, without the other exercises."""
+        return {name} | self.of(self._uses.get(name, set()), through_exercises=False) - set(self.exercises)
+
     def feeds(self, statement: Statement, names: set[str]) -> bool:
         """Whether a statement may set or change one of these names."""
         if statement.code is None or "*" in statement.names or _bound(statement) & names:

@@ -41,8 +41,8 @@ def right(grader: Grader, label: str, modules: dict[str, str], names: list[str])
         if result.status == "passed" and (failure := result.counterexample):
             values = f"expected {failure.expected}, got {failure.actual}."
             yield f"gets a counterexample: {values} {failure.note}\n{failure.call}"
-        if mistake := grader.catalogue.diagnose(reply):
-            yield f"is diagnosed as '{mistake.id}'"
+        if result.mistake:
+            yield f"is diagnosed as '{result.mistake}'"
         elif reply.tried_cases and reply.outcomes is None:
             seconds = grader.manifest.limits.cases
             yield f"does not get through the public cases, which have {seconds:g} s and must give short results"
@@ -86,7 +86,7 @@ def shortcuts(grader: Grader, names: list[str]) -> Iterator[Trial]:
 
 def wrong(grader: Grader, mistake: Mistake) -> Trial:
     def faults(result: ExerciseResult, reply: Reply) -> Iterator[str]:
-        found = grader.catalogue.diagnose(reply)
+        found = result.mistake
         if result.status == "passed":
             yield "loses no points"
         elif mistake.diagnosed and result.status != "failed":
@@ -95,8 +95,8 @@ def wrong(grader: Grader, mistake: Mistake) -> Trial:
             yield f"gets no diagnosis: {_why_undiagnosed(grader, mistake)}"
         elif mistake.diagnosed and any(check.reason in _TYPOS for check in result.checks):
             yield "uses a name that is not defined, so any student's typo would get its hint"
-        elif found and found.id != mistake.id:
-            yield f"is diagnosed as '{found.id}'"
+        elif found and found != mistake.id:
+            yield f"is diagnosed as '{found}'"
         if mistake.kind == "exponential" and all(check.passed for check in result.checks if not check.hidden):
             yield "passes every visible test, so nothing tells the student that it is too slow"
         if mistake.kind and (reply.effort == "real") == (mistake.kind == "shortcut"):
@@ -132,7 +132,7 @@ def _with_definitions(grader: Grader, codes: dict[str, str]) -> dict[str, str]:
 
 
 def _why_undiagnosed(grader: Grader, mistake: Mistake) -> str:
-    hints = grader.catalogue.hints(mistake.exercise)
+    hints = grader.hints([mistake.exercise])[mistake.exercise]
     own = [signature.wrong for signature in hints.signatures if signature.id == mistake.id]
     if not hints.answers:
         return "the exercise has no public cases"

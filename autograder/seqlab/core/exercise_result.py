@@ -6,6 +6,7 @@ from pydantic import BaseModel
 
 Level = Literal["points", "hints", "full"]  # How much a student is shown.
 Status = Literal["passed", "failed", "missing", "error", "timeout"]
+Evidence = Literal["repair", "checkpoint", "exception", "timeout"]
 
 
 class Failure(BaseModel):
@@ -31,6 +32,15 @@ class Check(BaseModel):
     traceback: str = ""  # Staff only.
 
 
+class Location(BaseModel):
+    """Where the fault probably is, in the file as it was handed in."""
+
+    file: str
+    lines: list[int]  # At most three.
+    evidence: Evidence
+    cell: int | None = None  # In a notebook, the cell, from 1. Lines are then counted within it.
+
+
 class ExerciseResult(BaseModel):
     name: str
     score: float
@@ -43,6 +53,9 @@ class ExerciseResult(BaseModel):
     replaced: list[str] = []  # Prerequisites that the reference stood in for, where that raised the score.
     checks: list[Check] = []
     counterexample: Failure | None = None
+    location: Location | None = None
+    near_miss: int | None = None  # The number of small edits that it is from right, where that raised the score.
+    edit: str = ""  # Staff only: the change that makes it pass, as a diff.
     output: str = ""  # Staff only: what the code printed.
 
     def verdicts_only(self) -> "ExerciseResult":
@@ -52,7 +65,7 @@ class ExerciseResult(BaseModel):
         return ExerciseResult(name=self.name, score=self.score, max_score=self.max_score, status=status, checks=checks)
 
     def for_student(self, level: Level) -> "ExerciseResult":
-        shown = self.model_copy(deep=True, update={"output": ""})
+        shown = self.model_copy(deep=True, update={"output": "", "edit": ""})
         for check in shown.checks:
             check.traceback = ""
             if check.hidden or level != "full":
@@ -60,7 +73,7 @@ class ExerciseResult(BaseModel):
         if level != "full":
             shown.counterexample = None
         if level == "points":
-            shown.mistake = shown.hint = None
+            shown.mistake = shown.hint = shown.location = None
             for number, check in enumerate((check for check in shown.checks if check.hidden), 1):
                 check.title, check.reason = f"Hidden test {number}", ""
         return shown

@@ -8,18 +8,19 @@ from typing import Self
 
 from seqcheck.core.manifest import package_names
 from seqcheck.core.suite import PUBLIC_SEED, total
-from seqcheck.explain.diagnosis import hints_text
+from seqcheck.explain.diagnosis import Hints, hints_text
 from seqcheck.source.program import Source
 from seqlab.core.errors import UserError
 from seqlab.core.exercise_result import ExerciseResult
 from seqlab.core.result import Result
 from seqlab.course.folder import Assignment, Course
+from seqlab.course.mistakes import read_mistakes
+from seqlab.course.near_miss import NearMiss
 from seqlab.intake.submission import Submission
 
 if sys.platform == "win32":
     raise UserError("Grading needs Linux or macOS. On Windows, run seqlab in WSL.")
 
-from seqlab.grading.catalogue import Catalogue
 from seqlab.grading.judge.protocol import Reply, Request
 from seqlab.grading.processes import Processes
 from seqlab.grading.sandbox import confine
@@ -29,6 +30,7 @@ class Grader:
     """Use it in a `with` block. The processes start when they are first needed, and `grade` is thread-safe.
 
     `voided` holds pairs of an exercise and a test's title. Such a test is not run, and counts as passed.
+    Without `search`, faulty lines are looked for only where that may change a score.
     """
 
     def __init__(
@@ -39,6 +41,7 @@ class Grader:
         secrets: Sequence[Path] = (),
         memory_mb: int | None = None,
         voided: Collection[tuple[str, str]] = (),
+        search: bool = True,
     ) -> None:
         self.assignment, self.manifest, self.voided = assignment, assignment.manifest, sorted(voided)
         self.seed = seed or assignment.course.seed
@@ -50,8 +53,8 @@ class Grader:
         roots = [assignment.course.root, Course.bundled().root, *secrets]
         self.secrets = [path.resolve() for path in roots if path.exists()]
         self.processes = Processes(assignment, self.isolation, self.secrets, memory_mb or self.manifest.memory_mb)
-        self.catalogue = Catalogue(assignment, self.processes)
-        self.mistakes = self.catalogue.mistakes
+        self.mistakes = read_mistakes(assignment)
+        self.search, self.near_miss = search, getattr(assignment.course.settings, "near_miss", NearMiss())
 
     @classmethod
     def for_own_code(cls, assignment: Assignment) -> Self:
@@ -76,11 +79,17 @@ class Grader:
         notices: list[str] = []
         if submission.problem is None:
             modules = {name: self._with_prelude(source) for name, source in submission.modules.items()}
-            for reply in self.ask(Request(seed=self.seed, modules=modules, exercises=self.names, voided=self.voided)):
+            request = Request(
+                seed=self.seed,
+                modules=modules,
+                exercises=self.names,
+                voided=self.voided,
+                locate="always" if self.search else "for points",
+                near_miss=self.near_miss,
+            )
+            for reply in self.ask(request):
                 notices += reply.texts
                 if exercise := reply.exercise:
-                    if mistake := self.catalogue.diagnose(reply):
-                        exercise.mistake, exercise.hint = mistake.id, mistake.hint
                     done[exercise.name] = exercise
                     if progress:
                         progress(self._result(submission, done, notices))
@@ -93,7 +102,11 @@ class Grader:
     def hints_file(self) -> str:
         """The text of a handout's `tests/hints.json`."""
         asked = [exercise.name for exercise in self.manifest.exercises if not exercise.quiz]
-        return hints_text({name: hints for name in asked if (hints := self.catalogue.hints(name)).answers})
+        return hints_text({name: hints for name, hints in self.hints(asked).items() if hints.answers})
+
+    def hints(self, names: list[str]) -> dict[str, Hints]:
+        replies = list(self.ask(Request(task="record", exercises=names)))
+        return {name: reply.hints for name, reply in zip(names, replies) if reply.hints}
 
     def _with_prelude(self, source: Source) -> Source:
         is_notebook = source.filename.lower().endswith(".ipynb")

@@ -1,11 +1,13 @@
 """The rule that turns test outcomes into a score. It runs nothing: `Evidence` says what the tests gave."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, Protocol
 
 from seqcheck.core.manifest import Manifest
 from seqcheck.core.suite import total
+from seqcheck.explain.repair.workbench import Step
 from seqlab.core.exercise_result import Check, ExerciseResult
+from seqlab.course.near_miss import NearMiss
 
 # "rote" is a constant, an echo or a table of the visible answers. "slight" is too little code to be an attempt.
 Effort = Literal["real", "slight", "rote"]
@@ -17,6 +19,7 @@ class StandIns:
 
     reference: tuple[str, ...] = ()  # Exercises, and modules of earlier assignments.
     stubs: tuple[str, ...] = ()
+    edits: tuple[Step, ...] = ()  # To the student's own code.
 
 
 class Evidence(Protocol):
@@ -24,6 +27,7 @@ class Evidence(Protocol):
     def passes_alone(self, name: str) -> bool: ...
     def uses(self, name: str) -> set[str]: ...
     def effort(self, name: str) -> Effort: ...
+    def mended_helpers(self, name: str) -> tuple[Step, ...]: ...
 
 
 def score_of(points: float, checks: list[Check]) -> float:
@@ -59,10 +63,19 @@ def choices(name: str, manifest: Manifest, graded: dict[str, ExerciseResult], ev
     stubs = tuple(n for n in written if n not in real)  # A shortcut unlocks what a stub does.
     # A prerequisite that passed its own tests may still be what breaks its callers.
     references = [(), (*failed, *manifest.earlier), (*real, *manifest.earlier)]
-    return [StandIns(reference, stubs) for reference in dict.fromkeys(references)]
+    plain = [StandIns(reference, stubs) for reference in dict.fromkeys(references)]
+    edits = evidence.mended_helpers(name)  # A bug in a helper was charged to the first exercise that uses it.
+    return plain + ([replace(plain[-1], edits=edits)] if edits else [])
 
 
 def final_score(result: ExerciseResult, evidence: Evidence) -> float:
     """Answers given by rote earn what a stub does, even where a test accepts them."""
     partly_right = 0 < result.score < result.max_score
     return 0 if partly_right and evidence.effort(result.name) == "rote" else result.score
+
+
+def near_miss_score(result: ExerciseResult, edits: int, shares: NearMiss, evidence: Evidence) -> float:
+    """The least that work earns if this many small edits make it pass. It must be a real attempt."""
+    share = {1: shares.one_edit, 2: shares.two_edits}.get(edits, 0)
+    floor = round(min(share * result.max_score, result.max_score - 0.01), 2)
+    return floor if floor > result.score and evidence.effort(result.name) == "real" else result.score

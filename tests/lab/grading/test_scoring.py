@@ -54,6 +54,9 @@ class World:
     def effort(self, name):
         return self.works[name].kind
 
+    def mended_helpers(self, name):
+        return ()
+
     def scores(self):
         graded = {}
         for name in NAMES:

@@ -117,7 +117,7 @@ class Attempt:
             self.workers.account.left -= seconds
 
     def worker(self, loaded: Loaded) -> Connection:
-        if self.current is None or self.current.stopped or loaded is not self._loaded:
+        if self.current is None or self.current.stopped or self.current.closed or loaded is not self._loaded:
             self.close()
             worker = self.workers.take(loaded, self.exercise.name, self.fresh)
             self.borrowed |= worker.used

@@ -4,6 +4,7 @@ from contextlib import closing
 from dataclasses import asdict
 
 from seqcheck.explain.examples import first_example
+from seqcheck.explain.outcomes import wrong_values
 from seqlab.core.exercise_result import ExerciseResult, Failure
 from seqlab.grading.judge.attempt import Attempt
 from seqlab.grading.judge.protocol import Reply, When
@@ -21,7 +22,7 @@ def investigate(trials: Trials, result: ExerciseResult, stand_ins: StandIns, rep
     suite, name, request = trials.suite, result.name, trials.request
     if suite.manifest.exercise(name).quiz or not _applies(request.cases, result):
         return
-    if set(result.replaced) & suite.homes.keys() or set(stand_ins.stubs) & trials.uses(name):
+    if stand_ins.edits or set(result.replaced) & suite.homes.keys() or set(stand_ins.stubs) & trials.uses(name):
         return  # What a faulty prerequisite does to this exercise is no mistake of its own.
     searching = _applies(request.search, result) and not result.replaced
     answers = trials.references.answers(name, trials.workers)
@@ -31,6 +32,10 @@ def investigate(trials: Trials, result: ExerciseResult, stand_ins: StandIns, rep
         reply.tried_cases, reply.outcomes = True, run_cases(suite, name, worker)
         if reply.outcomes is None:
             return
+        if wrong_values(reply.outcomes, answers) and (
+            mistake := trials.references.hints(name, trials.workers).diagnose(reply.outcomes)
+        ):
+            result.mistake, result.hint = mistake.id, mistake.hint
         if example := first_example(suite.cases[name], reply.outcomes, answers, suite.homes):
             result.counterexample = Failure(**asdict(example))
             return

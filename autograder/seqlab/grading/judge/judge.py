@@ -11,8 +11,8 @@ from seqlab.grading import scoring
 from seqlab.grading.judge.attempt import unrun
 from seqlab.grading.judge.investigation import investigate
 from seqlab.grading.judge.loading import Workers
+from seqlab.grading.judge.locating import locate
 from seqlab.grading.judge.protocol import Reply, Request
-from seqlab.grading.judge.public import record_cases
 from seqlab.grading.judge.reference import References
 from seqlab.grading.judge.remote import Connection
 from seqlab.grading.judge.suite import Suite
@@ -35,8 +35,7 @@ class Judge:
                 with closing(Connection(self.suite.zygote)) as worker:
                     yield Reply(texts=worker.request("reachable", request.paths))
             elif request.task == "record":
-                for outcomes in record_cases(self.suite, request.exercises[0], request.variants):
-                    yield Reply(outcomes=outcomes)
+                yield from (Reply(hints=self.references.hints(name, workers)) for name in request.exercises)
             elif request.task == "memorise":
                 yield Reply(
                     texts=[self.references.run(n, request.seed, workers).as_table(n) for n in request.exercises]
@@ -59,6 +58,7 @@ class Judge:
                 reply.effort = trials.effort(name)
             if not trials.workers.exhausted:
                 investigate(trials, result, stand_ins, reply)
+                locate(trials, result, stand_ins)
             yield reply
 
     def _score(self, trials: Trials, name: str) -> tuple[ExerciseResult, StandIns]:
@@ -73,7 +73,9 @@ class Judge:
             result.score, result.summary = score, _BY_ROTE
         elif result.status != "passed" and (stubs := sorted(trials.uses(name) & set(stand_ins.stubs))):
             result.summary = f"It builds on {', '.join(stubs)}, which is not yet a real attempt and counts as a stub."
-        if stand_ins.reference:
+        if stand_ins.edits:
+            result.replaced = [helper for helper, steps in trials.mended.items() if set(steps) <= set(stand_ins.edits)]
+        elif stand_ins.reference:
             result.replaced = self._to_blame(trials, result, stand_ins)
         return result, stand_ins
 

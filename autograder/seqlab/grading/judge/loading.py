@@ -1,11 +1,13 @@
 """Getting a submission into workers. A survey finds the top-level statements that hang or crash; the rest skip them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from pydantic import BaseModel
 
 from seqcheck.core.limits import Limits
+from seqcheck.explain.repair.workbench import Step
 from seqcheck.source.pace import LEFT_OUT
 from seqcheck.source.program import Program
 from seqlab.core.errors import GraderFault
@@ -24,7 +26,19 @@ class Survey(BaseModel):
     notices: list[str] = []
     compiled: bytes = b""
     reaches: dict[str, list[str]] = {}  # For each exercise, the others that its code may call.
+    helpers: dict[str, list[str]] = {}  # And the definitions that belong to it.
+    broken: dict[str, list[tuple[str, int]]] = {}  # For an exercise that does not load, its file and line.
     dispensable: list[str] = []  # The places of slow statements that no exercise needs.
+
+
+class Made(BaseModel):
+    """An edit, as a worker describes it before it has run any of the student's code."""
+
+    name: str
+    lines: list[int]
+    is_slip: bool
+    before: str
+    after: str
 
 
 @dataclass(eq=False)
@@ -32,6 +46,9 @@ class Loaded:
     program: Program
     survey: Survey
     skip: dict[str, str] = field(default_factory=dict)
+    edits: tuple[Step, ...] = ()
+    donors: list[str] = field(default_factory=list)
+    made: list[Made] = field(default_factory=list)
 
 
 class Workers:
@@ -51,11 +68,16 @@ class Workers:
             self._live[1].close()
         self._live = None
 
-    def load(self, program: Program, names: list[str]) -> Loaded:
-        key = tuple(program.given.values()), tuple(program.replacements.items()), tuple(names)
+    def load(
+        self, program: Program, names: list[str], edits: tuple[Step, ...] = (), donors: Sequence[str] = ()
+    ) -> Loaded:
+        key = tuple(program.given.values()), tuple(program.replacements.items()), tuple(names), edits
         if key not in self._surveyed:
             hopeless = Survey(unusable=dict.fromkeys(names, ("error", "Its file could not be loaded.")))
-            loaded = self._surveyed[key] = Loaded(program, hopeless)
+            loaded = self._surveyed[key] = Loaded(program, hopeless, edits=edits, donors=list(donors))
+            loaded.skip = dict(
+                next(iter(self._surveyed.values())).skip
+            )  # What hung or crashed before will do so again.
             for attempt in range(MAX_RESTARTS):
                 if self._survey(loaded, names, attempt):
                     break
@@ -71,6 +93,7 @@ class Workers:
         try:
             if new:
                 install(worker, loaded.program, loaded.skip, loaded.survey.compiled)
+                self._mend(worker, loaded)
             worker.request("begin", name)
         except Stopped:
             pass  # The worker remembers, and says so at the next request.
@@ -93,6 +116,10 @@ class Workers:
             return 0
         return size
 
+    def _mend(self, worker: Connection, loaded: Loaded) -> None:
+        if loaded.edits:
+            loaded.made = list(map(Made.model_validate, worker.request("mend", loaded.edits, loaded.donors)))
+
     def _start(self, loaded: Loaded) -> Connection:
         self.close()
         self._live = loaded, Connection(self.zygote, self.account)
@@ -109,6 +136,7 @@ class Workers:
         worker.on_statement = on_statement
         try:
             install(worker, loaded.program, loaded.skip, announce=True)
+            self._mend(worker, loaded)
             loaded.survey = Survey.model_validate(worker.request("survey", names))
         except Stopped as stopped:
             if stopped.cause != "killed" or attempt:  # The first time, the machine may be to blame.

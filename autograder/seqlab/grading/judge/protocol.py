@@ -4,16 +4,18 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from seqcheck.explain.diagnosis import Hints
 from seqcheck.explain.outcomes import Outcome
 from seqcheck.source.program import Source
 from seqlab.core.exercise_result import ExerciseResult
+from seqlab.course.near_miss import NearMiss
 from seqlab.grading.scoring import Effort
 
 When = Literal["never", "failed", "always"]
 
 
 class Request(BaseModel):
-    """To grade `modules`, to record the public cases on `variants`, to write tables, or to try the canary's `paths`."""
+    """To grade `modules`, to record hints, to write tables, or to try the canary's `paths`."""
 
     task: Literal["grade", "record", "memorise", "canary"] = "grade"
     seed: str = ""
@@ -22,9 +24,10 @@ class Request(BaseModel):
     voided: list[tuple[str, str]] = []  # An exercise, and the title of one of its tests.
     cases: When = "failed"
     search: When = "failed"  # For a counterexample, where the cases give none.
+    locate: Literal["never", "for points", "always"] = "never"  # When to search for a faulty line.
+    near_miss: NearMiss = NearMiss()
     on_its_own: bool = False  # For the course's own solutions: nothing stands in, and the reference is not proved.
     appraise: bool = False
-    variants: list[dict[str, Source]] = []  # Each holds the modules in which it differs from the reference.
     paths: list[str] = []
 
 
@@ -33,6 +36,7 @@ class Reply(BaseModel):
 
     exercise: ExerciseResult | None = None
     outcomes: list[Outcome] | None = None  # None too where the cases did not finish, or gave too much.
+    hints: Hints | None = None
     tried_cases: bool = False
     effort: Effort | None = None
     seconds: float = 0.0

@@ -5,12 +5,13 @@ import math
 from collections import defaultdict
 from collections.abc import Hashable
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from seqcheck.core.checks import NOTHING, Remote, plain
 from seqcheck.core.display import class_homes, source, with_imports
-from seqcheck.explain.outcomes import Outcome
-from seqcheck.source.program import Program
+from seqcheck.explain.diagnosis import Hints, Signature
+from seqcheck.explain.outcomes import Outcome, wrong_values
+from seqcheck.source.program import Program, Source
 from seqlab.core.exercise_result import Check
 from seqlab.grading.attempts import gist, is_varied
 from seqlab.grading.judge.attempt import Attempt
@@ -28,6 +29,7 @@ class ReferenceRun:
     checks: list[Check]
     asked_for: set[str]  # The student's definitions that the tests take.
     checking_seconds: float
+    calls: list[list[Call]]  # For each test, those of the exercise that can be made again.
     visible: list[Call]
     unseen: list[Call]  # A sample of the hidden calls, on which the right results vary. It may be empty.
 
@@ -45,6 +47,7 @@ class References:
     def __init__(self, suite: Suite) -> None:
         self.suite = suite
         self._runs: dict[tuple[str, str], ReferenceRun] = {}
+        self._hints: dict[str, Hints] = {}
         self._answers: dict[str, list[Outcome]] = {}
 
     def run(self, name: str, seed: str, others: Workers) -> ReferenceRun:
@@ -59,27 +62,42 @@ class References:
         if name not in self._answers:
             others.close()
             (found,) = record_cases(self.suite, name, [{}])
-            self._answers[name] = found or []
+            self._answers[name] = [replace(answer, remark="") for answer in found or []]  # A remark quotes the code.
         return self._answers[name]
+
+    def hints(self, name: str, others: Workers) -> Hints:
+        """Those, and what each catalogued mistake gives."""
+        if name not in self._hints:
+            answers = self.answers(name, others)
+            others.close()
+            mistakes = [m for m in self.suite.mistakes if m.exercise == name and m.diagnosed and answers]
+            recorded = record_cases(self.suite, name, [{m.module: Source(f"{m.module}.py", m.text)} for m in mistakes])
+            signatures = [
+                Signature(m.id, m.hint, wrong_values(found, answers)) for found, m in zip(recorded, mistakes) if found
+            ]
+            self._hints[name] = Hints(answers, signatures)
+        return self._hints[name]
 
     def _run(self, name: str) -> ReferenceRun:
         suite, program = self.suite, Program(self.suite.reference)
-        checks, asked_for, calls = [], set[str](), {False: list[Call](), True: list[Call]()}
+        checks, asked_for, calls = [], set[str](), list[list[Call]]()
         workers = Workers(suite.zygote, suite.manifest.limits, math.inf)
         with closing(workers), closing(Attempt(suite, name, workers, checking_limit=math.inf)) as attempt:
             for test in suite.tests[name]:
                 loaded = workers.load(program if test.hidden else suite.as_handout_has_it(program), [name])
                 checks.append(attempt.check(test, loaded))
-                if worker := attempt.current:
-                    asked_for |= worker.named.keys()
-                    direct = [call for call in worker.transcript.calls if call.function is worker.named.get(name)]
-                    calls[test.hidden] += filter(_can_be_repeated, direct)
-        return ReferenceRun(checks, asked_for, attempt.checking, calls[False], _sample(calls[True], calls[False]))
+                worker = attempt.current
+                made, named = (worker.transcript.calls, worker.named) if worker else ([], {})
+                asked_for |= named.keys()
+                calls.append([call for call in made if call.function is named.get(name) and _can_be_repeated(call)])
+        returned = [(c, test) for made, test in zip(calls, suite.tests[name]) for c in made if c.result is not NOTHING]
+        visible, hidden = [c for c, test in returned if not test.hidden], [c for c, test in returned if test.hidden]
+        return ReferenceRun(checks, asked_for, attempt.checking, calls, visible, _sample(hidden, visible))
 
 
 def _can_be_repeated(call: Call) -> bool:
     values = [*call.args, *call.kwargs.values(), call.result]
-    return call.size <= _SMALL and call.result is not NOTHING and not any(isinstance(v, Remote) for v in values)
+    return call.size <= _SMALL and not any(isinstance(value, Remote) for value in values)
 
 
 def _key(call: Call) -> str:

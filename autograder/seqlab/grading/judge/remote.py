@@ -80,9 +80,13 @@ class Connection(Objects):
         self._inputs: list[Any] = []
         self._tapes = 0
 
+    @property
+    def closed(self) -> bool:
+        return self.child.link.fileno() < 0
+
     def close(self) -> None:
         with suppress(OSError, GraderFault):
-            if self.child.link.fileno() >= 0 and any(self.watchdog.scratch.iterdir()):
+            if not self.closed and any(self.watchdog.scratch.iterdir()):
                 self.child.exit_code()  # Its files are gone before the next worker, which could see their sizes.
         self.child.close()
 

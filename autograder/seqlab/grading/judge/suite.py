@@ -2,12 +2,15 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import cached_property
 
 from seqcheck.core.suite import Test
 from seqcheck.explain.cases import read_cases
+from seqcheck.source.blocks import find_definitions
 from seqcheck.source.folder import read_sources
 from seqcheck.source.program import Program, Source
 from seqlab.course.folder import Assignment
+from seqlab.course.mistakes import Mistake, read_alternatives, read_mistakes
 from seqlab.course.stubs import standalone
 from seqlab.grading.judge.remote import Student, Zygote
 from seqlab.grading.scoring import StandIns
@@ -27,6 +30,16 @@ class Suite:
         self.reference = {name: Source(f"{name}.py", text) for name, text in assignment.reference.items()}
         substitutes = read_sources(assignment.public / "tests" / "stand_ins")
         self._substitutes = {name: Source(f"stand_ins/{name}.py", s.text) for name, s in substitutes.items()}
+
+    @cached_property
+    def mistakes(self) -> list[Mistake]:
+        return read_mistakes(self.assignment)
+
+    def donors(self, name: str) -> list[str]:
+        """The exercise in each right solution."""
+        styles = [self.assignment.reference, *read_alternatives(self.assignment).values()]
+        found = [find_definitions(style.get(self.homes[name], "")).get(name) for style in styles]
+        return [block.text for block in found if block]
 
     def as_handout_has_it(self, program: Program) -> Program:
         """Visible tests and public cases use the handout's substitutes for modules of earlier assignments."""

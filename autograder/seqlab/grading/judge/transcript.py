@@ -20,6 +20,7 @@ class Call:
     kwargs: dict[str, Any]
     size: int = 0
     result: Any = NOTHING
+    raised: str = ""  # The class of its exception.
 
 
 @dataclasses.dataclass(frozen=True)
@@ -51,6 +52,9 @@ class Transcript:
         self.calls.append(call)
         try:
             yield call
+        except Exception as error:
+            call.raised = type(error).__name__
+            raise
         finally:
             call.size = self.size
         self.got(call.result, "")

@@ -4,6 +4,7 @@ from collections.abc import Hashable
 from contextlib import closing
 
 from seqcheck.core.text import shorten
+from seqcheck.explain.repair.workbench import BORROWED, Step
 from seqcheck.source.effort import effort
 from seqcheck.source.program import Program
 from seqlab.core.errors import GraderFault
@@ -32,6 +33,7 @@ class Trials:
         self.graded: dict[str, ExerciseResult] = {}
         self.seconds: dict[str, float] = {}  # What the student's own run of each exercise took.
         self._runs: dict[tuple[str, StandIns], ExerciseResult] = {}
+        self.mended: dict[str, tuple[Step, ...]] = {}  # The edits that repair a helper, by its name.
         self._efforts: dict[str, Effort] = {}
 
     def reference(self, name: str) -> ReferenceRun:
@@ -39,13 +41,17 @@ class Trials:
 
     def load(self, name: str, stand_ins: StandIns = OWN, hidden: bool = True) -> Loaded:
         program = self.suite.program(self.request.modules, stand_ins)
-        names = [name] if program.replacements else self.request.exercises  # Else one survey serves them all.
-        return self.workers.load(program if hidden else self.suite.as_handout_has_it(program), names)
+        names = (
+            [name] if program.replacements or stand_ins.edits else self.request.exercises
+        )  # Else one survey serves them all.
+        donors = self.suite.donors(name) if any(step.tier == BORROWED for step in stand_ins.edits) else []
+        program = program if hidden else self.suite.as_handout_has_it(program)
+        return self.workers.load(program, names, stand_ins.edits, donors)
 
     def run(self, name: str, stand_ins: StandIns) -> ExerciseResult:
         if (name, stand_ins) not in self._runs:
             result = self._confirmed(name, stand_ins)
-            self._runs[name, stand_ins] = result.verdicts_only() if stand_ins.reference else result
+            self._runs[name, stand_ins] = result.verdicts_only() if stand_ins.reference or stand_ins.edits else result
         return self._runs[name, stand_ins]
 
     def passes_alone(self, name: str) -> bool:
@@ -62,6 +68,15 @@ class Trials:
         if result.status == "passed":
             self._runs[name, OWN] = result
         return result.status == "passed"
+
+    def passes(self, name: str, stand_ins: StandIns) -> bool:
+        return self._attempt(name, stand_ins, fresh=False, hasty=True)[0].status == "passed"
+
+    def mended_helpers(self, name: str) -> tuple[Step, ...]:
+        helpers = self.load(name).survey.helpers.get(name, [])
+        return tuple(
+            dict.fromkeys(step for helper, steps in self.mended.items() if helper in helpers for step in steps)
+        )
 
     def uses(self, name: str) -> set[str]:
         """The other exercises that the student's code for this one may call, or that its tests do."""

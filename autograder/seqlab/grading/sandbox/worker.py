@@ -24,12 +24,14 @@ from seqcheck.core.limits import RECURSION
 from seqcheck.core.manifest import Manifest
 from seqcheck.core.suite import seed_globals
 from seqcheck.explain.cases import in_stages
+from seqcheck.explain.repair.workbench import Step, Workbench
 from seqcheck.runner.local import LocalStudent
 from seqcheck.source.effort import effort
 from seqcheck.source.loader import Loader, Missing, Skip, Unloadable
 from seqcheck.source.pace import Pace, place_of
 from seqcheck.source.program import Program, Source
 from seqcheck.source.statements import Statement
+from seqlab.grading.sandbox import repairs
 from seqlab.grading.sandbox.channel import Channel
 from seqlab.grading.sandbox.codec import Objects, decode, encode
 
@@ -107,6 +109,7 @@ class Worker(Objects):
             Program(sources(modules), self.sources | sources(given), replacements), self.manifest, watch
         )
         self.pace = Pace(self.loader)
+        self.bench: Workbench | None = None
         known = marshal.loads(compiled) if compiled else {}  # From an earlier worker of this same submission.
         self.loader.statements = {
             file: [Statement(*row) for row in rows] for file, rows in known.items()
@@ -129,13 +132,31 @@ class Worker(Objects):
         compiled = marshal.dumps(own)
         notices = list(dict.fromkeys(map(str, self.loader.problems)))
         exercises = self.manifest.homes.keys()
+        defined = {name for rows in self.loader.statements.values() for row in rows for name in row.names}
         return {
             "unusable": unusable,
             "notices": notices[:100],
             "compiled": compiled if len(compiled) < 2**21 else b"",
             "reaches": {name: list(self.pace.reach.of([name]) & exercises) for name in exercises},
+            "helpers": {name: list(self.pace.reach.own_code(name) & defined) for name in exercises},
+            "broken": {
+                name: [
+                    (p.source.filename, p.statement.line) for p in self.loader.problems if name in p.statement.names
+                ][-1:]
+                for name in unusable
+            },
             "dispensable": self.pace.left_out + self.pace.dispensable(),
         }
+
+    def do_mend(self, steps: list[Any], donors: list[str]) -> list[dict[str, Any]]:
+        self.bench = Workbench(self.loader, donors)
+        return self.bench.mend([Step(*step) for step in steps])
+
+    def do_search(self, name: str, answers: list[Any], calls: list[Any], donors: list[str]) -> Any:
+        self.loader.builtins["print"] = lambda *args, **kwargs: None
+        bench = self.bench or Workbench(self.loader, donors)
+        bench.donors = donors
+        return repairs.search(bench, self.pace.reach, name, answers, calls)
 
     def do_effort(self, name: str) -> int | None:
         return effort([source.text for source in self.loader.program.modules.values()], name, self.manifest.homes)

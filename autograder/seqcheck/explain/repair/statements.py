@@ -1,0 +1,173 @@
+"""Edits of whole statements: one dropped, moved across an indent, repeated elsewhere or forgotten."""
+
+import ast
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from seqcheck.explain.repair.edits import Change, Edit, build, changed, is_inert, parse, variables_of
+
+_LOOPS = (ast.For, ast.While)
+_SIMPLE = (ast.Assign, ast.AugAssign, ast.Expr, ast.Return)
+
+
+@dataclass(frozen=True)
+class Block:
+    """A list of statements, such as the body of a loop."""
+
+    owner: Any
+    field: str
+    outer: "Block | None"
+
+    @property
+    def statements(self) -> list[ast.stmt]:
+        return list(getattr(self.owner, self.field))
+
+    @property
+    def in_loop(self) -> bool:
+        return isinstance(self.owner, _LOOPS) or bool(self.outer and self.outer.in_loop)
+
+    def becomes(self, statements: list[ast.stmt]) -> Change:
+        filler: list[ast.stmt] = [] if self.field == "orelse" else [ast.Pass()]
+        for statement in statements or filler:
+            if not hasattr(statement, "lineno"):
+                ast.fix_missing_locations(ast.copy_location(statement, self.statements[0]))
+        return self.owner, self.field, statements or filler
+
+    def without(self, statement: ast.stmt) -> list[ast.stmt]:
+        return [other for other in self.statements if other is not statement]
+
+    def around(self, index: int) -> tuple[int, ...]:
+        """The lines on both sides of the gap before a statement."""
+        statements = self.statements
+        before = [statement for statement in statements[:index] if not is_inert(statement)]
+        above = _last_line(before[-1]) if before else self.owner.lineno
+        return (above, *(statement.lineno for statement in statements[index : index + 1]))
+
+    def insertion(self, index: int, pattern: Any, bound: dict[str, ast.expr], needs: tuple[Any, ...] = ()) -> Edit:
+        def changes() -> list[Change]:
+            new = build(parse(pattern), bound) if isinstance(pattern, str) else pattern
+            return [self.becomes([*self.statements[:index], new, *self.statements[index:]])]
+
+        return Edit(self.around(index), changes, needs)
+
+
+def _last_line(statement: ast.stmt) -> int:
+    return max(node.lineno for node in ast.walk(statement) if isinstance(node, ast.stmt))
+
+
+def blocks_of(owner: ast.AST, outer: Block | None = None) -> Iterator[Block]:
+    for field in ("body", "orelse"):
+        if isinstance(getattr(owner, field, None), list) and getattr(owner, field):
+            block = Block(owner, field, outer)
+            yield block
+            for statement in block.statements:
+                yield from blocks_of(statement, block)
+    for handler in getattr(owner, "handlers", []):
+        yield from blocks_of(handler, outer)
+
+
+def _edit(statement: ast.stmt, *new: tuple[Block, list[ast.stmt]]) -> Edit:
+    return Edit((statement.lineno,), lambda: [block.becomes(statements) for block, statements in new])
+
+
+def moves(function: ast.FunctionDef) -> Iterator[Edit]:
+    for block in blocks_of(function):
+        statements = block.statements
+        for index, statement in enumerate(statements):
+            if is_inert(statement):
+                continue
+            before, after = statements[:index], statements[index + 1 :]
+            yield _edit(statement, (block, before + after))
+            if after:
+                swapped = _edit(statement, (block, [*before, after[0], statement, *after[1:]]))
+                yield Edit((statement.lineno, after[0].lineno), swapped.changes)
+            for variant in _other_keywords(statement):
+                yield _edit(statement, (block, [*before, *variant, *after]))
+            yield from _outwards(block, statement)
+            yield from _inwards(block, index)
+
+
+def _other_keywords(statement: ast.stmt) -> Iterator[list[ast.stmt]]:
+    """`if` for `while` and for `elif`, and an `else` that should be none."""
+    if isinstance(statement, ast.If) and not statement.orelse:
+        yield [ast.While(statement.test, statement.body, [])]
+    if isinstance(statement, ast.While):
+        yield [ast.If(statement.test, statement.body, [])]
+    if isinstance(statement, ast.If) and statement.orelse:
+        yield [changed(statement, orelse=[]), *statement.orelse]
+
+
+def _outwards(block: Block, statement: ast.stmt) -> Iterator[Edit]:
+    """To just after or just before one of the statements that enclose it."""
+    inner = block
+    while outer := inner.outer:
+        if inner.owner in outer.statements:
+            at = outer.statements.index(inner.owner)
+            for index in (at + 1, at):
+                moved = [*outer.statements[:index], statement, *outer.statements[index:]]
+                yield _edit(statement, (block, block.without(statement)), (outer, moved))
+        inner = outer
+
+
+def _inwards(block: Block, index: int) -> Iterator[Edit]:
+    """To the end of a block of the statement above, or to the start of a loop further down."""
+    statement, rest = block.statements[index], (block, block.without(block.statements[index]))
+    for above in block.statements[max(index - 1, 0) : index]:
+        for inner in blocks_of(above, block):
+            yield _edit(statement, rest, (inner, [*inner.statements, statement]))
+        if isinstance(above, ast.If) and not above.orelse:
+            yield _edit(statement, rest, (Block(above, "orelse", block), [statement]))
+    for below in block.statements[index + 1 :] if isinstance(statement, _SIMPLE) else []:
+        for inner in (inner for inner in blocks_of(below, block) if isinstance(inner.owner, _LOOPS)):
+            moved = _edit(statement, rest, (inner, [statement, *inner.statements]))
+            yield Edit((statement.lineno, inner.owner.lineno), moved.changes)
+
+
+def insertions(function: ast.FunctionDef) -> Iterator[Edit]:
+    blocks, variables = list(blocks_of(function)), variables_of(function).values()
+    short = [part for block in blocks for statement in block.statements for part in _short_parts(statement)]
+    repeatable = {ast.dump(statement): statement for statement in short}
+    for block in blocks:
+        end = len(block.statements)
+        if block.in_loop:
+            yield from (block.insertion(end, pattern, {}) for pattern in ("break", "continue"))
+            yield from (block.insertion(end, "V += 1", {"V": v}, ((v, "int"),)) for v in variables)
+        for index in range(end + 1):
+            if not (
+                index and isinstance(block.statements[index - 1], ast.Return | ast.Break | ast.Continue | ast.Raise)
+            ):
+                yield from (block.insertion(index, statement, {}) for statement in repeatable.values())
+    for block in blocks:
+        if isinstance(block.owner, ast.If) and not block.owner.orelse:
+            yield from (_forgotten_else(block, statement) for statement in repeatable.values())
+    yield from _forgotten_returns(blocks[0], variables_of(function))
+
+
+def _short_parts(statement: ast.stmt) -> Iterator[ast.stmt]:
+    """A statement that is short enough to have been forgotten elsewhere. `a, b = 0, []` counts as two as well."""
+    one_branch = isinstance(statement, ast.If) and len(statement.body + statement.orelse) == 1
+    if one_branch or (isinstance(statement, _SIMPLE) and not is_inert(statement)):
+        yield statement
+    match statement:
+        case ast.Assign([ast.Tuple(targets)], ast.Tuple(values)):
+            yield from (changed(statement, targets=[target], value=value) for target, value in zip(targets, values))
+
+
+def _forgotten_else(block: Block, statement: ast.stmt) -> Edit:
+    return Edit(
+        (*block.around(len(block.statements)), block.owner.lineno), lambda: [(block.owner, "orelse", [statement])]
+    )
+
+
+def _forgotten_returns(body: Block, variables: dict[str, ast.Name]) -> Iterator[Edit]:
+    """At the end, or at the start for an empty argument. A copy of an argument may be forgotten there too."""
+    end, start = len(body.statements), int(is_inert(body.statements[0]))
+    if not isinstance(body.statements[-1], ast.Return):
+        yield from (body.insertion(end, f"return {value}", {}) for value in ("True", "False", "0", "[]"))
+        for variable in variables.values():
+            yield from (body.insertion(end, f"return {value}", {"V": variable}) for value in ("V", "len(V)", "V + 1"))
+    for variable in (variables[argument.arg] for argument in body.owner.args.args if argument.arg in variables):
+        for value in ("0", "[]", "False"):
+            yield body.insertion(start, f"if not V: return {value}", {"V": variable})
+        yield from (body.insertion(start, f"V = V.{copy}()", {"V": variable}) for copy in ("copy", "clone"))
