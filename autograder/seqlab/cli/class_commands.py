@@ -54,6 +54,9 @@ def grade(
         Path | None, Option(metavar="FILE", help="Default: the course's adjustments.csv or .xlsx.")
     ] = None,
     scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Grade on this Dask cluster.")] = None,
+    no_search: Annotated[
+        bool, Option("--no-search", help="Look for faulty lines only where a score may depend on it.")
+    ] = False,
     isolation: IsolationOption = Isolation.auto,
     course: CourseFolder = None,
 ) -> None:
@@ -65,7 +68,10 @@ def grade(
     assignment = Course.find(course).assignment(hw)
     level: Any = feedback and feedback.value
     outcome = _grade(
-        assignment, source, out, Options(jobs, level, isolation.value, one, roster, adjustments, scheduler)
+        assignment,
+        source,
+        out,
+        Options(jobs, level, isolation.value, one, roster, adjustments, scheduler, not no_search),
     )
     if pass_mark is not None:
         below = [

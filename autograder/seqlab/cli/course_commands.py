@@ -59,7 +59,7 @@ def release(
     if out:
         say(*handout.release(assignment, out))
     if nbgrader:
-        require_extra("nbgrader", "nbgrader", "nbgrader>=0.9.5")
+        require_extra("nbgrader", "nbgrader", "nbgrader>=0.9.5,<0.10")
         from seqlab.platforms.nbgrader.release import release as to_nbgrader
 
         say(*to_nbgrader(assignment, nbgrader))

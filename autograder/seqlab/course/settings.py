@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validat
 
 from seqlab.core.exercise_result import Level
 from seqlab.core.times import DateOrder, read_time
+from seqlab.course.near_miss import NearMiss
 from seqlab.course.tailoring import Tailoring
 
 SETTINGS = "seqlab.toml"
@@ -38,6 +39,7 @@ class Gradescope(_Strict):
     hidden: Literal["visible", "after_due_date", "after_published", "hidden"] = "after_published"
     minutes: float = Field(default=10, gt=0, le=40)
     memory_mb: int = Field(default=768, ge=768)
+    hidden_per_day: int | None = Field(default=None, ge=1)
 
 
 class Settings(_Strict):
@@ -48,6 +50,7 @@ class Settings(_Strict):
     due: dict[str, datetime] = {}
     assignments: dict[str, Tailoring] = {}
     late: Late = Late()
+    near_miss: NearMiss = NearMiss()
     term: Term = Term()
     gradescope: Gradescope = Gradescope()
 

@@ -3,6 +3,7 @@
 import importlib.util
 import sys
 from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
@@ -15,7 +16,6 @@ from seqlab.core.exercise_result import ExerciseResult
 from seqlab.core.result import Result
 from seqlab.course.folder import Assignment, Course
 from seqlab.course.mistakes import read_mistakes
-from seqlab.course.near_miss import NearMiss
 from seqlab.intake.submission import Submission
 
 if sys.platform == "win32":
@@ -54,7 +54,7 @@ class Grader:
         self.secrets = [path.resolve() for path in roots if path.exists()]
         self.processes = Processes(assignment, self.isolation, self.secrets, memory_mb or self.manifest.memory_mb)
         self.mistakes = read_mistakes(assignment)
-        self.search, self.near_miss = search, getattr(assignment.course.settings, "near_miss", NearMiss())
+        self.search, self.near_miss = search, assignment.course.settings.near_miss
 
     @classmethod
     def for_own_code(cls, assignment: Assignment) -> Self:
@@ -89,6 +89,7 @@ class Grader:
             )
             for reply in self.ask(request):
                 notices += reply.texts
+                submission = replace(submission, flags=submission.flags + reply.flags)
                 if exercise := reply.exercise:
                     done[exercise.name] = exercise
                     if progress:

@@ -156,7 +156,7 @@ def _people(sheet: Sheet) -> list[Person]:
             columns["student"], names = number, [student]
         elif number is not None:
             columns["sid" if columns["sid"] is None else "login"] = number
-    people = []
+    people: list[Person] = []
     for row in sheet.rows:
         ids = {kind: value for kind, column in columns.items() if (value := _cell(row, column))}
         name = " ".join(filter(None, (_cell(row, column) for column in (parts if names == [None] else names))))

@@ -15,7 +15,7 @@ from seqlab.release.public_files import public_files
 from seqlab.release.readme import tailored_readme
 from seqlab.release.refusals import dangling_mentions, edited_stubs
 
-KIT_REQUIRES = ["pytest>=8.4", "rich>=13"]
+KIT_REQUIRES = ["pytest>=8.4,<9.3", "rich>=13"]
 
 
 def handout_files(assignment: Assignment, hints: str | None = None) -> dict[str, bytes]:

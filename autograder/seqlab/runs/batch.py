@@ -16,6 +16,7 @@ from seqlab.course.folder import Assignment
 from seqlab.grading.grader import Grader
 from seqlab.intake.entries import read_one, scan
 from seqlab.intake.submission import Submission
+from seqlab.integrity.verbatim import verbatim_flags
 from seqlab.marks.policy import Policy
 from seqlab.marks.voids import TestName, tests_in, voided_tests
 from seqlab.reports.summary import write_summary
@@ -38,6 +39,7 @@ class Options:
     roster: Path | None = None
     adjustments: Path | None = None
     scheduler: str | None = None
+    search: bool = True  # For faulty lines, even where that cannot change a score.
     course_people: bool = True  # Whether the course's roster and adjustments are about this class.
 
 
@@ -90,7 +92,12 @@ def grade_class(
         with ExitStack() as running:
             pool_slot = running.enter_context(ExitStack())
             grader, jobs = _open_grader(running, assignment, options, [source, out], voided)
-            run = _Run(policy, store, grader, digest(setting_key(assignment, options.isolation), sorted(voided)))
+            run = _Run(
+                policy,
+                store,
+                grader,
+                digest(setting_key(assignment, options.isolation), sorted(voided), options.search),
+            )
             pool = ThreadPoolExecutor(jobs)
             pool_slot.callback(pool.shutdown)  # After the grader has closed, which ends the threads' waiting.
             running.callback(pool.shutdown, wait=False, cancel_futures=True)
@@ -130,6 +137,7 @@ class _Run:
 
     def grade(self, read: Callable[[], Submission]) -> None:
         submission, kept = read(), Kept()
+        submission.flags += verbatim_flags(self.policy.assignment, submission)
         kept.add_code(submission.modules, self.policy.assignment.reference)
         kept.add_papers(submission.papers)
         previous = self.store.previous(submission.student)
@@ -208,9 +216,13 @@ def _open_grader(
     if options.scheduler:
         from seqlab.runs.cluster import ClusterGrader
 
-        cluster = stack.enter_context(ClusterGrader(assignment, options.scheduler, options.isolation, voided))
+        cluster = stack.enter_context(
+            ClusterGrader(assignment, options.scheduler, options.isolation, voided, options.search)
+        )
         return cluster, options.jobs or 2 * cluster.slots
-    grader = stack.enter_context(Grader(assignment, isolation=options.isolation, secrets=secrets, voided=voided))
+    grader = stack.enter_context(
+        Grader(assignment, isolation=options.isolation, secrets=secrets, voided=voided, search=options.search)
+    )
     return grader, options.jobs or default_jobs()
 
 

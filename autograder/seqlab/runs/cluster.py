@@ -26,7 +26,9 @@ _lock = threading.Lock()
 
 
 class ClusterGrader:
-    def __init__(self, assignment: Assignment, address: str, isolation: str, voided: frozenset[TestName]) -> None:
+    def __init__(
+        self, assignment: Assignment, address: str, isolation: str, voided: frozenset[TestName], search: bool
+    ) -> None:
         require_extra("distributed", "dask", "distributed>=2024.1")
         from distributed import Client
 
@@ -44,7 +46,12 @@ class ClusterGrader:
         setting = {"run": self.run, "name": assignment.name, "seed": assignment.course.seed, "isolation": isolation}
         # A task, not scattered data: the scheduler can make it again when the worker that holds it dies.
         self.setting: Any = self.client.submit(
-            dict, setting, voided=json.dumps(sorted(voided)), files=assignment.course_files(), tool=tool_key()
+            dict,
+            setting,
+            search=search,
+            voided=json.dumps(sorted(voided)),
+            files=assignment.course_files(),
+            tool=tool_key(),
         )
 
     def __enter__(self) -> Self:
@@ -77,7 +84,9 @@ def _grade(setting: dict[str, Any], submission: Submission) -> str:
                 write_tree(folder, setting["files"])
                 assignment = Course(folder).assignment(setting["name"])
                 voided = frozenset((exercise, title) for exercise, title in json.loads(setting["voided"]))
-                grader = stack.enter_context(Grader(assignment, setting["seed"], setting["isolation"], voided=voided))
+                grader = stack.enter_context(
+                    Grader(assignment, setting["seed"], setting["isolation"], voided=voided, search=setting["search"])
+                )
                 _graders[setting["run"]] = grader, stack.pop_all()
     return _graders[setting["run"]][0].grade(submission).model_dump_json()
 

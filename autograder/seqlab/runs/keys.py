@@ -35,4 +35,6 @@ def setting_key(assignment: Assignment, isolation: str) -> str:
     for name in package_names(assignment.manifest.requires):
         with suppress(importlib.metadata.PackageNotFoundError):
             versions.append(importlib.metadata.version(name))
-    return digest(suite, tailored, assignment.course.seed, isolation, tool_key(), versions)
+    return digest(
+        suite, tailored, assignment.course.settings.near_miss, assignment.course.seed, isolation, tool_key(), versions
+    )

@@ -3,6 +3,7 @@
 import ast
 import traceback
 
+from seqcheck.explain.repair.edits import changed
 from seqcheck.explain.repair.running import Place, Run
 from seqcheck.explain.repair.workbench import Function
 from seqcheck.source.effort import changed_names
@@ -64,8 +65,8 @@ def _statement_at(place: Place, functions: list[Function]) -> ast.stmt | None:
 
 def _head(statement: ast.stmt) -> ast.stmt:
     """A compound statement without its body."""
-    fields = {key: [] if key in ("body", "orelse", "handlers") else value for key, value in ast.iter_fields(statement)}
-    return type(statement)(**fields)
+    head: ast.stmt = changed(statement, body=[], orelse=[], handlers=[])
+    return head
 
 
 def _names_read(statement: ast.stmt) -> set[str]:

@@ -1,8 +1,8 @@
 """The slips that people make in one expression or one simple statement, each with the edit that would undo it.
 
 A rule is a pattern, the kind of value that its `A` must be (or "" for any), and what it may become. In a replacement,
-`V` is any variable, `I` and `L` any that holds an integer or a list, and `E` any other small expression of the function.
-The three tiers are tried in turn, with the likeliest and fewest edits first.
+`V` is any variable, `I` and `L` any that holds an integer or a list, and `E` any other small expression of the
+function. The three tiers are tried in turn, with the likeliest and fewest edits first.
 """
 
 Rule = tuple[str, str, list[str]]
@@ -26,6 +26,10 @@ FIRST: list[Rule] = [
     ("-A", "", ["A"]),
     ("~A", "", ["A"]),
     ("not A", "", ["A", "A is None"]),
+    ("A > B", "tuple", ["A[1] > B[1]", "A[0] > B[0]"]),
+    ("A < B", "tuple", ["A[1] < B[1]", "A[0] < B[0]"]),
+    ("A >= B", "tuple", ["A[1] >= B[1]"]),
+    ("A <= B", "tuple", ["A[1] <= B[1]"]),
     ("A in B", "", ["B in A"]),
     ("A == B or C", "", ["A in (B, C)"]),
     ("A or B and C", "", ["(A or B) and C"]),
@@ -64,6 +68,7 @@ FIRST: list[Rule] = [
     ("A + B;", "", ["A = A + B"]),
     ("A;", "", ["return A", "raise A", "A();"]),
     ("print(A);", "", ["return A"]),
+    ("sorted(A);", "", ["A = sorted(A)"]),
     ("A.sort();", "", ["A = sorted(A)"]),
     ("A.reverse();", "", ["A = A[::-1]"]),
     ("return print(A)", "", ["return A"]),

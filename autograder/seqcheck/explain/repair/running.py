@@ -39,6 +39,7 @@ class Trial:
 
     case: Case
     answer: Any
+    guard: bool = False  # Another answer may be right too, so it counts only if the code gave this one at first.
     fuel: int = 30_000  # Lines of the student's code.
 
 
@@ -137,7 +138,7 @@ class Kinds:
             return [self._wrapped(item, field) for item in node]
         if not isinstance(node, ast.AST) or isinstance(node, ast.JoinedStr | ast.pattern | ast.arguments):
             return node
-        made = copy.copy(node)
+        made: Any = copy.copy(node)
         vars(made).update({key: self._wrapped(value, key) for key, value in ast.iter_fields(node)})
         is_read = isinstance(getattr(node, "ctx", ast.Load()), ast.Load)
         if not (isinstance(node, _WATCHED) and is_read) or field in ("func", "decorator_list", "returns"):

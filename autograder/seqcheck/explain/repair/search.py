@@ -81,10 +81,14 @@ class Search:
         """Run the code as it is, and choose the trials that edits are ranked on."""
         runs: list[Run] = []
         for trial in self.trials:
-            if self.found.work > self.budget * _AFTER_A_LEAD and not all(run.passed for run in runs):
+            if self.found.work > self.budget * _AFTER_A_LEAD and any(
+                not (run.passed or run.trial.guard) for run in runs
+            ):
                 break
             runs.append(self._try(trial))
             trial.fuel = 2000 if runs[-1].endless else 500 + 5 * len(runs[-1].path)
+        runs = [run for run in runs if run.passed or not run.trial.guard]
+        self.trials = [run.trial for run in runs]
         failing, passing = [run for run in runs if not run.passed], [run for run in runs if run.passed]
         self.reached = {place for run in runs for place in run.path}
         kept = _spread(failing, _KEPT_FAILING) + _spread(passing, _KEPT_PASSING)

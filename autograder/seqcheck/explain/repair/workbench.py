@@ -56,10 +56,10 @@ class Function:
         return code
 
     @cached_property
-    def loaded(self) -> FunctionType | None:
-        """The function object that runs, beneath any decorators."""
+    def loaded(self) -> Any:
+        """The function object that runs, beneath any decorators. None if it did not load."""
         modules = [m for m in list(sys.modules.values()) if vars(m).get("__file__") == self.source.filename]
-        found = vars(modules[0]).get(self.top.name) if modules else None
+        found: Any = vars(modules[0]).get(self.top.name) if modules else None
         if self.top is not self.node:
             found = inspect.getattr_static(found, self.node.name, None)
         found = inspect.unwrap(getattr(found, "fget", found))

@@ -60,6 +60,7 @@ class Judge:
                 investigate(trials, result, stand_ins, reply)
                 locate(trials, result, stand_ins)
             yield reply
+        yield Reply(flags=sorted(trials.workers.account.flags))
 
     def _score(self, trials: Trials, name: str) -> tuple[ExerciseResult, StandIns]:
         if trials.request.on_its_own:

@@ -41,5 +41,6 @@ class Reply(BaseModel):
     effort: Effort | None = None
     seconds: float = 0.0
     texts: list[str] = []  # Notices, the paths that the canary could open, or the source of tables.
+    flags: list[str] = []
     fault: str | None = None
     done: bool = False

@@ -23,6 +23,7 @@ from seqlab.grading.judge.watchdog import GLANCE, Account, Stopped, Watchdog
 from seqlab.grading.sandbox.channel import Channel
 from seqlab.grading.sandbox.codec import MAX_BYTES, BadMessage, Objects, decode, encode
 from seqlab.grading.sandbox.forkserver import Child
+from seqlab.grading.sandbox.snooping import FLAGS
 from seqlab.grading.sandbox.worker import MAX_OUTPUT
 
 _EXCEPTIONS = frozenset(
@@ -141,6 +142,8 @@ class Connection(Objects):
                     return kind, content
                 case "at", [str(place), str(sort)]:
                     self.on_statement(place, sort)
+                case "flag", str(key) if key in FLAGS:
+                    self.watchdog.account.flags.add(FLAGS[key])
 
     def _cause_of_death(self) -> Stopped:
         code = self.child.exit_code()

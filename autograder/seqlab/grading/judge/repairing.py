@@ -25,7 +25,7 @@ from seqlab.grading.judge.watchdog import Stopped
 from seqlab.grading.scoring import StandIns
 
 _FINDINGS = TypeAdapter(Findings)
-_MOST_CALLS = 120
+_MOST_CALLS = {False: 100, True: 30}  # From the tests that failed, and from those that passed.
 _MOST_CONFIRMATIONS = 3
 _MOST_STEPS = 3
 
@@ -59,7 +59,11 @@ def _search(trials: Trials, result: ExerciseResult, stand_ins: StandIns) -> Find
     suite, name, limits = trials.suite, result.name, trials.manifest.limits
     has_cases = any(not case.probe for case in suite.cases[name])
     answers = [outcome.value for outcome in trials.references.answers(name, trials.workers)] if has_cases else []
-    calls = [[call.args, call.kwargs, _outcome(call)] for call in _telling_calls(trials, result)]
+    calls = [
+        [call.args, call.kwargs, _outcome(call), passed]
+        for passed in (False, True)
+        for call in _calls_of_tests(trials, result, passed)
+    ]
     with closing(Attempt(suite, name, trials.workers, limits.checking, seconds=limits.search)) as attempt:
         worker = attempt.worker(trials.load(name, stand_ins))
         worker.begin_test()
@@ -73,15 +77,12 @@ def _search(trials: Trials, result: ExerciseResult, stand_ins: StandIns) -> Find
             worker.stop(Stopped("crash", "has seen the answers"))
 
 
-def _telling_calls(trials: Trials, result: ExerciseResult) -> list[Call]:
-    """The reference's calls in the tests that failed, smallest first.
-
-    Those of a test that passed would only mislead: it may accept another answer than the reference's.
-    """
+def _calls_of_tests(trials: Trials, result: ExerciseResult, passed: bool) -> list[Call]:
+    """Some of the reference's calls in each test that the student passed, or in each that failed, smallest first."""
     by_test = zip(trials.reference(result.name).calls, result.checks)
-    failed = [calls for calls, check in by_test if calls and not check.passed]
-    each = _MOST_CALLS // max(len(failed), 1)
-    return sorted((call for calls in failed for call in calls[:: 1 + len(calls) // each]), key=lambda call: call.size)
+    chosen = [calls for calls, check in by_test if calls and check.passed == passed and not check.voided]
+    each = 1 + _MOST_CALLS[passed] // max(len(chosen), 1)
+    return sorted((call for calls in chosen for call in calls[:: 1 + len(calls) // each]), key=lambda call: call.size)
 
 
 def _outcome(call: Call) -> Any:

@@ -28,6 +28,11 @@ class Suite:
         self.searches = {name: [t for t in tests if t.exercise == name and t.search] for name in self.homes}
         self.cases = read_cases(assignment.public, self.manifest)
         self.reference = {name: Source(f"{name}.py", text) for name, text in assignment.reference.items()}
+        self._handed_out = {  # Answers that the course gives, which a student's edits must not spoil.
+            e.name: standalone(self.reference[e.module].text, e.name, tuple(self.homes))
+            for e in assignment.plan.selection.provided
+            if e.module in self.manifest.modules
+        }
         substitutes = read_sources(assignment.public / "tests" / "stand_ins")
         self._substitutes = {name: Source(f"stand_ins/{name}.py", s.text) for name, s in substitutes.items()}
 
@@ -51,4 +56,4 @@ class Suite:
         given = {name: Source(f"reference/{name}.py", self.reference[name].text) for name in earlier}
         right = {name: standalone(self.reference[self.homes[name]].text, name, tuple(self.homes)) for name in exercises}
         stubs = {name: f"def {name}(*args, **kwargs): raise NotImplementedError" for name in stand_ins.stubs}
-        return Program(modules, given, right | stubs)
+        return Program(modules, given, self._handed_out | right | stubs)

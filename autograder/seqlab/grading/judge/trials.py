@@ -41,9 +41,8 @@ class Trials:
 
     def load(self, name: str, stand_ins: StandIns = OWN, hidden: bool = True) -> Loaded:
         program = self.suite.program(self.request.modules, stand_ins)
-        names = (
-            [name] if program.replacements or stand_ins.edits else self.request.exercises
-        )  # Else one survey serves them all.
+        is_special = stand_ins.stubs or stand_ins.edits or set(stand_ins.reference) & self.suite.homes.keys()
+        names = [name] if is_special else self.request.exercises  # One survey serves them all.
         donors = self.suite.donors(name) if any(step.tier == BORROWED for step in stand_ins.edits) else []
         program = program if hidden else self.suite.as_handout_has_it(program)
         return self.workers.load(program, names, stand_ins.edits, donors)

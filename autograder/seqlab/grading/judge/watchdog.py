@@ -4,7 +4,7 @@ import math
 import os
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
@@ -29,9 +29,10 @@ class Stopped(BaseException):
 
 @dataclass
 class Account:
-    """The seconds that a submission has left, over all of its workers."""
+    """What is kept over all of a submission's workers."""
 
-    left: float = math.inf
+    left: float = math.inf  # Seconds.
+    flags: set[str] = field(default_factory=set)
 
 
 class Watchdog:

@@ -13,13 +13,12 @@ from seqcheck.source.reach import Reach
 
 
 def search(bench: Workbench, reach: Reach, name: str, answers: list[Any], calls: list[Any]) -> Any:
-    """`answers` belong to the public cases. Each of `calls` is arguments, keywords and the right outcome."""
+    """`answers` belong to the public cases. A call is arguments, keywords, the right outcome and `Trial.guard`."""
     loader, manifest = bench.loader, bench.loader.manifest
     cases = in_stages(importlib.import_module("cases").CASES[name], name, manifest) if answers else []
     guarded = "unchanged_arguments" in manifest.promises_of(name)
     trials = [Trial(case, answer) for case, answer in zip(cases, answers)]
-    trials += [
-        Trial(Case(args, kwargs, exercise=name, keeps_arguments=guarded), right) for args, kwargs, right in calls
-    ]
+    for args, kwargs, right, guard in calls:
+        trials.append(Trial(Case(args, kwargs, exercise=name, keeps_arguments=guarded), right, guard))
     student = LocalStudent(loader, remember=False)
     return asdict(Search(bench, reach.own_code(name), student, trials, manifest.limits.search_work).run())

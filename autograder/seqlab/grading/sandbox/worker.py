@@ -1,7 +1,7 @@
 """The worker: it holds a student's code and answers the judge's requests. Nothing that it says is trusted.
 
 A request is `[operation, arguments, new_test, gradients_on]`. Messages back are `[kind, content, output]`, where the
-kind is "value" or "error" for an answer, or "at" or "output" for news on the way to one.
+kind is "value" or "error" for an answer, or "at", "output" or "flag" for news on the way to one.
 """
 
 import builtins

@@ -17,6 +17,7 @@ from seqcheck.source.statements import split_statements
 from seqlab.grading.sandbox.confine import Confinement
 from seqlab.grading.sandbox.forkserver import serve
 from seqlab.grading.sandbox.libraries import PermittedImports, package_paths, reach_through_descriptors
+from seqlab.grading.sandbox.snooping import watch_for_snooping
 from seqlab.grading.sandbox.worker import Worker
 
 # What most submissions import.
@@ -53,7 +54,9 @@ def main() -> None:
         confinement.enter(scratch / str(os.getpid()))
         tempfile.tempdir = os.environ["TMPDIR"]
         imports.install()
-        Worker(link, manifest, given, statements).serve()
+        worker = Worker(link, manifest, given, statements)
+        watch_for_snooping(secrets, lambda kind: worker.send("flag", kind))
+        worker.serve()
 
     def tidy(pid: int) -> None:
         try:

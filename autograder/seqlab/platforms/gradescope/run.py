@@ -10,6 +10,7 @@ from pathlib import Path
 from seqlab.core.files import write_atomically
 from seqlab.core.result import Result
 from seqlab.course.folder import Course
+from seqlab.course.near_miss import NearMiss
 from seqlab.course.settings import Settings
 from seqlab.grading.grader import Grader
 from seqlab.intake.entries import read_one
@@ -87,13 +88,14 @@ def _without_hidden_tests(grader: Grader, submission: Submission, result: Result
     checks = [(exercise.name, check) for exercise in result.exercises for check in exercise.checks]
     visible = {(name, check.title) for name, check in checks if not check.hidden}
     grader.voided = sorted({(name, check.title) for name, check in checks} - visible)
+    grader.search, grader.near_miss = False, NearMiss()
     return grader.grade(submission)
 
 
 def run(root: Path, name: str, hidden_per_day: int | None = None) -> int:
     assignment = Course(root / "source" / "course").assignment(name)
     reporter = _Reporter(root / "results" / "results.json", assignment.course.settings)
-    if hidden_per_day:
+    if hidden_per_day := hidden_per_day or assignment.course.settings.gradescope.hidden_per_day:
         reporter.ration_by(root / _METADATA, hidden_per_day)
     closed = [root / part for part in ("source", "results", "submission", _METADATA)]
     closed = [path for path in closed if path.exists()]

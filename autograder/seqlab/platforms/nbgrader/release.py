@@ -28,7 +28,7 @@ seqlab.nbgrader.connect(get_config())  # noqa: F821
 
 def release(assignment: Assignment, folder: Path) -> list[str]:
     """Write the source notebook and `seqlab.json`, and add to the config if need be. Nothing else is touched."""
-    require_extra("nbgrader", "nbgrader", "nbgrader>=0.9.5")
+    require_extra("nbgrader", "nbgrader", "nbgrader>=0.9.5,<0.10")
     import nbformat
 
     from seqlab.platforms.nbgrader.notebook import source_notebook
