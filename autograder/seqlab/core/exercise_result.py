@@ -53,6 +53,7 @@ class ExerciseResult(BaseModel):
     replaced: list[str] = []  # Prerequisites that the reference stood in for, where that raised the score.
     checks: list[Check] = []
     counterexample: Failure | None = None
+    first_wrong: str = ""  # Preformatted: the student's own table or layers beside the right ones, on a public input.
     location: Location | None = None
     near_miss: int | None = None  # The number of small edits that it is from right, where that raised the score.
     edit: str = ""  # Staff only: the change that makes it pass, as a diff.
@@ -71,7 +72,7 @@ class ExerciseResult(BaseModel):
             if check.hidden or level != "full":
                 check.failure = None
         if level != "full":
-            shown.counterexample = None
+            shown.counterexample, shown.first_wrong = None, ""
         if level == "points":
             shown.mistake = shown.hint = shown.location = None
             for number, check in enumerate((check for check in shown.checks if check.hidden), 1):
