@@ -1,4 +1,4 @@
-# Generated from solutions/hw5_ner/batches.py. Make changes there. [08e83f2f]
+# Generated from solutions/hw5_ner/batches.py. Make changes there. [346d9203]
 """From sentences of different lengths, or of word pieces, to the batches that a CRF reads."""
 
 import torch
@@ -18,7 +18,7 @@ def make_batch(examples: list[Example]) -> tuple[Tensor, Tensor, Tensor]:
     - tags: (B, T) long, padded with 0, since a CRF uses tags as indices.
     - mask: (B, T) bool, True at real words. A real word's input or tag may itself be 0.
 
-    The examples are left as they were.
+    B may be up to 300 and T up to 1,200. The examples are left as they were.
 
     Example: ids [7] with tags [0], and ids [5, 9] with tags [1, 2], give
     inputs [[7, 0], [5, 9]], tags [[0, 0], [1, 2]] and mask [[True, False], [True, True]].
@@ -37,7 +37,8 @@ def first_pieces(vectors: Tensor, piece_labels: Tensor) -> list[Example]:
       pieces, special tokens and padding. Every row has at least one word.
 
     For a row of T words, the example is their (T, H) vectors and (T) long label ids, in order.
-    Gradients flow back to `vectors`. The arguments are left as they were.
+    Gradients flow back to `vectors`. B may be up to 300 and P up to 1,200. The arguments are left
+    as they were.
 
     Example: vectors [[[0.], [1.], [2.], [3.], [4.]]] with piece labels [[-100, 1, -100, 0, -100]]
     give one example, with vectors [[1.], [3.]] and tags [1, 0].

@@ -1,7 +1,8 @@
-# Generated from solutions/hw5_ner/weak.py. Make changes there. [f3580550]
+# Generated from solutions/hw5_ner/weak.py. Make changes there. [4b418fc5]
 """Weak supervision: labelling functions guess entities for free, and a vote settles their disputes.
 
-No function here changes its arguments. A word is non-empty and holds no whitespace.
+No function here changes its arguments. A word is non-empty and holds no whitespace. A sentence
+has up to 300 words, and an entity may be as long as its sentence.
 """
 
 from collections import Counter

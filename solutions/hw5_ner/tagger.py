@@ -17,6 +17,7 @@ class CRFTagger(nn.Module):
 
     Both methods take a batch as `make_batch` gives it, where only the mask tells which words
     are real. They leave their arguments, and the training or evaluation mode, as they were.
+    T may be up to 300, and scores lie between -1000 and 1000.
 
     Example: with labels ["O", "B-PER", "I-PER"], all transitions 0, and an encoder that gives
     [[[0, 1, 3], [0, 0, 2]]], `decode` returns [[1, 2]], or [[2, 2]] with `constrained=False`.

@@ -100,7 +100,7 @@ def tagger_after_decoding(CRFTagger):
 
 def large_scores(CRFTagger):
     """O I-PER is not valid BIO, however high it scores."""
-    scores = 1e12 * torch.tensor([[[9.0, 0, 0], [0, 1, 6]]])
+    scores = torch.tensor([[[1000.0, 0, 0], [0, 1, 1000]]])
     return bare_tagger(CRFTagger).decode(scores, torch.tensor([[True, True]]))
 
 
@@ -217,6 +217,14 @@ def dropout(compare_decoders, CRFTagger):
     return compare_decoders(tagger, [example([[0.0, 2, 0]], [1])])
 
 
+def sentences_at_once(compare_decoders, CRFTagger):
+    """The most sentences that the encoder is given in one call. It must not be over `batch_size`."""
+    tagger, sizes = bare_tagger(CRFTagger), [1]
+    tagger.encoder.register_forward_hook(lambda encoder, inputs, scores: sizes.append(len(scores)))
+    compare_decoders(tagger, [example([[0.0, 2, 0]], [1])] * 2, batch_size=1)
+    return max(sizes)
+
+
 def steps(labels, note):
     """The step from label i to label j scores 10i + j."""
     ids = torch.arange(float(len(labels)))
@@ -290,7 +298,15 @@ CASES = {
         seeds,
         pauses,
     ],
-    "compare_decoders": [three_decoders, one_entity_missed, two_invalid_sentences, one_batch, two_batches, dropout],
+    "compare_decoders": [
+        three_decoders,
+        one_entity_missed,
+        two_invalid_sentences,
+        one_batch,
+        two_batches,
+        dropout,
+        sentences_at_once,
+    ],
     "forbidden_transitions": [
         steps(LABELS, "With one type, BIO forbids one step."),
         steps([*LABELS, "B-LOC", "I-LOC"], "With two types, BIO forbids six steps."),
@@ -305,6 +321,7 @@ CASES = {
         sentence("Ann York too", NAMES, "Two names touch."),
         sentence("ann and Ann .", NAMES, "Case matters."),
         sentence("Anna and Ann .", NAMES, "Names match whole words."),
+        sentence("A B C D E F G H I J K L", {"A B C D E F G H I J K L": "ORG"}, "A name may be long."),
         short_sentences(["New", "York", "to"], {"New": "ORG", "New to York": "LOC", "York": "PER"}),
     ],
     "cue_spans": [
@@ -315,6 +332,7 @@ CASES = {
         sentence("so in Lima", CUES, "The run ends the sentence."),
         sentence("in NATO today", CUES, "Only the first character of a word matters."),
         sentence("in Lima , today", CUES, "A comma is not name-like."),
+        sentence("in A B C D E F G H I J K L", CUES, "A run may be long."),
         [sentence("in Évora today", CUES, "É is an upper-case letter."), *short_sentences(["in", "Lima", "Dr"], CUES)],
     ],
     "vote": [

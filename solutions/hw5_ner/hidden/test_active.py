@@ -36,12 +36,19 @@ def check_random(check, student, rng, shapes):
 
 
 def check_long(check, student, rng):
-    """Z is far outside the range of a float, yet three words stay in real doubt."""
-    for offset in (12, -24):
-        emissions = scores(rng, 70, 3, scale=0.3) + offset
-        emissions[:, 1] += 10 * (np.arange(70) % 25 > 0)
+    """Z is far outside the range of a float, yet the last three words stay in real doubt."""
+    for length, offset in ((70, -24), (300, 0)):
+        emissions = scores(rng, length, 3, scale=0.3) + offset
+        emissions[:, 1] += 10 * (np.arange(length) < length - 3)
         check(student, emissions, scores(rng, 3, 3, scale=0.2))
-        check(student, scores(rng, 2, 3, scale=0.5) + 70 * offset, scores(rng, 3, 3, scale=0.5))
+    for offset in (840, -840):
+        check(student, scores(rng, 2, 3, scale=0.5) + offset, scores(rng, 3, 3, scale=0.5))
+
+
+def check_many_paths(check, student, rng):
+    """Too many paths to list, with scores so mild that nothing overflows or rounds to 0."""
+    emissions = scores(rng, 40, 4, scale=0.3) - [0, 5, 5, 5]
+    check(student, emissions, scores(rng, 4, 4, scale=0.1))
 
 
 def check_manners(function, rng):
@@ -50,10 +57,11 @@ def check_manners(function, rng):
         fail("The result should be a plain number, not a tensor.")
 
 
-@exercise("least_confidence", weight=4)
+@exercise("least_confidence", weight=4, at_most=0.2)
 def test_confidence(student, rng):
-    """Random sentences, down to one word or one label"""
-    check_random(check_confidence, student, rng, [(3, 4), (5, 2), (2, 7), (4, 3), (1, 3), (3, 1)])
+    """Random sentences, and one whose best path avoids each word's best label"""
+    check_random(check_confidence, student, rng, [(3, 4), (5, 2), (2, 7), (4, 3)])
+    check_confidence(student, scores(rng, 2, 2, scale=0.1) + np.array([1, 0]), [[0, 0], [0, 4]])
 
 
 @exercise("least_confidence")
@@ -67,21 +75,28 @@ def test_impossible(student, rng):
 
 @exercise("least_confidence", promises=True)
 def test_confidence_manners(student, rng):
-    """Tensors that require gradients give a plain number, and are unchanged"""
+    """Tensors that require gradients give a plain number and are unchanged; one word or one label"""
     check_manners(student.least_confidence, rng)
-    check_random(check_confidence, student, rng, [(3, 3), (2, 4)])
+    check_random(check_confidence, student, rng, [(3, 3), (1, 3), (3, 1)])
 
 
-@exercise("least_confidence", weight=2)
+@exercise("least_confidence", weight=2, at_most=0.75)
 def test_confidence_long(student, rng):
     """Long sentences and large scores"""
     check_long(check_confidence, student, rng)
 
 
-@exercise("token_entropy", weight=4)
+@exercise("least_confidence", at_most=0.25)
+def test_confidence_many_paths(student, rng):
+    """A sentence of 40 words, whose paths are too many to list"""
+    check_many_paths(check_confidence, student, rng)
+
+
+@exercise("token_entropy", weight=4, at_most=0.2)
 def test_entropy(student, rng):
-    """Random sentences, down to one word or one label"""
-    check_random(check_entropy, student, rng, [(3, 4), (5, 2), (2, 7), (4, 3), (1, 3), (3, 1)])
+    """Random sentences, and one whose transitions settle what its emissions leave open"""
+    check_random(check_entropy, student, rng, [(3, 4), (5, 2), (2, 7), (4, 3)])
+    check_entropy(student, scores(rng, 2, 2, scale=0.1), [[0, 0], [0, 4]])
 
 
 @exercise("token_entropy", weight=2)
@@ -95,15 +110,24 @@ def test_zero_probability(student, rng):
 
 @exercise("token_entropy", promises=True)
 def test_entropy_manners(student, rng):
-    """Tensors that require gradients give a plain number, and are unchanged"""
+    """Tensors that require gradients give a plain number and are unchanged; one word or one label"""
     check_manners(student.token_entropy, rng)
-    check_random(check_entropy, student, rng, [(3, 3), (2, 4)])
+    check_random(check_entropy, student, rng, [(3, 3), (1, 3), (3, 1)])
 
 
-@exercise("token_entropy")
+@exercise("token_entropy", at_most=0.75)
 def test_entropy_long(student, rng):
     """Long sentences and large scores"""
     check_long(check_entropy, student, rng)
+    emissions = scores(rng, 300, 3, scale=0.1)
+    emissions[:256, 1] += 5  # the words after these hold most of the entropy
+    check_entropy(student, emissions, np.zeros((3, 3)))
+
+
+@exercise("token_entropy", at_most=0.25)
+def test_entropy_many_paths(student, rng):
+    """A sentence of 40 words, whose paths are too many to list"""
+    check_many_paths(check_entropy, student, rng)
 
 
 def check_choice(student, uncertainty, lengths, labelled, budget):
@@ -126,12 +150,27 @@ def pool(rng, lengths):
     return uncertainty.tolist(), np.array(lengths)[ranks].tolist(), places.tolist()
 
 
+@exercise("choose_sentences", weight=2, at_most=0.2)
+def test_which_sentences(student, rng):
+    """The most uncertain sentences, as far as the budget of words goes"""
+    uncertainty, lengths, places = pool(rng, [3, 5, 2, 4, 9, 8, 7, 6, 5, 4])
+    found = student.choose_sentences(uncertainty, lengths, [], 15)
+    expect(sorted(found), sorted(places[:4]), "The chosen indices, here sorted.")
+
+
 @exercise("choose_sentences", weight=2)
 def test_ranking(student, rng):
     """The most uncertain first, with room for all or for some"""
     uncertainty, lengths, _ = pool(rng, [3, 5, 2, 4, 9, 8, 7, 6, 5, 4])
     check_choice(student, uncertainty, lengths, [], 15)
     check_choice(student, [value - 4 for value in uncertainty], lengths, [], 99)
+
+
+@exercise("choose_sentences", at_most=0.75)
+def test_large_pool(student, rng):
+    """Over 1,000 sentences, most of which fit"""
+    uncertainty, lengths, places = pool(rng, [2] * 1100)
+    check_choice(student, uncertainty, lengths, places[-3:], 2101)
 
 
 @exercise("choose_sentences", weight=3)
@@ -142,7 +181,7 @@ def test_budget(student, rng):
         check_choice(student, uncertainty, lengths, [], budget)
 
 
-@exercise("choose_sentences", weight=2)
+@exercise("choose_sentences", weight=2, at_most=0.6)
 def test_labelled(student, rng):
     """Labelled sentences are not chosen, and cost nothing"""
     uncertainty, lengths, places = pool(rng, [3, 2, 4, 2, 3, 5])

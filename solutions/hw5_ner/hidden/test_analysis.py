@@ -1,3 +1,5 @@
+from unittest.mock import Mock
+
 import crf_oracle
 import numpy as np
 import torch
@@ -67,27 +69,67 @@ def noisy_case(rng, labels, count):
 @exercise("compare_decoders", weight=2)
 def test_accuracy(student, rng):
     """Token accuracy of the three decoders"""
-    noisy_case(rng, SEVEN, 20).check(student, keys=["accuracy"])
+    noisy_case(rng, SEVEN, 14).check(student, keys=["accuracy"])
 
 
 @exercise("compare_decoders", weight=2)
 def test_f1(student, rng):
     """Entity F1 of the three decoders"""
-    noisy_case(rng, SEVEN, 20).check(student, keys=["f1"])
+    noisy_case(rng, SEVEN, 14).check(student, keys=["f1"])
 
 
 @exercise("compare_decoders", weight=2)
 def test_invalid(student, rng):
     """The number of invalid sentences of the three decoders"""
-    noisy_case(rng, SEVEN, 20).check(student, keys=["invalid"])
+    noisy_case(rng, SEVEN, 14).check(student, keys=["invalid"])
 
 
 @exercise("compare_decoders", weight=2)
 def test_batch_sizes(student, rng):
     """No result depends on the batch size, or is cut short by it"""
-    case = noisy_case(rng, SEVEN, 11)
-    for batch_size in (1, 4, 11):
+    case = noisy_case(rng, SEVEN, 7)
+    for batch_size in (1, 3, 7):
         case.check(student, batch_size)
+
+
+def sure_case(rng, sentences):
+    """Emissions that leave no decoder a choice. Each sentence is its gold and predicted labels, by first letter."""
+    case = Case(LABELS, np.zeros((3, 3)))
+    for gold, pred in sentences:
+        gold, pred = (["OBI".index(letter) for letter in text] for text in (gold, pred))
+        case.add(5 * np.eye(3)[pred] + rng.random((len(pred), 3)), gold)
+    return case
+
+
+@exercise("compare_decoders", weight=2, at_most=0.25)
+def test_pooled(student, rng):
+    """Accuracy and F1 are over all the words and whole entities, not a mean over sentences or batches"""
+    # The decoders agree, precision equals recall, and no batch has padding, so other slips cost nothing here.
+    case = sure_case(rng, [("BBBIO", "BBBIO"), ("BI", "BO"), ("OBII", "OBIO")])
+    case.check(student, 1, keys=["accuracy", "f1"])
+
+
+@exercise("compare_decoders", at_most=0.6)
+def test_memory(student, rng):
+    """The encoder is given at most `batch_size` sentences at once"""
+    case = sure_case(rng, [("BO", "BO")] * 7)
+    encoder, spy = inside(student, nn.Identity), inside(student, Mock, None, torch.clone)  # its `side_effect`
+    encoder.forward = spy
+    found = student.compare_decoders(tagger_with(student, case.transitions, encoder), case.examples(), 3)
+    expect(len(found), 3, "The number of decoders.")
+    sizes = [len(args[0]) for args, _ in spy.call_args_list]
+    if not 0 < max(sizes, default=0) <= 3:
+        fail("The number of sentences in each call of the encoder.", expected="at most 3", actual=sizes)
+
+
+@exercise("compare_decoders", at_most=0.75)
+def test_many_sentences(student, rng):
+    """Over 256 sentences, and long entities that are wrong only at their end"""
+    long = "B" + "I" * 130
+    case = sure_case(rng, [("B", "B"), ("B", "O"), (long + "I", long + "O")])
+    right, missed, cut_short = case.sentences
+    case.sentences = [right] * 256 + [missed, cut_short]
+    case.check(student, keys=["accuracy", "f1"])
 
 
 @exercise("compare_decoders")
@@ -100,7 +142,7 @@ def test_any_labels(student, rng):
     case.check(student)
 
 
-@exercise("compare_decoders", weight=2, promises=True)
+@exercise("compare_decoders", weight=2, at_most=0.6, promises=True)
 def test_mode(student, rng):
     """An encoder with dropout runs in evaluation mode, and weights and examples are unchanged"""
     case = noisy_case(rng, SEVEN, 10)
@@ -117,22 +159,32 @@ def test_mode(student, rng):
     expect(tagger.crf.transitions, case.transitions, "The transitions afterwards.")
 
 
-def check_steps(student, transitions, labels, in_order=True):
-    found = student.forbidden_transitions(transitions, list(labels))
+def forbidden_steps(transitions, labels):
     values, forbidden = transitions.tolist(), np.argwhere(np.isinf(crf_oracle.bio_masks(labels)[1]))
-    expected = [(labels[i], labels[j], values[i][j]) for i, j in forbidden]
+    return [(labels[i], labels[j], values[i][j]) for i, j in forbidden]
+
+
+def check_steps(student, transitions, labels, in_order=True):
+    found, expected = student.forbidden_transitions(transitions, list(labels)), forbidden_steps(transitions, labels)
     steps = sorted(map(tuple, found), key=lambda step: step[:2])
     expect(steps, sorted(expected), "The forbidden steps as (from, to, score), here sorted by name.")
     if in_order:
-        expect(
-            [step[2] for step in found], sorted((step[2] for step in expected), reverse=True), "The order of scores."
-        )
+        ranked = sorted((step[2] for step in expected), reverse=True)
+        expect([step[2] for step in found], ranked, "The order of scores.")
     return found
+
+
+@exercise("forbidden_transitions", weight=3, at_most=0.2)
+def test_which_steps(student, rng):
+    """Three types have 15 forbidden steps"""
+    transitions = torch.tensor(scores(rng, 7, 7))
+    found, expected = student.forbidden_transitions(transitions, list(SEVEN)), forbidden_steps(transitions, SEVEN)
+    expect(sorted(tuple(step[:2]) for step in found), sorted(step[:2] for step in expected), "Sorted by name.")
 
 
 @exercise("forbidden_transitions", weight=2)
 def test_steps(student, rng):
-    """The 15 forbidden steps of three types, each with its score"""
+    """Each forbidden step has its own score"""
     check_steps(student, torch.tensor(scores(rng, 7, 7)), SEVEN, in_order=False)
 
 

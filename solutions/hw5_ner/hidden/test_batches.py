@@ -1,5 +1,6 @@
 import math
 
+import pytest
 import torch
 
 from seqcheck import exercise, expect, fail
@@ -10,13 +11,16 @@ def expect_dtype(tensor, dtype, name):
         fail(f"The type of {name}.", expected=str(dtype), actual=str(getattr(tensor, "dtype", type(tensor).__name__)))
 
 
-def check_batch(student, examples):
+def check_batch(student, examples, parts=("inputs", "tags", "mask")):
     inputs, tags, mask = student.make_batch([(x.clone(), y.clone()) for x, y in examples])
     width = max(len(y) for _, y in examples)
     blank = (examples[0][0][0] * 0).tolist()
-    expect(inputs, [x.tolist() + [blank] * (width - len(x)) for x, _ in examples], "The inputs, a row per sentence.")
-    expect(tags, [y.tolist() + [0] * (width - len(y)) for _, y in examples], "The tags, a row per sentence.")
-    expect(mask, [[t < len(y) for t in range(width)] for _, y in examples], "The mask is True at the real words.")
+    if "inputs" in parts:
+        expect(inputs, [x.tolist() + [blank] * (width - len(x)) for x, _ in examples], "The inputs, by sentence.")
+    if "tags" in parts:
+        expect(tags, [y.tolist() + [0] * (width - len(y)) for _, y in examples], "The tags, by sentence.")
+    if "mask" in parts:
+        expect(mask, [[t < len(y) for t in range(width)] for _, y in examples], "The mask is True at the real words.")
     return inputs, tags, mask
 
 
@@ -28,11 +32,12 @@ def draw(rng, lengths, hidden=None, low=1):
     return [(inputs(length), torch.from_numpy(rng.integers(low, 300, length))) for length in lengths]
 
 
-@exercise("make_batch", weight=3)
-def test_ragged(student, rng):
+@exercise("make_batch", weight=6)
+@pytest.mark.parametrize("part", ["inputs", "tags", "mask"])
+def test_ragged(student, rng, part):
     """Sentences of ids in no order of length"""
-    for lengths in ([2, 6, 1, 4], [5, 3], [1, 2, 3], [3, 140]):
-        check_batch(student, draw(rng, lengths))
+    for lengths in ([2, 6, 1, 4], [5, 3], [1, 2, 3]):
+        check_batch(student, draw(rng, lengths), [part])
 
 
 @exercise("make_batch", weight=2)
@@ -42,14 +47,30 @@ def test_vectors(student, rng):
         check_batch(student, draw(rng, lengths, hidden))
 
 
+@exercise("make_batch", at_most=0.25)
+def test_zero_tags(student, rng):
+    """Words with the tag 0, as most words have, count as real"""
+    examples = draw(rng, [5, 5, 5])
+    for _, tags in examples:
+        tags[[0, 2, -1]] = 0
+    check_batch(student, examples, ["mask"])
+
+
 @exercise("make_batch", weight=2)
-def test_real_zeros(student, rng):
-    """Real words whose input or tag is 0"""
+def test_zero_inputs(student, rng):
+    """Real words whose input is 0"""
     for hidden in (None, 2):
         examples = draw(rng, [4, 6, 3], hidden)
         for inputs, tags in examples:
             inputs[[0, -1]], tags[[1, -1]] = 0, 0
         check_batch(student, examples)
+
+
+@exercise("make_batch", at_most=0.75)
+def test_large_batches(student, rng):
+    """A sentence of over 1,000 words, and a batch of over 256 sentences"""
+    check_batch(student, draw(rng, [3, 1100]))
+    check_batch(student, draw(rng, [1, 2] * 130))
 
 
 @exercise("make_batch")
@@ -59,7 +80,7 @@ def test_no_padding(student, rng):
         check_batch(student, draw(rng, lengths))
 
 
-@exercise("make_batch", weight=2, promises=True)
+@exercise("make_batch", weight=2, at_most=0.8, promises=True)
 def test_types(student, rng):
     """The dtypes are as promised, and the examples are unchanged"""
     for hidden, dtype in ((None, torch.long), (3, torch.float32), (3, torch.float64)):
@@ -69,11 +90,13 @@ def test_types(student, rng):
             expect_dtype(part, wanted, name)
 
 
-def check_pieces(student, vectors, labels):
+def check_pieces(student, vectors, labels, part=slice(None)):
+    """`part` is 0 to judge only each example's vectors, and 1 for its tags."""
     found = student.first_pieces(vectors.clone(), torch.tensor(labels))
     places = [[p for p, label in enumerate(row) if label != -100] for row in labels]
     expected = [([v[p] for p in ps], [row[p] for p in ps]) for v, row, ps in zip(vectors.tolist(), labels, places)]
-    expect(found, expected, f"Each row should give (vectors, tags) for its words, which start at the pieces {places}.")
+    note = f"Each row should give (vectors, tags) for its words, which start at the pieces {places}."
+    expect([example[part] for example in found], [example[part] for example in expected], note)
     return found
 
 
@@ -83,15 +106,33 @@ def pieces(rng, patterns, hidden=3, low=1):
     return torch.from_numpy(rng.normal(size=(len(patterns), len(patterns[0]), hidden)).astype("f")), labels
 
 
-@exercise("first_pieces", weight=3)
-def test_split_words(student, rng):
-    """Words of several pieces, in rows of different lengths"""
-    check_pieces(student, *pieces(rng, [".w..ww.w.", ".w.w.....", ".wwww.ww."]))
+def check_split_words(student, rng, part):
+    check_pieces(student, *pieces(rng, [".w..ww.w.", ".w.w.....", ".wwww.ww."]), part)
     for _ in range(3):
-        check_pieces(student, *pieces(rng, ["".join(rng.permutation(list("w" * n + "." * (8 - n)))) for n in (3, 6)]))
+        patterns = ["".join(rng.permutation(list("w" * n + "." * (8 - n)))) for n in (3, 6)]
+        check_pieces(student, *pieces(rng, patterns), part)
+
+
+@exercise("first_pieces", weight=3, at_most=0.2)
+def test_split_words(student, rng):
+    """The vectors of words of several pieces, in rows of different lengths"""
+    check_split_words(student, rng, part=0)
 
 
 @exercise("first_pieces", weight=2)
+def test_split_tags(student, rng):
+    """The tags of words of several pieces, in rows of different lengths"""
+    check_split_words(student, rng, part=1)
+
+
+@exercise("first_pieces", at_most=0.75)
+def test_many_pieces(student, rng):
+    """Rows of over 1,000 pieces, and over 256 rows"""
+    check_pieces(student, *pieces(rng, ["w.." * 350, "." * 1049 + "w"], hidden=1))
+    check_pieces(student, *pieces(rng, ["w.", ".w"] * 130, hidden=1))
+
+
+@exercise("first_pieces", weight=2, at_most=0.6)
 def test_label_zero(student, rng):
     """Words with label 0, and neighbours with the same label"""
     vectors, _ = pieces(rng, ["......"] * 2)
@@ -114,7 +155,7 @@ def test_ignored(student, rng):
     check_pieces(student, vectors, labels)
 
 
-@exercise("first_pieces")
+@exercise("first_pieces", at_most=0.7)
 def test_gradients(student, rng):
     """Gradients reach the first pieces, and no others"""
     vectors, labels = pieces(rng, [".w.w.", ".ww.w"])

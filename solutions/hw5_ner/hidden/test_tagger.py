@@ -63,6 +63,16 @@ def expect_best(found, emissions, transitions, labels, valid_only):
             fail(f"Your path {yours}. The best {'valid ' * valid_only}one scores {best:g}.", *names)
 
 
+@exercise("CRFTagger", at_most=0.2)
+def test_raw_scores(student, rng):
+    """The CRF works on the encoder's own scores"""
+    case = Case(student, rng, [1])
+    case.tags[0, 0] = case.paths[0][0] = case.labels.index("O")  # far below the scores of the I- labels
+    loss = plain(case.tagger(case.ids, case.tags, case.mask))
+    # One word leaves nothing to pad or to average. Those, and the sign, are for other tests to judge.
+    expect_loss(np.abs(loss).sum(), case.emissions, case.transitions, case.paths)
+
+
 @exercise("CRFTagger", weight=3)
 def test_loss(student, rng):
     """The loss of padded batches, whatever their tags"""
@@ -72,7 +82,7 @@ def test_loss(student, rng):
         case.check_loss()
 
 
-@exercise("CRFTagger", weight=2)
+@exercise("CRFTagger", weight=2, at_most=0.6)
 def test_gradients(student, rng):
     """Gradients reach the encoder and the transitions"""
     case = Case(student, rng, [4, 2, 5])
@@ -89,7 +99,7 @@ def test_gradients(student, rng):
     expect(case.tagger.crf.transitions.grad, transitions / 3, "The gradient of the transitions.", atol=1e-3)
 
 
-@exercise("CRFTagger", weight=3)
+@exercise("CRFTagger", weight=3, at_most=0.6)
 def test_constrained(student, rng):
     """The best valid sequences, by default and on request"""
     case = Case(student, rng, [4, 7, 1, 5, 6, 3, 7, 6], labels=SEVEN)
@@ -97,7 +107,7 @@ def test_constrained(student, rng):
     case.check_paths(constrained=True)
 
 
-@exercise("CRFTagger", weight=2)
+@exercise("CRFTagger", weight=2, at_most=0.7)
 def test_unconstrained(student, rng):
     """The best of all sequences, also after a constrained call"""
     case = Case(student, rng, [3, 7, 1, 5, 6, 7, 7, 4], labels=SEVEN)
@@ -108,17 +118,25 @@ def test_unconstrained(student, rng):
 
 @exercise("CRFTagger", weight=2)
 def test_any_labels(student, rng):
-    """Other types, in any order, with word vectors as inputs and very large scores"""
-    for types, scale in ((1, 2), (4, 2), (2, 1e12)):
+    """Other types, in any order, with word vectors as inputs and scores of up to 1,000"""
+    for types, scale in ((1, 2), (4, 2), (2, 125)):
         labels, lengths = random_labels(rng, types), [5, 2, 6]
         transitions, mask = scores(rng, len(labels), len(labels), scale=2), mask_of(lengths)
-        batch = scores(rng, 3, 6, len(labels), scale=scale) * mask.numpy()[..., None]
+        batch = scores(rng, 3, 6, len(labels), scale=scale).clip(-4 * scale, 4 * scale) * mask.numpy()[..., None]
         batch[:, 0, 0] = 8 * scale
         found = tagger_with(student, transitions, labels=labels).decode(torch.tensor(batch), mask)
         expect_best(found, [rows[:n] for rows, n in zip(batch, lengths)], transitions, labels, True)
 
 
-@exercise("CRFTagger")
+@exercise("CRFTagger", at_most=0.75)
+def test_long(student, rng):
+    """A sentence of 300 words"""
+    case = Case(student, rng, [300, 2], types=1)
+    case.check_loss()
+    case.check_paths()
+
+
+@exercise("CRFTagger", at_most=0.8)
 def test_parts(student, rng):
     """It keeps its parts and follows their weights, and changes neither its arguments nor its mode"""
     case = Case(student, rng, [3, 2])
@@ -171,7 +189,7 @@ def test_default_sizes(student, rng):
     check_built(tagger, rng, SEVEN, Sizes())
 
 
-@exercise("build_tagger", weight=2)
+@exercise("build_tagger", weight=2, at_most=0.5)
 def test_other_sizes(student, rng):
     """Other sizes and labels"""
     for types, heads, layers in ((1, 2, 1), (4, 1, 3)):

@@ -52,13 +52,18 @@ def replay(examples, epochs, weights, lr):
 
 
 def run(student, examples, epochs, batch_size, lr=0.25, start=(-2.0, -6.0)):
-    """Train a Recorder. It starts far below the data, so no gradient comes near 0, where Adam magnifies rounding."""
+    """Train a Recorder. It starts far below the data, so no gradient comes near 0, where Adam magnifies rounding.
+
+    Returns its losses and its weights, each as a pair: the student's, and those of Adam on the same batches.
+    """
     model = inside(student, Recorder, *start)
     losses = student.train(model, list(examples), epochs, batch_size, lr)
     wanted, weights = replay(examples, epochs_of(model, len(examples), epochs, batch_size), start, lr)
-    note = "The slope and the offset, against Adam's steps on the same batches."
-    expect([model.slope, model.offset], weights, note, atol=2e-4)
-    return losses, wanted
+    return (losses, wanted), ([model.slope, model.offset], weights)
+
+
+def expect_weights(weights, wanted):
+    expect(weights, wanted, "The slope and the offset, against Adam's steps on the same batches.", atol=2e-4)
 
 
 def expect_losses(losses, wanted):
@@ -67,25 +72,46 @@ def expect_losses(losses, wanted):
         fail("The losses should be plain numbers, not tensors.")
 
 
-@exercise("train", weight=3)
+@exercise("train", at_most=0.2)
+def test_first_step(student, rng):
+    """One batch moves the weights by one step of Adam"""
+    examples = [example([1.0], [int(rng.integers(4, 7))])]
+    _, weights = run(student, examples, 1, 1, lr=float(rng.uniform(0.15, 0.2)), start=(0.0, 0.0))
+    expect_weights(*weights)
+
+
+@exercise("train", weight=3, at_most=0.6)
 def test_steps(student, rng):
     """The weights take one Adam step for each batch"""
-    run(student, draw(rng, 6), 3, 2, lr=float(rng.uniform(0.15, 0.25)))
-    run(student, draw(rng, 3), 4, 3, lr=float(rng.uniform(0.3, 0.4)))
-
-
-@exercise("train")
-def test_sizes(student, rng):
-    """A short last batch, a batch larger than the data, and batches of one"""
-    for count, epochs, batch_size in ((7, 2, 3), (3, 2, 10), (4, 1, 1), (1, 1, 1)):
-        run(student, draw(rng, count), epochs, batch_size)
+    for count, epochs, batch_size, least_lr in ((6, 3, 2, 0.15), (3, 4, 3, 0.3)):
+        _, weights = run(student, draw(rng, count), epochs, batch_size, lr=least_lr + 0.1 * rng.random())
+        expect_weights(*weights)
 
 
 @exercise("train", weight=2)
+def test_sizes(student, rng):
+    """The weights and losses with a short last batch, a batch larger than the data, and batches of one"""
+    for count, epochs, batch_size in ((7, 2, 3), (3, 2, 10), (4, 1, 1), (1, 1, 1)):
+        losses, weights = run(student, draw(rng, count), epochs, batch_size)
+        expect_weights(*weights)
+        expect_losses(*losses)
+
+
+@exercise("train", weight=2, at_most=0.6)
 def test_losses(student, rng):
     """Each epoch's loss is a plain number: the mean over its sentences"""
     for count, epochs, batch_size in ((7, 2, 3), (5, 3, 4), (4, 1, 2)):
-        expect_losses(*run(student, draw(rng, count), epochs, batch_size))
+        losses, _ = run(student, draw(rng, count), epochs, batch_size, lr=1e-9)  # so a wrong step costs nothing here
+        expect_losses(*losses)
+
+
+@exercise("train", at_most=0.75)
+def test_long_runs(student):
+    """Over 256 examples in one batch, and over 10 epochs"""
+    for count, epochs in ((260, 1), (1, 12)):
+        model = inside(student, Recorder)
+        student.train(model, numbered(count), epochs, count, 0.01)
+        epochs_of(model, count, epochs, count)
 
 
 def check_shuffling(student, count, seeds):
@@ -103,7 +129,7 @@ def check_shuffling(student, count, seeds):
         fail(f"The seeds {seeds[0]} and {seeds[1]} give the same batches.")
 
 
-@exercise("train", weight=2, promises=True)
+@exercise("train", weight=2, at_most=0.7, promises=True)
 def test_shuffling(student, rng):
     """Each epoch has new batches that depend on the seed, and the list of examples is unchanged"""
     check_shuffling(student, 40, (0, int(rng.integers(1, 10_000))))
@@ -118,7 +144,7 @@ def check_pauses(student, count, epochs, batch_size):
     expect(model.modes, [True] * calls * epochs, "For each batch, whether the model was in training mode.")
 
 
-@exercise("train")
+@exercise("train", at_most=0.75)
 def test_after_epoch(student, rng):
     """`after_epoch` runs after each epoch, and training resumes in training mode"""
     check_pauses(student, 2 * int(rng.integers(2, 6)), int(rng.integers(2, 5)), 2)
@@ -134,9 +160,9 @@ def learned_f1(student, rng):
     def encode(sentences):
         return [example([ids.get(word, 1) for word, _ in s], [LABELS.index(tag) for _, tag in s]) for s in sentences]
 
-    sizes = Sizes(len(ids) + 2, 32, 2, 1, len(LABELS))
+    sizes = Sizes(len(ids) + 2, 16, 2, 1, len(LABELS))
     tagger = student.build_tagger(list(LABELS), *sizes[:4])
-    student.train(tagger, encode(training), 5, 20, 0.01, int(rng.integers(10_000)))
+    student.train(tagger, encode(training), 5, 50, 0.03, int(rng.integers(10_000)))
 
     stored = encoder_oracle.parameters(tagger)
     weights, transitions = encoder_oracle.read_weights(stored, sizes, "encoder."), stored["crf.transitions"].detach()
@@ -150,7 +176,7 @@ def learned_f1(student, rng):
     return report([tags.tolist() for tags in gold], pred, LABELS)["f1"], preference
 
 
-@exercise("train", weight=4)
+@exercise("train", weight=3, at_most=0.6)
 def test_learns(student, rng):
     """A tagger from `build_tagger` learns its transitions, and finds the entities of held-out sentences"""
     f1, preference = learned_f1(student, rng)

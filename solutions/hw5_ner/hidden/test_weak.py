@@ -36,6 +36,26 @@ def typed(rng, names):
     return dict(zip(rng.permutation(names).tolist(), itertools.cycle(rng.permutation(KINDS).tolist())))
 
 
+@exercise("dictionary_spans", at_most=0.2)
+def test_longest_whole_name(student, rng):
+    """The longest name wins, and a part of a word is no name"""
+    a, b, c = fresh_words(rng, 3)
+    dictionary = typed(rng, [a, f"{a} {b} {c}"])
+    found = student.dictionary_spans(["so", a, b, c, "and", a + "n", "or", a, "too"], dictionary)
+    expected = [(dictionary[f"{a} {b} {c}"], 1), (dictionary[a], 7)]
+    expect([span[:2] for span in found], expected, "The type and the start of each span.")
+
+
+@exercise("dictionary_spans", at_most=0.7)
+def test_long_names(student, rng):
+    """Names of 12 and 270 words, and a name at word 290 of a sentence"""
+    a, b, c = fresh_words(rng, 3)
+    short, long = [a] * 11 + [c], [b] * 269 + [c]
+    check_dictionary(
+        student, [*short, "and", *long, *["so"] * 7, c, "too"], typed(rng, [" ".join(short), " ".join(long), c])
+    )
+
+
 @exercise("dictionary_spans", weight=2)
 def test_names(student, rng):
     """Names of one to seven words, repeated, touching, and at both ends"""
@@ -82,6 +102,26 @@ def check_cues(student, words, cues):
 def draw_cues(rng):
     cues = rng.choice(["in", "at", "dr", "near", "mrs", "from", "prof.", "via"], 3, replace=False).tolist()
     return cues, typed(rng, cues)
+
+
+@exercise("cue_spans", at_most=0.2)
+def test_whole_runs(student, rng):
+    """A span takes in the whole run of name-like words, and no more"""
+    (x, y, _), cues = draw_cues(rng)
+    a, b, c = fresh_words(rng, 3)
+    found = student.cue_spans([x, a, b, c, "met", a, "then", y, b, "too"], cues)
+    # A slip at either end of a span changes both lengths alike.
+    expect([kind for kind, _, _ in found], [cues[x], cues[y]], "The types of the spans.")
+    first, second = (end - start for _, start, end in found)
+    expect(first - second, 2, "The first run has three words, and the second has one.")
+
+
+@exercise("cue_spans", at_most=0.7)
+def test_long_runs(student, rng):
+    """Runs of 12 and 270 words, and a cue at word 290 of a sentence"""
+    (x, y, z), cues = draw_cues(rng)
+    a, b = fresh_words(rng, 2)
+    check_cues(student, [x, *[a] * 12, "so", y, *[b] * 270, *["so"] * 5, z, a, "too"], cues)
 
 
 @exercise("cue_spans", weight=3)
@@ -145,7 +185,24 @@ def scatter(rng, ballots):
     return proposals
 
 
-@exercise("vote", weight=2)
+@exercise("vote", at_most=0.2)
+def test_disputes(student, rng):
+    """Of spans that share a word, only the one with the most votes stays"""
+    proposals = scatter(rng, [("LOC", 0, 2, 2), ("ORG", 1, 3, 3), ("PER", 2, 4, 2), ("ORG", 8, 10, 2)])
+    winners = {span for spans in proposals for span in spans if span[0] == "ORG"}
+    expect(sorted(map(tuple, student.vote(proposals))), sorted(winners), "The spans that stay, here sorted.")
+
+
+@exercise("vote", at_most=0.75)
+def test_many_votes(student, rng):
+    """A long span that shares only its last word, 12 votes against 11, and over 100 spans"""
+    end = int(rng.integers(270, 290))
+    check_vote(student, [[("ORG", 0, end)]] * 2 + [[("PER", end - 1, end + 1)]])
+    check_vote(student, [[("LOC", 0, 3)]] * 11 + [[("PER", 2, 4)]] * 12)
+    check_vote(student, [[("PER", start, start + 1) for start in range(0, end, 2)]])
+
+
+@exercise("vote", weight=2, at_most=0.6)
 def test_majority(student, rng):
     """More votes win, and only exactly equal spans share votes"""
     check_vote(student, scatter(rng, [("LOC", 0, 4, 1), ("PER", 1, 2, 2), ("ORG", 6, 8, 3), ("ORG", 7, 10, 2)]))
@@ -175,7 +232,7 @@ def test_overlaps(student, rng):
         check_vote(student, scatter(rng, [(*span, int(rng.integers(1, 4))) for span in spans]))
 
 
-@exercise("vote", weight=2)
+@exercise("vote", weight=2, at_most=0.6)
 def test_min_votes(student, rng):
     """Thresholds from 1 to more than any span has"""
     proposals = scatter(rng, [("LOC", 0, 1, 1), ("ORG", 2, 4, 2), ("PER", 3, 4, 1), ("PER", 5, 6, 3)])
