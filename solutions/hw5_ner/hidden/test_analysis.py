@@ -109,6 +109,16 @@ def test_pooled(student, rng):
     case.check(student, 1, keys=["accuracy", "f1"])
 
 
+@exercise("compare_decoders", at_most=0.25)
+def test_greedy(student, rng):
+    """Greedy decoding pays no heed to the transitions"""
+    case = sure_case(rng, [("BIB", "BIB")])
+    tagger = tagger_with(student, [[50, 0, 0], [0, 0, 0], [0, 0, 0]])  # Viterbi gives O O O
+    greedy = student.compare_decoders(tagger, case.examples())["greedy"]
+    if not max(greedy["accuracy"], greedy["f1"]) > 0:
+        fail("Each word's highest emission is that of its gold label.", expected="an accuracy of 1", actual=greedy)
+
+
 @exercise("compare_decoders", at_most=0.6)
 def test_memory(student, rng):
     """The encoder is given at most `batch_size` sentences at once"""
