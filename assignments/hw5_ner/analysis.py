@@ -1,4 +1,4 @@
-# Generated from solutions/hw5_ner/analysis.py. Make changes there. [6692c34e]
+# Generated from solutions/hw5_ner/analysis.py. Make changes there. [3ce6328d]
 """What did the CRF learn, and what does it buy? `bio`, `metrics` and `tagging` are your own earlier modules."""
 
 import torch
@@ -29,7 +29,7 @@ def compare_decoders(
 
     The tagger may arrive in training mode, and must be run in evaluation mode. To limit memory,
     give its encoder at most `batch_size` sentences at once; no result depends on that number.
-    There are up to 300 examples, of up to 300 words. They and the weights are left as they were.
+    The weights and examples are left as they were. Tests have up to 300 sentences of up to 300 words.
 
     Example: for the one sentence and the tagger of CRFTagger's example, with gold tags [1, 2],
     "greedy" and "viterbi" have {"accuracy": 0.5, "f1": 0.0, "invalid": 1}, and "constrained"

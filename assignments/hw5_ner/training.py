@@ -1,4 +1,4 @@
-# Generated from solutions/hw5_ner/training.py. Make changes there. [deb21401]
+# Generated from solutions/hw5_ner/training.py. Make changes there. [575373d9]
 """The training loop."""
 
 import random
@@ -21,8 +21,8 @@ def train(
     """Train `model` in place, and return the mean loss per sentence of each epoch.
 
     `model(inputs, tags, mask)` gives a batch's loss, averaged over its sentences. The tests pass
-    a `toy.Recorder`, and also a tagger from your `build_tagger`. There are 1 to 400 examples,
-    and 1 to 20 epochs.
+    a `toy.Recorder`, and also a tagger from your `build_tagger`. There is at least one example
+    and one epoch, and the tests have up to 400 examples and 20 epochs.
 
     - One `torch.optim.Adam` serves the whole run. It has all of the model's parameters, the
       learning rate `lr`, and otherwise its default settings. There is no clipping or schedule.
