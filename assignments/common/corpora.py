@@ -15,8 +15,13 @@ from synthetic import Sentence, ner_sentences, pos_sentences
 
 HOST = "https://raw.githubusercontent.com"
 MAX_MEGABYTES = 50
+SYNTHETIC_SENTENCES = 1000  # for training
+UNTYPED = "ENTITY"  # the type of every entity in a file of plain B, I and O
 
+_TEST_SEEDS = 10**6  # Synthetic test sentences come from seeds that no training or dev sentence uses.
 _ENTITY_LABEL = re.compile(r"O|[BIESLU]-.+", re.IGNORECASE)
+_PLAIN_LABEL = re.compile(r"[OBIESLU]", re.IGNORECASE)
+_SEVERAL_LABELS = re.compile(r"(O|[BIESLU]-.+)([,;|].+|[\s/+&#][BIESLU]-.+)", re.IGNORECASE)
 _FORMAT = "A line holds a word and then its tag, with a tab between; a title or comment starts with '# '."
 _KINDS = {"ner": "label such as O, B-PER or I-PER", "pos": "tag like those of the other lines"}
 _WORD_HEADINGS = {"word", "words", "token", "tokens", "form", "text"}
@@ -83,6 +88,13 @@ SOURCES = {
 }
 
 
+def count(text: str) -> int:
+    """The type of an option that counts seeds, epochs or sentences."""
+    if not text.isdecimal() or not 1 <= int(text) <= 100_000:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from 1 to 100000")
+    return int(text)
+
+
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Add the options that `from_arguments` reads."""
     parser.add_argument(
@@ -91,12 +103,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help=f"synthetic (the default), {', '.join(SOURCES)}, or a CoNLL file of your own",
     )
     parser.add_argument("--folder", type=Path, help="read the named corpus from this folder instead of downloading it")
+    parser.add_argument(
+        "--sentences", type=count, help=f"how many synthetic sentences to train on (default: {SYNTHETIC_SENTENCES})"
+    )
 
 
 def from_arguments(args: argparse.Namespace, task: str, seed: int = 0) -> Corpus:
     """Load the data that the command line asks for, or exit with one line that says why not."""
     try:
-        corpus = load(args.data, task, args.folder, seed)
+        corpus = load(args.data, task, args.folder, seed, args.sentences)
     except (DataError, OSError) as error:
         raise SystemExit(str(error)) from None
     if args.data in SOURCES:
@@ -104,11 +119,20 @@ def from_arguments(args: argparse.Namespace, task: str, seed: int = 0) -> Corpus
     return corpus
 
 
-def load(data: str, task: str, folder: Path | None = None, seed: int = 0) -> Corpus:
+def for_each_seed(args: argparse.Namespace, task: str, seeds: int) -> list[Corpus]:
+    """One corpus for each seed. Synthetic data is drawn anew for each, and real data is read once and repeated."""
+    if args.data == "synthetic":
+        return [from_arguments(args, task, seed) for seed in range(seeds)]
+    return [from_arguments(args, task)] * seeds
+
+
+def load(data: str, task: str, folder: Path | None = None, seed: int = 0, sentences: int | None = None) -> Corpus:
     """Load "synthetic", a name in `SOURCES`, or a file. The seed affects only synthetic data.
 
     The task "ner" insists on entity labels. "pos" takes any tags, and the corpus's own `task` says which they are.
     """
+    if sentences and data != "synthetic":
+        raise DataError("--sentences goes with synthetic data. A corpus or a file is used whole.")
     if data in SOURCES:
         source = SOURCES[data]
         if task == "ner" and source.task != "ner":
@@ -119,8 +143,8 @@ def load(data: str, task: str, folder: Path | None = None, seed: int = 0) -> Cor
         raise DataError(f"--folder goes with the name of a corpus: add --data and one of {', '.join(SOURCES)}.")
     if data == "synthetic":
         draw = ner_sentences if task == "ner" else pos_sentences
-        held_out = draw(700, seed, held_out=True)
-        return Corpus(data, task, draw(1000, seed), held_out[:200], held_out[200:])
+        train = draw(sentences or SYNTHETIC_SENTENCES, seed)
+        return Corpus(data, task, train, draw(200, seed, held_out=True), draw(500, _TEST_SEEDS + seed, held_out=True))
     path = Path(data).expanduser()
     if not path.is_file():
         raise DataError(f"--data {data} is not a file, nor one of synthetic, {', '.join(SOURCES)}.")
@@ -156,7 +180,8 @@ def _divide(name: str, parts: list[list[Sentence]]) -> Corpus:
     tenth = max(1, len(train) // 10)
     while len(rest) < 2:
         train, rest = train[:-tenth], [train[-tenth:], *rest]
-    task = "ner" if _are_entity_labels([tag for sentence in train for _, tag in sentence]) else "pos"
+    tags = {tag for part in parts for sentence in part for _, tag in sentence}
+    task = "ner" if all(map(_ENTITY_LABEL.fullmatch, tags)) else "pos"
     return Corpus(name, task, train, *rest)
 
 
@@ -255,22 +280,40 @@ def _read_columns(blocks: list[dict[int, list[str]]], task: str) -> list[Sentenc
     numbered = len(columns) > 2 and sum(cell.isdigit() for cell in columns[0]) > 0.8 * len(columns[0])
     word = 1 if numbered else 0
     tag = _tag_column(columns, word, task)
-    entities = _are_entity_labels(columns[tag])
+    entities = task == "ner" or _are_typed_labels(columns[tag])
+    untyped = task == "ner" and _are_plain_labels(columns[tag])
+    label = _PLAIN_LABEL if untyped else _ENTITY_LABEL
     sentences = []
     for block in blocks:
         for number, cells in block.items():
-            if not (_ENTITY_LABEL.fullmatch(cells[tag]) if entities or task == "ner" else cells[tag]):
-                raise DataError(
-                    f"line {number} has {cells[tag][:40]!r} in column {tag + 1}, not a {_KINDS[task]}. {_FORMAT}"
-                )
+            found = f"line {number} has {cells[tag][:40]!r} in column {tag + 1}"
+            if entities and _SEVERAL_LABELS.fullmatch(cells[tag]):
+                raise DataError(f"{found}, which is several labels. A token takes one: keep the outermost entity's.")
+            if not (label.fullmatch(cells[tag]) if entities else cells[tag]):
+                raise DataError(f"{found}, not a {_KINDS[task]}. {_FORMAT}")
         tags = [cells[tag] for cells in block.values()]
+        if untyped:
+            tags = [plain if plain.upper() == "O" else f"{plain}-{UNTYPED}" for plain in tags]
         words = [cells[word] or "_" for cells in block.values()]
         sentences.append(list(zip(words, _as_bio(tags) if entities else tags)))
     return sentences
 
 
 def _are_entity_labels(cells: list[str]) -> bool:
-    return sum(bool(_ENTITY_LABEL.fullmatch(cell)) for cell in cells) > len(cells) / 2
+    return _mostly(_ENTITY_LABEL, cells) or _mostly(_PLAIN_LABEL, cells)
+
+
+def _are_typed_labels(cells: list[str]) -> bool:
+    """Tell labels such as B-PER from other tags. "O" is no evidence, since many tag sets have it."""
+    return _mostly(_ENTITY_LABEL, [cell for cell in cells if cell.upper() != "O"])
+
+
+def _are_plain_labels(cells: list[str]) -> bool:
+    return _mostly(_PLAIN_LABEL, [cell for cell in cells if cell.upper() != "O"])
+
+
+def _mostly(pattern: re.Pattern[str], cells: list[str]) -> bool:
+    return sum(bool(pattern.fullmatch(cell)) for cell in cells) > len(cells) / 2
 
 
 def _tag_column(columns: list[list[str]], word: int, task: str) -> int:

@@ -1,5 +1,6 @@
 """Progress bars, tables, plots and scores for the experiments."""
 
+import statistics
 import traceback
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
@@ -54,6 +55,39 @@ def table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -
         cells.insert(1, "-" * width)
         columns.append([cell.rjust(width) if index else cell.ljust(width) for cell in cells])
     print("", title, *("  ".join(line) for line in zip(*columns)), sep="\n")
+
+
+def spread(values: Sequence[float], form: str = ".2f") -> str:
+    """One figure from several seeds: their mean, and in brackets the lowest and the highest."""
+    mean = format(statistics.fmean(values), form)
+    return f"{mean} ({min(values):{form}} to {max(values):{form}})" if len(values) > 1 else mean
+
+
+def over_seeds(seeds: int) -> str:
+    """Say in a table's title what `spread` shows."""
+    return f"mean (lowest to highest) of {seeds} seeds" if seeds > 1 else "one run"
+
+
+def gains(measure: str, changes: Mapping[str, tuple[Sequence[float], Sequence[float]]]) -> None:
+    """Print what each change gains, given `name: (scores before, scores after)` with one score for each seed.
+
+    The two scores of a seed share their data, so their difference varies less than either of them does.
+    """
+    rows = []
+    for name, (before, after) in changes.items():
+        gaps = [new - old for old, new in zip(before, after, strict=True)]
+        rows.append([name, spread(gaps, "+.2f"), _verdict(gaps)])
+    table(f"Gains in {measure}, seed by seed", ["Change", "Points gained", "Verdict"], rows)
+
+
+def _verdict(gaps: list[float]) -> str:
+    if len(gaps) == 1:
+        return "one run cannot tell"
+    if min(gaps) > 0:
+        return "better in every seed"
+    if max(gaps) < 0:
+        return "worse in every seed"
+    return f"unclear: better in {sum(gap > 0 for gap in gaps)} of {len(gaps)}"
 
 
 def learning_curve(path: str | Path, curves: Mapping[str, tuple[Any, Any]], xlabel: str, ylabel: str) -> None:

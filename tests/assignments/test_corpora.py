@@ -89,6 +89,32 @@ def test_blank_tokens_and_tokens_with_spaces_are_kept(read):
     assert read("New York\tB-LOC\n \tO\n\tO\n") == [[("New York", "B-LOC"), ("_", "O"), ("_", "O")]]
 
 
+@pytest.mark.parametrize("form", ["{1}\t{2}", "{1} {2}", "{0}\t{1}\t{2}\t-"])
+def test_plain_b_i_and_o_are_tags_for_hw2_and_entities_of_one_type_later(read, form):
+    text = rewritten(form).replace("-PER", "").replace("-LOC", "")
+    assert read(text, "pos") == [[(word, tag[0]) for word, tag in row] for row in SENTENCES]
+    typed = [[(word, tag if tag == "O" else tag[:2] + "ENTITY") for word, tag in row] for row in SENTENCES]
+    assert read(text, "ner") == typed
+
+
+@pytest.mark.parametrize("tags", ["O O O B I", "O O O PER LOC", "o o o b i", "B B B I I", "O O O O B", "O O O O O"])
+def test_any_tags_are_kept_as_they_are_however_common_o_is(read, tags):
+    sentence = [(f"w{number}", tag) for number, tag in enumerate(tags.split())]
+    assert read("\n".join(map(" ".join, sentence)), "pos") == [sentence]
+
+
+@pytest.mark.parametrize("task", ["ner", "pos"])
+@pytest.mark.parametrize("cell", ["B-x,B-y", "B-x, I-y", "B-x|B-y", "B-x;B-y", "B-x B-y", "B-x/B-y", "O,B-x", "B-x,y"])
+def test_a_cell_with_several_labels_is_refused(read, cell, task):
+    with pytest.raises(corpora.DataError, match=r"line 8 .* several labels"):
+        read(TEXT.replace("B-LOC", cell), task)
+
+
+@pytest.mark.parametrize("kind", ["CREATIVE-WORK", "ART/MUSIC", "R&D", "WORK OF ART"])
+def test_a_type_may_have_punctuation(read, kind):
+    assert read(TEXT.replace("LOC", kind))[1][1] == ("Lima", f"B-{kind}")
+
+
 def test_conllu_keeps_only_words(read):
     assert read(CONLLU, "pos") == [[("Do", "AUX"), ("n't", "PART"), ("#", "SYM")]]
 
@@ -107,6 +133,7 @@ def test_parts_of_speech_follow_the_word_or_its_lemma(read):
         (TEXT.replace("Lima\t", "Lima\tPeru\t"), "ner", "line 8 has 3 column"),
         (TEXT.replace("B-LOC", "LOC"), "ner", "line 8 has 'LOC'"),
         (TEXT.replace("B-LOC", "B-"), "pos", "line 8 has 'B-'"),
+        (TEXT.replace("B-LOC", "B"), "ner", "line 8 has 'B'"),
         ("My first corpus\n" + TEXT, "ner", "line 1 .* comment starts with"),
         (TEXT.encode("latin-1"), "ner", "line 5 is not UTF-8"),
         (rewritten("{1} {2} {2}"), "ner", "columns 2 and 3 both"),
@@ -143,6 +170,8 @@ def test_the_default_is_synthetic(task):
     corpus = from_command(task=task)
     assert (corpus.name, corpus.task) == ("synthetic", task)
     assert [len(part) for part in (corpus.train, corpus.dev, corpus.test)] == [1000, 200, 500]
+    smaller = from_command("--sentences", 30, task=task)
+    assert (smaller.train, smaller.dev, smaller.test) == (corpus.train[:30], corpus.dev, corpus.test)
 
 
 @pytest.mark.parametrize(
@@ -152,6 +181,7 @@ def test_the_default_is_synthetic(task):
         (["--data", "ud_english_ewt"], "no entity labels"),
         (["--folder", "."], "goes with the name of a corpus"),
         (["--data", "btc", "--folder", "."], "btc.train is not in"),
+        (["--data", "btc", "--sentences", "9"], "goes with synthetic data"),
         (["--data", "joined"], "empty line after each"),
         (["--data", "spaced"], "only between sentences"),
     ],
@@ -245,6 +275,19 @@ def test_scores_are_strict():
     assert reporting.entity_f1([["B-X", "I-X"], ["B-X-"]], [["I-X", "I-X"], ["B-X-"]]) == pytest.approx(2 / 3)
     assert reporting.entity_f1([["B-X"]], [["B-X-"]]) == reporting.entity_f1([], []) == 0
     assert reporting.invalid_sequences([["B-X", "I-X"], [], ["I-X", "O", "I-X"], ["B-X", "I-Y"]]) == 2
+
+
+def test_a_gain_counts_only_if_every_seed_shows_it(capsys):
+    before = [80.0, 70.0, 75.0]
+    reporting.gains(
+        "F1", {"up": (before, [81, 73, 77]), "down": (before, [79, 69, 74]), "mixed": (before, [89, 69, 76])}
+    )
+    reporting.gains("F1", {"once": ([80.0], [90.0])})
+    lines = [" ".join(line.split()) for line in capsys.readouterr().out.splitlines()]
+    assert "up +2.00 (+1.00 to +3.00) better in every seed" in lines
+    assert "down -1.00 (-1.00 to -1.00) worse in every seed" in lines
+    assert "mixed +3.00 (-1.00 to +9.00) unclear: better in 2 of 3" in lines
+    assert "once +10.00 one run cannot tell" in lines
 
 
 def test_tables_and_plots(tmp_path, capsys):
