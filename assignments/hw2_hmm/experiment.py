@@ -14,10 +14,9 @@ from unknown import fit_class_hmm, word_classes
 
 Tagger = Callable[[list[str]], list[str]]
 
-ALPHA = 0.1
-CLASS_ALPHA = 0.001  # The classes now speak for unseen words, so far less smoothing is needed.
+ALPHAS = (1.0, 0.1, 0.01, 0.001)  # Each HMM gets the smoothing that suits it best on the dev sentences.
+DEV_SENTENCES = 500  # the most that are used, for speed
 CURVE_SHARES = (0.03, 0.1, 0.3, 1.0)
-CURVE_SENTENCES = 500
 
 
 def back_off(hmm: HMM, word: str) -> str:
@@ -25,14 +24,26 @@ def back_off(hmm: HMM, word: str) -> str:
     return next((name for name in (word, *word_classes(word)) if name in hmm.word_index), UNK)
 
 
-def train_taggers(train: list[Sentence]) -> dict[str, Tagger]:
+def train_baseline(train: list[Sentence]) -> Tagger:
     commonest = most_frequent_tags(train)
-    plain, classed = fit_hmm(train, ALPHA), fit_class_hmm(train, CLASS_ALPHA)
-    return {
-        "most frequent tag": lambda words: [commonest.get(word, commonest[UNK]) for word in words],
-        "HMM": lambda words: viterbi(plain, words)[0],
-        "HMM with classes": lambda words: viterbi(classed, [back_off(classed, word) for word in words])[0],
-    }
+    return lambda words: [commonest.get(word, commonest[UNK]) for word in words]
+
+
+def train_plain(train: list[Sentence], alpha: float) -> Tagger:
+    hmm = fit_hmm(train, alpha)
+    return lambda words: viterbi(hmm, words)[0]
+
+
+def train_classed(train: list[Sentence], alpha: float) -> Tagger:
+    hmm = fit_class_hmm(train, alpha)
+    return lambda words: viterbi(hmm, [back_off(hmm, word) for word in words])[0]
+
+
+HMMS = {"HMM": train_plain, "HMM with classes": train_classed}
+
+
+def train_taggers(train: list[Sentence], alphas: dict[str, float]) -> dict[str, Tagger]:
+    return {"most frequent tag": train_baseline(train)} | {name: HMMS[name](train, alphas[name]) for name in HMMS}
 
 
 def words_of(sentence: Sentence) -> list[str]:
@@ -45,38 +56,70 @@ def accuracy(sentences: list[Sentence], predicted: list[list[str]]) -> float:
     return float(accuracy_score([[tag for _, tag in sentence] for sentence in sentences], predicted))
 
 
-def score_taggers(corpus: corpora.Corpus, taggers: dict[str, Tagger]) -> None:
-    entities = corpus.task == "ner"
-    gold = [[tag for _, tag in sentence] for sentence in corpus.test]
-    rows = []
-    for name, tagger in taggers.items():
-        predicted = [list(tagger(words_of(sentence))) for sentence in reporting.progress(corpus.test, name)]
-        shares = [accuracy(corpus.test, predicted), *split_accuracy(corpus.train, corpus.test, predicted)]
-        row = [name, *(f"{100 * share:.2f}" for share in shares)]
-        if entities:
-            row += [f"{100 * reporting.entity_f1(gold, predicted):.2f}", str(reporting.invalid_sequences(predicted))]
-        rows.append(row)
-    header = ["tagger", "accuracy", "known words", "unseen words", *(["entity F1", "invalid"] if entities else [])]
-    reporting.table(f"{corpus.name}: {len(corpus.test)} test sentences, scores in percent", header, rows)
+def shuffled(sentences: list[Sentence]) -> list[Sentence]:
+    return [sentences[i] for i in np.random.default_rng(0).permutation(len(sentences))]
 
 
-def plot_learning_curve(corpus: corpora.Corpus, path: Path) -> None:
+def dev_accuracy(tagger: Tagger, corpus: corpora.Corpus) -> float:
+    dev = shuffled(corpus.dev)[:DEV_SENTENCES]
+    return 100 * accuracy(dev, [tagger(words_of(sentence)) for sentence in dev])
+
+
+def choose_alphas(corpus: corpora.Corpus) -> dict[str, float]:
+    scores = {
+        name: [dev_accuracy(train(corpus.train, alpha), corpus) for alpha in reporting.progress(ALPHAS, "smoothing")]
+        for name, train in HMMS.items()
+    }
+    alphas = {name: ALPHAS[int(np.argmax(row))] for name, row in scores.items()}
+    rows = [[f"for the {name}", *row, f"{alphas[name]:g}"] for name, row in scores.items()]
+    reporting.table("Smoothing: dev accuracy in percent", ["alpha", *(f"{a:g}" for a in ALPHAS), "chosen"], rows)
+    return alphas
+
+
+def score(tagger: Tagger, corpus: corpora.Corpus) -> dict[str, float]:
+    predicted = [list(tagger(words_of(sentence))) for sentence in reporting.progress(corpus.test, "tagging")]
+    known, unseen = split_accuracy(corpus.train, corpus.test, predicted)
+    shares = {"accuracy": accuracy(corpus.test, predicted), "known words": known, "unseen words": unseen}
+    scores = {measure: 100 * float(share) for measure, share in shares.items()}
+    if corpus.task == "ner":
+        gold = [[tag for _, tag in sentence] for sentence in corpus.test]
+        scores["strict entity F1"] = 100 * reporting.entity_f1(gold, predicted)
+        scores["invalid"] = reporting.invalid_sequences(predicted)
+    return scores
+
+
+def compare_taggers(data: list[corpora.Corpus], alphas: dict[str, float]) -> None:
+    results: dict[str, dict[str, list[float]]] = {}  # for each tagger and measure, a figure from each corpus
+    for corpus in data:
+        for name, tagger in train_taggers(corpus.train, alphas).items():
+            for measure, figure in score(tagger, corpus).items():
+                results.setdefault(name, {}).setdefault(measure, []).append(figure)
+    rows = [
+        [name, *(reporting.spread(values, ".0f" if key == "invalid" else ".2f") for key, values in scores.items())]
+        for name, scores in results.items()
+    ]
+    title = f"{corpus.name}: {len(corpus.test)} test sentences, in percent, {reporting.over_seeds(len(data))}"
+    reporting.table(title, ["tagger", *results["HMM"]], rows)
+    if len(data) > 1:
+        baseline, plain, classed = (scores["accuracy"] for scores in results.values())
+        reporting.gains("accuracy", {"using the HMM": (baseline, plain), "adding word classes": (plain, classed)})
+
+
+def plot_learning_curve(corpus: corpora.Corpus, alphas: dict[str, float], path: Path) -> None:
     """Accuracy on some development sentences, as the training set grows."""
-    rng = np.random.default_rng(0)
-    train, dev = ([part[i] for i in rng.permutation(len(part))] for part in (corpus.train, corpus.dev))
-    dev = dev[:CURVE_SENTENCES]
+    train = shuffled(corpus.train)
     sizes = sorted({max(1, round(share * len(train))) for share in CURVE_SHARES})
     scores: dict[str, list[float]] = {}
     for size in reporting.progress(sizes, "learning curve"):
-        for name, tagger in train_taggers(train[:size]).items():
-            scores.setdefault(name, []).append(100 * accuracy(dev, [tagger(words_of(sentence)) for sentence in dev]))
+        for name, tagger in train_taggers(train[:size], alphas).items():
+            scores.setdefault(name, []).append(dev_accuracy(tagger, corpus))
     curves = {name: (sizes, values) for name, values in scores.items()}
     reporting.learning_curve(path, curves, "training sentences", "development accuracy (%)")
 
 
-def show_model(corpus: corpora.Corpus, out: Path) -> None:
+def show_model(corpus: corpora.Corpus, alpha: float, out: Path) -> None:
     """The plain HMM as a language model, its transitions, and the trellis of one sentence."""
-    hmm = fit_hmm(corpus.train, ALPHA)
+    hmm = fit_hmm(corpus.train, alpha)
     text = [words_of(sentence) for sentence in corpus.test]
     print(f"\nTest perplexity of the HMM: {perplexity(hmm, text):.1f}, with {len(hmm.words)} words to choose from.")
     print("\nSentences that it makes up:")
@@ -97,12 +140,15 @@ def show_model(corpus: corpora.Corpus, out: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     corpora.add_arguments(parser)
+    parser.add_argument("--seeds", type=corpora.count, default=3, help="draws of synthetic data (default: 3)")
     parser.add_argument("--out", type=Path, default=Path("results"), help="the folder for plots (default: results)")
     args = parser.parse_args()
-    corpus = corpora.from_arguments(args, "pos")
-    score_taggers(corpus, train_taggers(corpus.train))
-    show_model(corpus, args.out)
-    plot_learning_curve(corpus, args.out / "learning_curve.png")
+    # Counting involves no chance, so on real data every seed would give the same figures.
+    data = corpora.for_each_seed(args, "pos", args.seeds if args.data == "synthetic" else 1)
+    alphas = choose_alphas(data[0])
+    compare_taggers(data, alphas)
+    show_model(data[0], alphas["HMM"], args.out)
+    plot_learning_curve(data[0], alphas, args.out / "learning_curve.png")
     print(f"\nThe plots are in {args.out}.")
 
 

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 import corpora
 import pieces
@@ -19,8 +20,18 @@ from torch.nn.utils.rnn import pad_sequence
 from window import EDGE, UNKNOWN, LogLinearTagger, count_invalid, spelling_features, window_features
 
 RATE = 0.1  # of the window tagger, for each token
+LESSON = """
+TinyBertNER is not pretrained. The window tagger is told which words are neighbours, while a Transformer must learn
+even that from its training sentences, and a small set teaches it poorly. So expect it to lose on the default data,
+even when your code is right. To see what more data does, run: python experiment.py --sentences 8000"""
 Tagger = Callable[[list[str]], list[int]]  # from words to label ids
 Examples = list[tuple[list[str], list[int]]]
+
+
+class Scores(NamedTuple):
+    accuracy: float
+    f1: float
+    invalid: int
 
 
 def train_window(examples: Examples, num_labels: int, epochs: int, spelling: bool) -> Iterator[Tagger]:
@@ -85,7 +96,7 @@ def train_bert(examples: Examples, num_labels: int, epochs: int) -> Iterator[Tag
 
 
 def evaluate(tagger: Tagger, sentences: list[Sentence], names: list[str]) -> tuple[list[list[str]], float]:
-    """Return the predicted labels and their entity F1, in percent."""
+    """Return the predicted labels and their strict entity F1, in percent."""
     predicted = [[names[label] for label in tagger([word for word, _ in sentence])] for sentence in sentences]
     return predicted, 100 * reporting.entity_f1([[tag for _, tag in sentence] for sentence in sentences], predicted)
 
@@ -98,50 +109,75 @@ def show_invalid(name: str, sentences: list[Sentence], predicted: list[list[str]
         reporting.table(f"The shortest invalid output of: {name}", ["word", "gold", "predicted"], rows)
 
 
+def plot_confusion(name: str, sentences: list[Sentence], predicted: list[list[str]], out: Path) -> None:
+    gold = [tag for sentence in sentences for _, tag in sentence]
+    pairs, totals = Counter(zip(gold, (label for labels in predicted for label in labels))), Counter(gold)
+    names = in_order({label for pair in pairs for label in pair})
+    matrix = [[100 * pairs[row, column] / max(totals[row], 1) for column in names] for row in names]
+    path = out / f"confusion_{name.replace(',', '').replace(' ', '_').lower()}.png"
+    reporting.heat_map(path, matrix, names, names, f"{name}: % of each gold label", "predicted", "gold")
+
+
+def in_order(labels: set[str]) -> list[str]:
+    return sorted(labels, key=lambda label: (label[2:], label))
+
+
+def run_once(corpus: corpora.Corpus, epochs: int, seed: int, out: Path | None) -> dict[str, Scores]:
+    """Train and test the three taggers. Given `out`, also show their invalid outputs and draw the plots."""
+    random.seed(seed)
+    torch.manual_seed(seed)
+    names = in_order({tag for sentence in corpus.train + corpus.dev + corpus.test for _, tag in sentence})
+    examples = [([word for word, _ in s], [names.index(tag) for _, tag in s]) for s in corpus.train]
+    trainers = {
+        "window": train_window(examples, len(names), epochs, spelling=False),
+        "window and spelling": train_window(examples, len(names), epochs, spelling=True),
+        "TinyBertNER, greedy": train_bert(examples, len(names), epochs),
+    }
+    curves, results = {}, {}
+    for name, trainer in trainers.items():
+        dev_f1 = []
+        for _, tagger in zip(reporting.progress(range(epochs), f"seed {seed}, {name}"), trainer):
+            if out:
+                dev_f1.append(evaluate(tagger, corpus.dev, names)[1])
+        predicted, f1 = evaluate(tagger, corpus.test, names)
+        right = [tag == label for s, labels in zip(corpus.test, predicted) for (_, tag), label in zip(s, labels)]
+        results[name] = Scores(100 * sum(right) / len(right), f1, count_invalid(predicted))
+        if out:
+            curves[name] = range(1, epochs + 1), dev_f1
+            show_invalid(name, corpus.test, predicted)
+            plot_confusion(name, corpus.test, predicted, out)
+    if out:
+        reporting.learning_curve(out / "learning_curve.png", curves, "epoch", "strict entity F1 on dev (%)")
+    return results
+
+
+def report(runs: list[dict[str, Scores]], corpus: corpora.Corpus) -> None:
+    rows = []
+    for name in runs[0]:
+        accuracy, f1, invalid = zip(*(run[name] for run in runs))
+        rows.append([name, reporting.spread(accuracy), reporting.spread(f1), reporting.spread(invalid, ".0f")])
+    title = f"{corpus.name}: {len(corpus.test)} test sentences, {reporting.over_seeds(len(runs))}"
+    reporting.table(title, ["tagger", "token accuracy", "strict entity F1", "invalid sequences"], rows)
+    window, spelling, bert = ([run[name].f1 for run in runs] for name in runs[0])
+    changes = {"adding spelling": (window, spelling), "from window and spelling to TinyBertNER": (spelling, bert)}
+    reporting.gains("strict entity F1", changes)
+    if sum(bert) < sum(spelling):
+        print(LESSON)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     corpora.add_arguments(parser)
-    parser.add_argument("--epochs", type=int, default=8, help="passes over the training data (default: 8)")
+    parser.add_argument("--epochs", type=corpora.count, default=8, help="passes over the training data (default: 8)")
+    parser.add_argument("--seeds", type=corpora.count, default=3, help="how often to repeat it all (default: 3)")
     parser.add_argument("--out", type=Path, default=Path("results"), help="folder for the plots (default: results)")
     args = parser.parse_args()
-    if args.epochs < 1:
-        parser.error("--epochs must be at least 1")
-    corpus = corpora.from_arguments(args, "ner")
+    data = corpora.for_each_seed(args, "ner", args.seeds)
     args.out.mkdir(parents=True, exist_ok=True)
-    random.seed(0)
-    torch.manual_seed(0)
     torch.set_num_threads(1)  # More threads only slow down a model this small.
-
-    tags = {tag for part in (corpus.train, corpus.dev, corpus.test) for sentence in part for _, tag in sentence}
-    names = sorted(tags, key=lambda tag: (tag[2:], tag))
-    examples = [([word for word, _ in s], [names.index(tag) for _, tag in s]) for s in corpus.train]
-    trainers = {
-        "window": train_window(examples, len(names), args.epochs, spelling=False),
-        "window and spelling": train_window(examples, len(names), args.epochs, spelling=True),
-        "TinyBertNER, greedy": train_bert(examples, len(names), args.epochs),
-    }
-    gold = [tag for sentence in corpus.test for _, tag in sentence]
-    totals = Counter(gold)
-    epochs = range(1, args.epochs + 1)
-    curves, results = {}, []
-    for name, trainer in trainers.items():
-        scores = []
-        for _, tagger in zip(reporting.progress(epochs, name), trainer):
-            scores.append(evaluate(tagger, corpus.dev, names)[1])
-        curves[name] = epochs, scores
-        predicted, f1 = evaluate(tagger, corpus.test, names)
-        pairs = Counter(zip(gold, (label for labels in predicted for label in labels)))
-        accuracy = 100 * sum(pairs[tag, tag] for tag in names) / len(gold)
-        results.append((name, accuracy, f1, count_invalid(predicted)))
-        show_invalid(name, corpus.test, predicted)
-        matrix = [[100 * pairs[row, column] / max(totals[row], 1) for column in names] for row in names]
-        path = args.out / f"confusion_{name.replace(',', '').replace(' ', '_').lower()}.png"
-        reporting.heat_map(path, matrix, names, names, f"{name}: % of each gold label", "predicted", "gold")
-
-    header = ["tagger", "token accuracy", "entity F1", "invalid sequences"]
-    reporting.table(f"{corpus.name}: {len(corpus.test)} test sentences", header, results)
-    reporting.learning_curve(args.out / "learning_curve.png", curves, "epoch", "entity F1 on the development set")
-    print(f"\nThe plots are in {args.out}")
+    runs = [run_once(corpus, args.epochs, seed, None if seed else args.out) for seed, corpus in enumerate(data)]
+    report(runs, data[0])
+    print(f"\nThe plots, of the first seed, are in {args.out}")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """The hw3 experiment, run as a student runs it, on the reference solutions."""
 
 import os
+import re
 import runpy
 import subprocess
 import sys
@@ -15,15 +16,18 @@ HANDOUT = ROOT / "assignments" / "hw3_emissions"
 def test_experiment_learns_a_small_file_and_draws_its_plots(tmp_path):
     sentence = "Ada B-PER\nLovelace I-PER\nleft O\nOslo B-LOC\n"
     data = tmp_path / "own.conll"
-    data.write_text("\n".join([sentence] * 198 + [sentence * 40] * 2))  # The last two need two rows each.
+    data.write_text("\n".join([sentence] * 98 + [sentence * 40] * 2))  # The last two need two rows each.
     script = tmp_path / "experiment.py"  # Away from the stubs, which would hide the reference.
     script.write_bytes((HANDOUT / "experiment.py").read_bytes())
     path = [ROOT / "solutions" / "hw3_emissions", HANDOUT, ROOT / "assignments" / "common"]
     env = os.environ | {"PYTHONPATH": os.pathsep.join(map(str, path)), "OMP_NUM_THREADS": "1"}
-    command = [sys.executable, "-B", script, "--data", data, "--epochs", "2"]
+    command = [sys.executable, "-B", script, "--data", data, "--epochs", "2", "--seeds", "2"]
     done = subprocess.run(command, cwd=tmp_path, env=env, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
-    rows = [line.rsplit(maxsplit=3) for line in done.stdout.splitlines() if line.startswith(("window", "TinyBertNER"))]
+    assert "strict entity F1" in done.stdout
+    assert re.search(r"to TinyBertNER +\S+ \(\S+ to \S+\)", done.stdout)
+    means = re.sub(r" \(.*?\)", "", done.stdout)
+    rows = [line.rsplit(maxsplit=3) for line in means.splitlines() if line.startswith(("window", "TinyBertNER,"))]
     assert [row[0] for row in rows] == ["window", "window and spelling", "TinyBertNER, greedy"]
     assert all(float(f1) > 90 for _, _, f1, _ in rows)
     assert len(list((tmp_path / "results").glob("*.png"))) == 4
