@@ -1,12 +1,13 @@
 """Given, for the experiment: what the CRF and its constraints add to greedy decoding."""
 
-import statistics
 from pathlib import Path
 
 from analysis import forbidden_transitions
 from corpora import Corpus
+from error_analysis import write_page
 from fitting import Fitted, Trainer
-from reporting import heat_map, learning_curve, table
+from reporting import gains, heat_map, learning_curve, over_seeds, spread, table
+from saving import save
 
 ROWS = [
     ("without CRF", "greedy"),
@@ -15,33 +16,41 @@ ROWS = [
     ("with CRF", "viterbi"),
     ("with CRF", "constrained"),
 ]
+CHANGES = {  # the row before and the row after
+    "constraints alone": (ROWS[0], ROWS[1]),
+    "CRF alone": (ROWS[0], ROWS[3]),
+    "constraints on top of the CRF": (ROWS[3], ROWS[4]),
+    "CRF on top of the constraints": (ROWS[1], ROWS[4]),
+}
 
 
 def study(runs: list[tuple[Trainer, Corpus]], out: Path) -> None:
-    """Train with and without the CRF in each run. Tables give means over the runs; plots show the first."""
+    """Train with and without the CRF in each run. Tables cover all runs; the files in `out` come from the first."""
     results = []
     for trainer, corpus in runs:
         models = {name: trainer.fit(corpus.train, corpus.dev, name == "with CRF") for name in dict(ROWS)}
         results.append({name: fitted.scores(corpus.test) for name, fitted in models.items()})
         if len(results) == 1:
+            save(out / "tagger.pt", models["with CRF"], corpus.name)
+            write_page(out / "errors.html", models["with CRF"], corpus, trainer.encoder.name)
             plot(models, out)
 
-    rows = []
-    for name, decoder in ROWS:
-        accuracy, f1, invalid = (
-            [float(r[name][decoder][key]) for r in results] for key in ("accuracy", "f1", "invalid")
-        )
-        spread = f" ({100 * min(f1):.2f} to {100 * max(f1):.2f})" if len(runs) > 1 else ""
-        means = [statistics.fmean(values) for values in (accuracy, f1, invalid)]
-        rows.append([name, decoder, 100 * means[0], f"{100 * means[1]:.2f}{spread}", f"{means[2]:.1f}"])
-    title = f"{trainer.encoder.name} on {len(corpus.test)} test sentences of {corpus.name}, {len(runs)} seed(s)"
-    table(title, ["Trained", "Decoder", "Token accuracy %", "Entity F1 %", "Invalid sequences"], rows)
+    def figures(row: tuple[str, str], key: str, scale: int = 100) -> list[float]:
+        name, decoder = row
+        return [scale * float(result[name][decoder][key]) for result in results]
+
+    rows = [
+        [*row, spread(figures(row, "accuracy")), spread(figures(row, "f1")), spread(figures(row, "invalid", 1), ".1f")]
+        for row in ROWS
+    ]
+    title = f"{trainer.encoder.name} on {len(corpus.test)} test sentences of {corpus.name}, {over_seeds(len(runs))}"
+    table(title, ["Trained", "Decoder", "Token accuracy %", "Strict entity F1 %", "Invalid sequences"], rows)
+    gains("strict entity F1", {name: (figures(old, "f1"), figures(new, "f1")) for name, (old, new) in CHANGES.items()})
 
 
 def plot(models: dict[str, Fitted], out: Path) -> None:
-    legend = {"without CRF": "without CRF, greedy", "with CRF": "with CRF, constrained"}
-    curves = {legend[name]: (range(1, len(m.dev_f1) + 1), [100 * f1 for f1 in m.dev_f1]) for name, m in models.items()}
-    learning_curve(out / "learning_curve.png", curves, "Epoch", "Entity F1 on dev (%)")
+    curves = {name: (range(1, len(m.dev_f1) + 1), [100 * f1 for f1 in m.dev_f1]) for name, m in models.items()}
+    learning_curve(out / "learning_curve.png", curves, "Epoch", "Strict entity F1 on dev, constrained (%)")
 
     tagger = models["with CRF"].tagger
     labels, transitions = tagger.labels, tagger.crf.transitions.detach()
@@ -49,4 +58,4 @@ def plot(models: dict[str, Fitted], out: Path) -> None:
     marked = [(labels.index(before), labels.index(after)) for before, after, _ in steps]
     title = "Learned transitions; BIO forbids the framed ones"
     heat_map(out / "transitions.png", transitions, labels, labels, title, "To", "From", marked)
-    table("The forbidden steps that the CRF objects to least", ["From", "To", "Score"], steps[:5])
+    table("The forbidden steps that the CRF objects to least, in the first seed", ["From", "To", "Score"], steps[:5])

@@ -1,64 +1,66 @@
 """Train your tagger and see what the CRF adds, or how far a few labels go. Your earlier modules must be beside this."""
 
 import argparse
-import tomllib
 from pathlib import Path
 
 import corpora
 import reporting
+from earlier_work import require_earlier_work
 
 MAX_TYPES = 50
-
-
-def count(text: str) -> int:
-    if not text.isdecimal() or not 1 <= int(text) <= 1000:
-        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from 1 to 1000")
-    return int(text)
+MAX_TAGS = 2 * MAX_TYPES + 1
+RESULTS = Path("results")
 
 
 def read_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
         "--study",
-        choices=["decoders", "labels"],
+        choices=["decoders", "labels", "pos"],
         default="decoders",
-        help="decoders (the default): greedy against Viterbi; labels: weak supervision and active learning",
+        help="decoders (the default): greedy against Viterbi, and a tagger to keep; "
+        "labels: weak supervision and active learning; pos: parts of speech with your CRF",
     )
     corpora.add_arguments(parser)
     parser.add_argument("--encoder", help="the name or folder of a pretrained encoder, to use in place of TinyBertNER")
     parser.add_argument("--bfloat16", action="store_true", help="run that encoder in bfloat16: faster on recent CPUs")
-    parser.add_argument("--epochs", type=count, default=10, help="passes over the training data (default: 10)")
-    parser.add_argument("--seeds", type=count, default=1, help="average over this many seeds (default: 1)")
-    parser.add_argument("--out", type=Path, default=Path("results"), help="the folder for plots (default: results)")
+    parser.add_argument("--epochs", type=corpora.count, default=10, help="passes over the training data (default: 10)")
+    parser.add_argument("--seeds", type=corpora.count, default=3, help="how often to repeat the study (default: 3)")
+    parser.add_argument("--out", type=Path, default=RESULTS, help="the folder for what it saves (default: results)")
     args = parser.parse_args()
     if args.bfloat16 and args.encoder is None:
         parser.error("--bfloat16 goes with --encoder")
+    if args.study == "pos" and args.encoder is not None:
+        parser.error("--study pos uses no encoder")
     return args
 
 
-def load(args: argparse.Namespace, seed: int) -> corpora.Corpus:
-    corpus = corpora.from_arguments(args, "ner", seed)
-    splits = (corpora.split_long(split) for split in (corpus.train, corpus.dev, corpus.test))
-    return corpora.Corpus(corpus.name, corpus.task, *splits)
+def sentences_of(data: list[corpora.Corpus]) -> list[corpora.Sentence]:
+    return [sentence for corpus in data for sentence in corpus.train + corpus.dev + corpus.test]
 
 
-def main() -> None:
-    args = read_arguments()
-    # Look for the files themselves: an import could find a stand-in, or a library with the same name.
-    here = Path(__file__).parent
-    earlier = tomllib.loads((here / "assignment.toml").read_text("utf-8"))["earlier"]
-    if absent := [f"{name}.py from {hw}" for name, hw in earlier.items() if not (here / f"{name}.py").exists()]:
-        raise SystemExit(f"The experiment needs your earlier work in this folder: copy {', '.join(absent)}.")
+# The studies bring in your modules, so they are imported where `reporting.run` can explain a missing one.
+def study_parts_of_speech(args: argparse.Namespace) -> None:
+    from pos_study import study
 
-    synthetic = args.data == "synthetic"  # Then each seed draws its own data too.
-    data = [load(args, seed) for seed in range(args.seeds)] if synthetic else [load(args, 0)] * args.seeds
-    sentences = [s for corpus in (data if synthetic else data[:1]) for s in corpus.train + corpus.dev + corpus.test]
+    data = corpora.for_each_seed(args, "pos", args.seeds)
+    tags = {tag for sentence in sentences_of(data) for _, tag in sentence}
+    if len(tags) > MAX_TAGS:
+        raise SystemExit(f"{data[0].name} has {len(tags)} tags. The experiment takes up to {MAX_TAGS}.")
+    study(data, args.epochs)
+
+
+def study_entities(args: argparse.Namespace) -> None:
+    data = [
+        corpora.Corpus(corpus.name, corpus.task, *map(corpora.split_long, (corpus.train, corpus.dev, corpus.test)))
+        for corpus in corpora.for_each_seed(args, "ner", args.seeds)
+    ]
+    sentences = sentences_of(data)
     types = {tag[2:] for sentence in sentences for _, tag in sentence if tag != "O"}
     if not 1 <= len(types) <= MAX_TYPES:
         raise SystemExit(f"{data[0].name} has {len(types)} entity types. The experiment needs 1 to {MAX_TYPES}.")
     args.out.mkdir(parents=True, exist_ok=True)
 
-    # These bring in your modules, so they are imported where `reporting.run` can explain a missing one.
     from bio import label_list
     from fitting import Encoder, Tiny, Trainer
     from pretrained import Pretrained
@@ -71,7 +73,20 @@ def main() -> None:
     labels = label_list(sorted(types))
     encoder: Encoder = Tiny() if args.encoder is None else Pretrained(args.encoder, sentences, args.bfloat16)
     study([(Trainer(encoder, labels, args.epochs, seed), corpus) for seed, corpus in enumerate(data)], args.out)
-    print(f"\nPlots are in {args.out}.")
+    print(f"\nThe plots are in {args.out}.")
+    if args.study == "decoders":
+        model = "" if args.out == RESULTS else f' --model "{args.out}"'
+        print(f"Open {args.out / 'errors.html'} to see where the first seed's tagger goes wrong.")
+        print(f'It is saved as {args.out / "tagger.pt"}. Try: python tag.py "Maria Chen flew to Lagos."{model}')
+
+
+def main() -> None:
+    args = read_arguments()
+    require_earlier_work()
+    if args.study == "pos":
+        study_parts_of_speech(args)
+    else:
+        study_entities(args)
 
 
 if __name__ == "__main__":

@@ -3,7 +3,8 @@
 import copy
 import math
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -13,12 +14,13 @@ from synthetic import Sentence
 from tagger import CRFTagger, build_tagger
 from tagging import masked_loss
 from torch import Tensor, nn
-from torch.nn.utils import parametrize
+from torch.optim.optimizer import register_optimizer_step_pre_hook
 from tqdm import tqdm
 from training import train
 
 BATCH_SIZE = 32
 TRANSITION_LR = 0.05
+WORD_DROPOUT = 0.1
 Reader = Callable[[list[str]], Tensor]  # from the words of a sentence to a tagger's inputs
 
 
@@ -32,6 +34,29 @@ class Encoder(Protocol):
         """Return an untrained tagger for these training sentences, and the means to make its inputs."""
 
 
+class Vocabulary:
+    """Numbers words. Id 0 is padding, and the words that it lacks share two ids: one without a capital, one with."""
+
+    def __init__(self, words: list[str]) -> None:
+        self.words = words
+        self.ids = {word: n for n, word in enumerate(words, start=3)}
+        self.if_unknown = torch.tensor([0, 1, 2, *map(self.unknown, words)])  # for each id, what hides its word
+
+    @staticmethod
+    def unknown(word: str) -> int:
+        return 2 if word[0].isupper() else 1
+
+    def __len__(self) -> int:
+        return len(self.if_unknown)
+
+    def __call__(self, words: list[str]) -> Tensor:
+        return torch.tensor([self.ids.get(word) or self.unknown(word) for word in words])
+
+    def hide_some(self, ids: Tensor) -> Tensor:
+        """Make some words of a training batch unknown, so that the tagger learns what to do with new ones."""
+        return torch.where(torch.rand(ids.shape) < WORD_DROPOUT, self.if_unknown[ids], ids)
+
+
 class Tiny:
     """Your TinyBertNER, trained from nothing."""
 
@@ -39,32 +64,48 @@ class Tiny:
     lr = 5e-3
 
     def start(self, labels: list[str], sentences: list[Sentence]) -> tuple[CRFTagger, Reader]:
-        # Id 0 is padding. Rare words share ids 1 and 2 with unseen ones, so that training learns what to do with those.
         counts = Counter(word for sentence in sentences for word, _ in sentence)
-        ids = {word: n for n, word in enumerate((word for word in counts if counts[word] > 1), start=3)}
-
-        def read(words: list[str]) -> Tensor:
-            return torch.tensor([ids.get(word, 1 if word.islower() else 2) for word in words])
-
-        return build_tagger(labels, vocab=len(ids) + 3), read
+        vocabulary = Vocabulary([word for word in counts if counts[word] > 1])
+        return build_tagger(labels, vocab=len(vocabulary)), vocabulary
 
 
-class WithoutCRF(CRFTagger):
-    """A tagger that learns each word's label on its own. Its transitions stay at 0."""
+class Objective(nn.Module):
+    """The loss that `train` lowers. Without the CRF each word's label counts on its own, and transitions stay at 0."""
+
+    def __init__(self, tagger: CRFTagger, read: Reader, crf: bool) -> None:
+        super().__init__()
+        self.tagger, self.read, self.crf = tagger, read, crf
 
     def forward(self, inputs: Tensor, tags: Tensor, mask: Tensor) -> Tensor:
-        return masked_loss(self.encoder(inputs), tags.masked_fill(~mask, -100))
+        if isinstance(self.read, Vocabulary):
+            inputs = self.read.hide_some(inputs)
+        if self.crf:
+            return self.tagger(inputs, tags, mask)
+        return masked_loss(self.tagger.encoder(inputs), tags.masked_fill(~mask, -100))
 
 
-class Scaled(nn.Module):
-    """Makes a parameter move `factor` times as far in each of Adam's steps."""
+@contextmanager
+def scheduled(transitions: Tensor, lr: float, steps: int) -> Iterator[None]:
+    """Steer the optimiser inside your `train`: its rate falls to 0 over `steps`, and transitions get a higher one.
 
-    def __init__(self, factor: float) -> None:
-        super().__init__()
-        self.factor = factor
+    An emission sums many weights and a transition is just one, so at the same rate transitions would lag behind.
+    Only the optimiser is touched, so the model can be saved and loaded like any other.
+    """
+    done = 0
 
-    def forward(self, values: Tensor) -> Tensor:
-        return self.factor * values
+    def before_step(optimiser: torch.optim.Optimizer, *_: object) -> None:
+        nonlocal done
+        if done == 0:
+            for group in optimiser.param_groups:
+                group["params"] = [weights for weights in group["params"] if weights is not transitions]
+            optimiser.add_param_group({"params": [transitions]})
+        left = 1 - done / steps
+        for group in optimiser.param_groups:
+            group["lr"] = left * (TRANSITION_LR if group is optimiser.param_groups[-1] else lr)
+        done += 1
+
+    with register_optimizer_step_pre_hook(before_step):
+        yield
 
 
 @dataclass
@@ -89,26 +130,32 @@ class Trainer:
     seed: int
 
     def fit(self, sentences: list[Sentence], dev: list[Sentence] | None = None, crf: bool = True) -> Fitted:
-        """Train a new tagger. With `dev`, keep the weights of the epoch that did best on it."""
+        """Train a new tagger. With `dev`, keep the weights of the epoch that did best on it, under the constraints."""
         torch.manual_seed(self.seed)
         tagger, read = self.encoder.start(self.labels, sentences)
-        # An emission sums many weights and a transition is just one, so at the same rate transitions would lag behind.
-        parametrize.register_parametrization(tagger.crf, "transitions", Scaled(TRANSITION_LR / self.encoder.lr))
-        fitted = Fitted(tagger if crf else WithoutCRF(tagger.encoder, self.labels), read, [])
+        fitted = Fitted(tagger, read, [])
         best: dict[str, Tensor] = {}
 
         def after_epoch() -> None:
             if dev:
-                f1 = fitted.scores(dev)["constrained" if crf else "greedy"]["f1"]
+                f1 = fitted.scores(dev)["constrained"]["f1"]
                 if f1 > max(fitted.dev_f1, default=-1):
-                    best.update(copy.deepcopy(fitted.tagger.state_dict()))
+                    best.update(copy.deepcopy(tagger.state_dict()))
                 fitted.dev_f1.append(f1)
             bar.update()
 
+        objective = Objective(tagger, read, crf)
         # A few sentences get smaller batches, and so still enough steps.
         batch_size = min(BATCH_SIZE, math.ceil(len(sentences) / 10))
-        examples = fitted.examples(sentences)
-        with tqdm(total=self.epochs, desc=f"Training on {len(sentences)} sentences", leave=False) as bar:
-            train(fitted.tagger, examples, self.epochs, batch_size, self.encoder.lr, self.seed, after_epoch)
-        fitted.tagger.load_state_dict(best, strict=False)
+        steps = self.epochs * math.ceil(len(sentences) / batch_size)
+        with (
+            tqdm(total=self.epochs, desc=f"Training on {len(sentences)} sentences", leave=False) as bar,
+            scheduled(tagger.crf.transitions, self.encoder.lr, steps),
+        ):
+            train(
+                objective, fitted.examples(sentences), self.epochs, batch_size, self.encoder.lr, self.seed, after_epoch
+            )
+        if best:
+            tagger.load_state_dict(best)
+        tagger.eval()
         return fitted

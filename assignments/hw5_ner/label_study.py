@@ -11,7 +11,7 @@ from bio import bio_decode, bio_encode
 from corpora import Corpus
 from fitting import Fitted, Trainer
 from metrics import span_f1
-from reporting import learning_curve, table
+from reporting import gains, learning_curve, over_seeds, spread, table
 from synthetic import Sentence
 from weak import cue_spans, dictionary_spans, vote
 
@@ -27,7 +27,7 @@ CUES = {
 
 
 def study(runs: list[tuple[Trainer, Corpus]], out: Path) -> None:
-    """Run both halves. Every figure is a mean over the runs."""
+    """Run both halves. Every figure is a mean over the runs, with its range."""
     results: dict[str, defaultdict[str, list[list[float]]]] = defaultdict(lambda: defaultdict(list))
     for trainer, corpus in runs:
         if len(corpus.train) < 2 * KNOWN:
@@ -35,22 +35,32 @@ def study(runs: list[tuple[Trainer, Corpus]], out: Path) -> None:
         pool = random.Random(trainer.seed).sample(corpus.train, min(POOL, len(corpus.train)))
         quality, taught = weak_supervision(trainer, pool, corpus)
         curves = {name: active_learning(trainer, pool, corpus.test, name) for name in ("random", *UNCERTAINTIES)}
-        for part, rows in (("quality", quality), ("taught", taught), ("curves", curves)):
-            for name, row in rows.items():
+        for part, found in (("quality", quality), ("taught", taught), ("curves", curves)):
+            for name, row in found.items():
                 results[part][name].append(row)
 
-    def means(part: str) -> dict[str, list[float]]:
-        return {name: [100 * statistics.fmean(cells) for cells in zip(*rows)] for name, rows in results[part].items()}
+    def columns(part: str, name: str) -> list[list[float]]:
+        """For each figure of a row, its percentage in every run."""
+        return [[100 * figure for figure in figures] for figures in zip(*results[part][name])]
 
     budgets = [WORDS_PER_ROUND * n for n in range(ROUNDS + 1)]
     for part, title, header in (
-        ("quality", "Weak labels against the pool's gold labels (%)", ["Source", "Precision", "Recall", "F1"]),
-        ("taught", "Taggers on the test sentences (%)", ["Trained on", "Entity F1"]),
-        ("curves", "Entity F1 on the test sentences (%), by words bought", ["Choice", *map(str, budgets)]),
+        ("quality", "Weak labels against the pool's gold labels", ["Source", "Precision", "Recall", "Strict F1"]),
+        ("taught", "Taggers on the test sentences", ["Trained on", "Strict entity F1"]),
     ):
-        table(title, header, [[name, *row] for name, row in means(part).items()])
-    lines = {name: (budgets, row) for name, row in means("curves").items()}
-    learning_curve(out / "active_learning.png", lines, "Labelled words bought", "Entity F1 on test (%)")
+        rows = [[name, *map(spread, columns(part, name))] for name in results[part]]
+        table(f"{title}, in percent, {over_seeds(len(runs))}", header, rows)
+    by_choice = {name: columns("curves", name) for name in results["curves"]}
+    rows = [[str(budget), *map(spread, cells)] for budget, *cells in zip(budgets, *by_choice.values())]
+    table(f"Strict entity F1 on the test sentences, {over_seeds(len(runs))}", ["Words bought", *by_choice], rows)
+
+    few, weak, _ = (columns("taught", name)[0] for name in results["taught"])
+    changes = {f"weak labels on top of {KNOWN} gold": (few, weak)}
+    for name in UNCERTAINTIES:
+        changes[f"{name} for random, at {budgets[-1]} words"] = by_choice["random"][-1], by_choice[name][-1]
+    gains("strict entity F1", changes)
+    lines = {name: (budgets, list(map(statistics.fmean, curve))) for name, curve in by_choice.items()}
+    learning_curve(out / "active_learning.png", lines, "Labelled words bought", "Mean strict entity F1 on test (%)")
 
 
 def f1_of(fitted: Fitted, test: list[Sentence]) -> float:
@@ -96,7 +106,7 @@ UNCERTAINTIES = {"least confidence": least_confidence, "token entropy": token_en
 
 
 def active_learning(trainer: Trainer, pool: list[Sentence], test: list[Sentence], choice: str) -> list[float]:
-    """Buy gold labels in rounds, training anew after each. Returns F1 before the first round and after each."""
+    """Buy gold labels in rounds, training anew after each. Returns strict F1 at the start and after each."""
     labelled, lengths, dice = list(range(KNOWN)), [len(sentence) for sentence in pool], random.Random(trainer.seed)
     fitted = trainer.fit(pool[:KNOWN])
     curve = [f1_of(fitted, test)]

@@ -1,6 +1,7 @@
 """Given, for the experiment: a frozen pretrained encoder under your alignment, head and CRF."""
 
 from collections.abc import Iterable
+from pathlib import Path
 
 import torch
 from batches import first_pieces
@@ -10,17 +11,37 @@ from reporting import progress
 from subwords import align_labels
 from synthetic import Sentence
 from tagger import CRFTagger
-from torch import Tensor
+from torch import Tensor, nn
 
 PIECES_PER_BATCH = 1024
+HIDDEN = 256
+QUARTERS = (1, 2, 3, 4)  # A word's vector joins the layers that lie so many quarters of the way up.
 Words = tuple[str, ...]
 
 
-class Head(EmissionHead):
-    """Your head, for vectors that are stored at half precision."""
+class Head(nn.Module):
+    """One hidden layer and then your head. A vector's numbers are first brought to one scale, since a few are huge."""
 
-    def forward(self, states: Tensor) -> Tensor:
-        return super().forward(states.float())
+    mean: Tensor
+    deviation: Tensor
+
+    def __init__(self, width: int, num_labels: int) -> None:
+        super().__init__()
+        self.register_buffer("mean", torch.zeros(width))
+        self.register_buffer("deviation", torch.ones(width))
+        self.hidden = nn.Sequential(nn.Dropout(0.1), nn.Linear(width, HIDDEN), nn.GELU(), nn.Dropout(0.2))
+        self.head = EmissionHead(HIDDEN, num_labels)
+
+    def calibrate(self, vectors: Tensor) -> None:
+        """Take the scale from a sample of word vectors, (N, H)."""
+        self.mean = vectors.float().mean(dim=0)
+        self.deviation = vectors.float().std(dim=0, correction=0) + 1e-3
+
+    def forward(self, vectors: Tensor) -> Tensor:
+        real = vectors.any(dim=2)  # Padding is all zeros, and passing over it halves the work.
+        states = torch.zeros(*real.shape, HIDDEN)  # (B, T, HIDDEN)
+        states[real] = self.hidden((vectors[real].float() - self.mean) / self.deviation)
+        return self.head(states)
 
 
 class Pretrained:
@@ -28,10 +49,11 @@ class Pretrained:
 
     lr = 5e-4
 
-    def __init__(self, name: str, sentences: Iterable[Sentence], bfloat16: bool = False) -> None:
+    def __init__(self, name: str, sentences: Iterable[Sentence] = (), bfloat16: bool = False) -> None:
         import transformers
 
         transformers.logging.set_verbosity_error()
+        transformers.logging.disable_progress_bar()
         try:
             self.model = transformers.AutoModel.from_pretrained(name).eval()
             self.tokenizer = transformers.AutoTokenizer.from_pretrained(name, add_prefix_space=True)
@@ -43,20 +65,35 @@ class Pretrained:
         if config.is_encoder_decoder or not (tokenizer.is_fast and tokenizer.pad_token and tokenizer.unk_token):
             raise SystemExit(f"{name} is not an encoder like BERT, with a fast tokenizer that can pad.")
         self.name = name
+        self.source = str(Path(name).resolve()) if Path(name).is_dir() else name  # good from any working folder
         self.model.to(torch.bfloat16 if bfloat16 else torch.float32)
         # Models like RoBERTa keep two of their positions for themselves.
         self.limit = min(tokenizer.model_max_length, getattr(config, "max_position_embeddings", 512) - 2)
 
-        parts = {words: self._parts(words) for words in {tuple(word for word, _ in s): None for s in sentences}}
+        self.vectors = self._read_all({tuple(word for word, _ in s): None for s in sentences})
+
+    def __call__(self, words: list[str]) -> Tensor:
+        """The (T, H) vectors of a sentence. One that was not given at the start is encoded now."""
+        key = tuple(words)
+        return self.vectors[key] if key in self.vectors else self._read_all([key])[key]
+
+    def untrained(self, labels: list[str]) -> CRFTagger:
+        return CRFTagger(Head(len(QUARTERS) * self.model.config.hidden_size, len(labels)), labels)
+
+    def start(self, labels: list[str], sentences: list[Sentence]) -> tuple[CRFTagger, Reader]:
+        tagger = self.untrained(labels)
+        sample = sentences[:: 1 + len(sentences) // 500]
+        assert isinstance(tagger.encoder, Head)
+        tagger.encoder.calibrate(torch.cat([self([word for word, _ in sentence]) for sentence in sample]))
+        return tagger, self
+
+    def _read_all(self, sentences: Iterable[Words]) -> dict[Words, Tensor]:
+        parts = {words: self._parts(words) for words in sentences}
         vectors = self._encode({part: size for found in parts.values() for part, size in found})
-        self.vectors = {
+        return {
             words: torch.cat([vectors[part] for part, _ in found]) if len(found) > 1 else vectors[found[0][0]]
             for words, found in parts.items()
         }
-
-    def start(self, labels: list[str], sentences: list[Sentence]) -> tuple[CRFTagger, Reader]:
-        width = next(iter(self.vectors.values())).shape[1]
-        return CRFTagger(Head(width, len(labels)), labels), lambda words: self.vectors[tuple(words)]
 
     def _parts(self, words: Words) -> list[tuple[Words, int]]:
         """Runs of words that fit the encoder and give every word a piece, each with its number of pieces."""
@@ -68,14 +105,14 @@ class Pretrained:
         return self._parts(words[: len(words) // 2]) + self._parts(words[len(words) // 2 :])
 
     def _encode(self, sizes: dict[Words, int]) -> dict[Words, Tensor]:
-        batches: list[list[Words]] = [[]]
+        batches: list[list[Words]] = []
         for words in sorted(sizes, key=sizes.__getitem__):  # Similar lengths waste little on padding.
-            if sizes[words] * len(batches[-1]) > PIECES_PER_BATCH:
+            if not batches or sizes[words] * len(batches[-1]) > PIECES_PER_BATCH:
                 batches.append([])
             batches[-1].append(words)
 
         vectors = {}
-        for batch in progress(batches, f"Running {self.name}"):
+        for batch in progress(batches, f"Running {self.name}") if len(batches) > 1 else batches:
             pieces = self.tokenizer(
                 [list(words) for words in batch],
                 is_split_into_words=True,
@@ -87,7 +124,7 @@ class Pretrained:
             with torch.no_grad():
                 layers = self.model(**pieces, output_hidden_states=True).hidden_states
             # The last layer is tuned to guessing masked words. Layers from all depths together tag better.
-            states = torch.cat([layers[(len(layers) - 1) * quarter // 4] for quarter in (1, 2, 3, 4)], dim=2)
+            states = torch.cat([layers[(len(layers) - 1) * quarter // 4] for quarter in QUARTERS], dim=2)
             # Any labels will mark the first pieces, and the vectors then serve for gold and weak labels alike.
             marks = [align_labels(pieces.word_ids(row), [0] * len(words)) for row, words in enumerate(batch)]
             for words, (found, _) in zip(batch, first_pieces(states.float(), torch.tensor(marks)), strict=True):

@@ -2,6 +2,8 @@
 
 import ast
 import importlib
+import itertools
+import pickle
 import re
 import shutil
 import sys
@@ -36,13 +38,33 @@ def handout(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def run(handout, monkeypatch, capsys):
-    def run(*args):
-        monkeypatch.setattr(sys, "argv", ["experiment.py", *map(str, args)])
-        importlib.import_module("reporting").run(importlib.import_module("experiment").main)
+def command(handout, monkeypatch, capsys):
+    def command(script, *args):
+        monkeypatch.setattr(sys, "argv", [f"{script}.py", *map(str, args)])
+        importlib.import_module("reporting").run(importlib.import_module(script).main)
         return capsys.readouterr().out
 
-    return run
+    return command
+
+
+@pytest.fixture
+def run(command):
+    return lambda *args: command("experiment", "--seeds", 1, *args)
+
+
+def fit(encoder=None, sentences=10, epochs=1):
+    fitting, synthetic = map(importlib.import_module, ["fitting", "synthetic"])
+    trainer = fitting.Trainer(encoder or fitting.Tiny(), synthetic.LABELS, epochs, 0)
+    return trainer.fit(synthetic.ner_sentences(sentences, 0))
+
+
+@pytest.fixture
+def saved(handout):
+    """A barely trained tagger, where tag.py looks for one."""
+    path = handout / "results" / "tagger.pt"
+    path.parent.mkdir()
+    importlib.import_module("saving").save(path, fit(sentences=2), "own.conll")
+    return path
 
 
 def write_data(count, *extra):
@@ -52,9 +74,9 @@ def write_data(count, *extra):
 
 
 def row(output, start):
-    """The numbers in the table row that starts with these words."""
+    """The numbers in the table row that starts with these words, without their ranges."""
     (line,) = re.findall("^" + " +".join(start.split()) + "  (.*)", output, re.MULTILINE)
-    return [float(cell) for cell in line.split()]
+    return [float(cell) for cell in re.sub(r"\(.*?\)", "", line).split()]
 
 
 @pytest.fixture
@@ -73,19 +95,132 @@ def small_bert(handout):
 
 
 @pytest.mark.slow
-def test_constrained_viterbi_beats_greedy_and_is_valid(run):
+def test_the_experiment_leaves_a_tagger_that_finds_entities(run, command):
     output = run("--epochs", 2)
     _, f1, invalid = row(output, "with CRF constrained")
     assert invalid == 0
     for greedy in (row(output, "with CRF greedy"), row(output, "without CRF greedy")):
         assert greedy[1] < f1
         assert greedy[2] > 0
-    assert sorted(path.name for path in Path("results").iterdir()) == ["learning_curve.png", "transitions.png"]
+    assert "Strict entity F1" in output
+    kept = {"errors.html", "learning_curve.png", "tagger.pt", "transitions.png"}
+    assert {path.name for path in Path("results").iterdir()} == kept
+
+    tagged = command("tag", "Maria flew to Lagos.")
+    assert "only synthetic text" in tagged
+    assert re.search(r"\[Maria.* PER\].* \[Lagos LOC\]\.\n +[\d.]+%  PER  Maria", tagged)
+
+
+STYLES = [
+    {},
+    {"hw5_ner": "loops", "hw4_crf": "loops", "hw3_emissions": "loops"},
+    {"hw5_ner": "tensors", "hw4_crf": "backwards", "hw3_emissions": "library"},
+]
+
+
+@pytest.mark.parametrize("styles", STYLES, ids=["reference", "loops", "tensors"])
+def test_a_saved_tagger_is_the_trained_one_in_every_style_of_solution(handout, styles):
+    for hw, style in styles.items():
+        for file in (ROOT / "solutions" / hw / "alternatives" / style).glob("*.py"):
+            if (handout / file.name).exists():
+                shutil.copy(file, handout)
+    saving, entities = map(importlib.import_module, ["saving", "entities"])
+    fitted = fit(sentences=4)
+    saving.save(handout / "tagger.pt", fitted, "synthetic")
+    words = ["Maria", "Zwibson", "flew", "to", "Lagos", "quickly"]
+    wanted = entities.find_entities(fitted.tagger, fitted.read(words))
+    assert fitted.tagger.crf.transitions.abs().max() > 0.05  # More than four steps at the encoder's rate could give.
+    for copy in (saving.load(handout / "tagger.pt"), pickle.loads(pickle.dumps(fitted))):
+        assert torch.equal(copy.tagger.crf.transitions, fitted.tagger.crf.transitions)
+        assert torch.equal(copy.tagger.encoder(copy.read(words)[None]), fitted.tagger.encoder(fitted.read(words)[None]))
+        assert entities.find_entities(copy.tagger, copy.read(words)) == wanted
+
+
+def test_confidence_is_the_share_of_the_valid_paths_that_have_the_entity(handout):
+    bio, crf, entities, tagger = map(importlib.import_module, ["bio", "crf", "entities", "tagger"])
+    labels = ["O", "B-X", "I-X", "B-Y", "I-Y"]
+    torch.manual_seed(0)
+    model, emissions = tagger.CRFTagger(torch.nn.Identity(), labels), torch.randn(4, 5)
+    torch.nn.init.normal_(model.crf.transitions)
+    emissions[range(4), [1, 2, 0, 3]] += 4
+    paths = [p for p in itertools.product(range(5), repeat=4) if bio.is_valid_sequence([labels[tag] for tag in p])]
+    shares = torch.stack([crf.crf_score(emissions, model.crf.transitions, torch.tensor(p)) for p in paths]).softmax(0)
+    spans = [bio.bio_decode([labels[tag] for tag in path]) for path in paths]
+    wanted = {span: shares[[span in found for found in spans]].sum().item() for span in [("X", 0, 2), ("Y", 3, 4)]}
+    assert entities.find_entities(model, emissions) == pytest.approx(wanted, abs=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("line", "wanted"),
+    [
+        ("Dr. O’Neil’s U.S. trip didn't cost $3.50!", ["Dr. O'Neil 's U.S. trip did n't cost $ 3.50 !"]),
+        ("@ada joined AT&T (#news). See https://a.org/b.", ["@ ada joined AT&T ( #news ) .", "See https://a.org/b ."]),
+        ("Zoe\u0308 met Jean-Luc", ["Zoe\u0308 met Jean-Luc"]),
+        ("so " * 127 + "New York", ["so " * 125 + "so", "so New York"]),
+        ("  ", []),
+    ],
+)
+def test_typed_text_is_cut_like_the_training_data(handout, line, wanted):
+    found = importlib.import_module("raw_text").sentences(line)
+    assert [" ".join(word.text for word in words) for words in found] == wanted
+
+
+def test_a_file_is_tagged_like_its_text(saved, command):
+    text = "Zoë left\x1b[2J.\n\n" + "Word " * 130
+    Path("notes.txt").write_text(text, "utf-8-sig", newline="\r\n")
+    output = command("tag", "notes.txt")
+    assert output == command("tag", text, "--model", saved.parent)
+    assert "Zoë" in output
+    assert "\x1b" not in output
+    assert "synthetic" not in output
+
+
+def test_tag_names_the_cause_when_it_cannot_run(saved, command):
+    Path("old.txt").write_text("Zoë", "latin-1")
+    Path("big.txt").write_text("a" * (10**6 + 1))
+    for text, cause in {" ": "no text", "gone.txt": "no file", "old.txt": "not UTF-8", "big.txt": "1 MB"}.items():
+        with pytest.raises(SystemExit, match=cause):
+            command("tag", text)
+
+    whole, contents = saved.read_bytes(), torch.load(saved)
+    del contents["weights"]["crf.transitions"]
+    for changed, cause in [(contents, r"changed since.*crf\.transitions"), (contents | {"format": 2}, "format 2")]:
+        torch.save(changed, saved)
+        with pytest.raises(SystemExit, match=cause):
+            command("tag", "Ada")
+    for damaged in (whole[:999], b"", b"some text", pickle.dumps(Path("code"), protocol=2)):
+        saved.write_bytes(damaged)
+        with pytest.raises(SystemExit, match="not a saved tagger"):
+            command("tag", "Ada")
+    saved.unlink()
+    with pytest.raises(SystemExit, match=r"no tagger.*experiment\.py"):
+        command("tag", "Ada")
+
+
+def test_the_error_page_sorts_each_mistake_and_shows_words_as_text(handout):
+    analysis = importlib.import_module("error_analysis")
+    gold = [("A", 0, 1), ("A", 1, 2), ("A", 2, 4), ("A", 4, 6), ("A", 6, 7)]
+    predicted = [("A", 0, 1), ("<b>", 1, 2), ("A", 2, 3), ("<b>", 5, 6), ("A", 7, 8)]
+    assert [analysis.outcome(span, predicted) for span in gold] == list(analysis.OUTCOMES)[:5]
+    sentence = analysis.Tagged(["Ada", "<script>", *"cdefgh"], gold, dict.fromkeys(predicted, 0.5))
+    assert analysis.count_outcomes([sentence]) == dict.fromkeys(analysis.OUTCOMES, 1)
+    page = analysis.page("<i>", [sentence], [[("Ada", "B-A"), ("c", "O"), ("d", "O")]])
+    assert not re.search("<(script|b|i)>", page)
+    text = " ".join(re.sub("<.*?>", " ", page).split())
+    assert "A 5 33.3 20.0 25.0" in text
+    assert "seen 1 100.0 100.0 100.0 unseen, made of known words 1 0.0 0.0 0.0 unseen, with a new word 3" in text
+
+
+def test_the_crf_on_features_tags_unseen_words(run):
+    output = run("--study", "pos", "--sentences", 150, "--epochs", 2)
+    everything, _, unseen = row(output, "test")
+    assert everything > 75
+    assert unseen > 55
 
 
 def test_scores_agree_with_seqeval(handout):
-    fitting, reporting, synthetic = map(importlib.import_module, ["fitting", "reporting", "synthetic"])
-    fitted = fitting.Trainer(fitting.Tiny(), synthetic.LABELS, 2, 0).fit(synthetic.ner_sentences(100, 0))
+    reporting, synthetic = map(importlib.import_module, ["reporting", "synthetic"])
+    fitted = fit(sentences=100, epochs=2)
     test = synthetic.ner_sentences(40, 0, held_out=True)
     scores = fitted.scores(test)["greedy"]
     paths = [fitted.tagger.encoder(ids[None])[0].argmax(1) for ids, _ in fitted.examples(test)]
@@ -98,15 +233,26 @@ def test_label_study_on_own_file_with_a_long_sentence(run):
     importlib.import_module("label_study").ROUNDS = 1
     output = run("--study", "labels", "--epochs", 1, "--data", write_data(110, [("word", "O")] * 140))
     assert row(output, "vote, at least 2")[1] < row(output, "vote, at least 1")[1]
-    curves = [row(output, choice) for choice in ("random", "least confidence", "token entropy")]
-    assert [len(curve) for curve in curves] == [2, 2, 2]
-    assert len({curve[0] for curve in curves}) == 1
+    assert len(set(row(output, "0"))) == 1  # Every choice starts from the same tagger.
+    assert len(row(output, "400")) == 3
     assert Path("results/active_learning.png").exists()
 
 
-def test_pretrained_encoder_from_a_folder(run, small_bert):
-    output = run("--encoder", small_bert, "--epochs", 1, "--data", write_data(30))
+def test_pretrained_encoder_from_a_folder(run, command, small_bert, monkeypatch):
+    output = run("--encoder", small_bert.name, "--epochs", 1, "--data", write_data(30))
     assert row(output, "with CRF constrained")[2] == 0
+    monkeypatch.chdir(small_bert)
+    assert "Quentin" in command("tag", "Quentin is in no training sentence.")
+
+
+def test_a_saved_head_reads_new_text_as_the_trained_one_does(handout, small_bert):
+    saving = importlib.import_module("saving")
+    fitted = fit(importlib.import_module("pretrained").Pretrained(str(small_bert)), sentences=4)
+    saving.save(handout / "tagger.pt", fitted, "synthetic")
+    scores = [
+        one.tagger.encoder(one.read(["new", "text"])[None]) for one in (fitted, saving.load(handout / "tagger.pt"))
+    ]
+    assert torch.equal(*scores)
 
 
 def test_every_word_gets_the_vector_of_its_first_piece(small_bert):
