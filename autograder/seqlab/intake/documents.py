@@ -28,7 +28,6 @@ def read_documents(files: list[tuple[str, Node]], refused: list[str]) -> list[Do
     """Read files in the order given, while the limits allow. Adds to `refused` the reason for each one left out."""
     documents: dict[str, Document] = {}
     text_bytes, code_bytes = Allowance("text", limits.TEXT_BYTES), Allowance("code", limits.ALL_CODE_BYTES)
-    magic_bytes = Allowance("cells with % and ! lines", limits.MAGIC_BYTES)
     for path, node in files[: limits.FILES]:
         while path in documents:  # A zip may hold one name twice.
             path = f"again/{path}"
@@ -41,7 +40,7 @@ def read_documents(files: list[tuple[str, Node]], refused: list[str]) -> list[Do
             if text.count("\0") * 4 > len(text):
                 raise Unreadable("is not UTF-8 text")
             if notebook or re.match(r'\s*\{\s*"(cells|metadata|nbformat)"', text):
-                document = _notebook(path, text, code_bytes, magic_bytes)
+                document = _notebook(path, text, code_bytes)
             else:
                 code_bytes.spend(node.size)
                 document = _module_or_sheet(path, text)
@@ -57,7 +56,7 @@ def _module_or_sheet(path: str, text: str) -> Document:
     return Document(path, Source(path, text), []) if CODE.search(path) else Document(path, None, [("", text)])
 
 
-def _notebook(path: str, text: str, code_bytes: Allowance, magic_bytes: Allowance) -> Document:
+def _notebook(path: str, text: str, code_bytes: Allowance) -> Document:
     with _PARSING:
         try:
             cells = read_cells(text)
@@ -67,11 +66,6 @@ def _notebook(path: str, text: str, code_bytes: Allowance, magic_bytes: Allowanc
             raise Unreadable(f"has more than {limits.NOTEBOOK_CELLS:,} cells")
         code = [cell["source"] for cell in cells if cell.get("cell_type") == "code"]
         within(sum(map(len, code)), limits.CODE_BYTES, "has code")
-        magic_bytes.spend(sum(len(cell) * _magic_lines(cell) for cell in code))
         code_bytes.spend(sum(map(len, code)))
         source = notebook_source(path if path.lower().endswith(".ipynb") else f"{path}.ipynb", text)
     return Document(path, source, prose_of(cells), notebook=True)
-
-
-def _magic_lines(cell: str) -> int:
-    return sum(line.lstrip().startswith(("%", "!", "?")) or line.endswith("?") for line in cell.splitlines())

@@ -44,6 +44,8 @@ class Entry:
             flags=list(found.flags),
             problem=found.problem,
             group_name=found.group_name,
+            group=found.group,
+            due=found.due,
             uploads=[root.upload.name_in_download for root in found.roots if root.upload.number],
         )
 

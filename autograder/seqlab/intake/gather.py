@@ -14,9 +14,8 @@ from seqcheck.core.text import one_line, tame
 from seqlab.core.errors import UserError
 from seqlab.core.files import write_atomically, write_tree
 from seqlab.core.sheets import read_sheet
-from seqlab.core.times import read_time
 from seqlab.course.folder import Course
-from seqlab.course.settings import SETTINGS
+from seqlab.course.settings import SETTINGS, Settings
 from seqlab.intake.entries import safe_id
 from seqlab.intake.layouts import GATHERED
 from seqlab.intake.repository import TOKEN_VARIABLE, Repository, Unusable
@@ -86,8 +85,9 @@ def read_listing(path: Path) -> list[Listed]:
 
 def _read_deadline(text: str) -> datetime:
     inside = any((folder / SETTINGS).is_file() for folder in [Path.cwd(), *Path.cwd().parents])
+    settings = Course.find().settings if inside else Settings(format=1)
     try:
-        time = read_time(text, Course.find().settings.timezone if inside else None)
+        time = settings.read_time(text)
     except ValueError as error:
         raise UserError(f"--deadline: {error}.") from None
     # As with a due date, all of the minute 23:59 is on time, unless the seconds are given.

@@ -44,6 +44,8 @@ class HandIn:
     flags: list[str] = field(default_factory=list)
     problem: str | None = None
     group_name: str | None = None
+    group: str | None = None
+    due: datetime | None = None
 
 
 class _Gathered(BaseModel):
@@ -142,9 +144,14 @@ def _gradescope(metadata: Node, nodes: list[Node]) -> Iterator[HandIn]:
             name = one_line(person.get("name", ""))
             found = HandIn(next(iter(ids.values()), f"{name}_{folder}"), f"{folder} ({name})", roots, name or None, ids)
             if len(people) > 1:
-                found.notices.append(f"This hand-in counts for each of the {len(people)} members of your group.")
+                _share(found, folder, len(people))
             _set_time(found, time)
             yield found
+
+
+def _share(hand_in: HandIn, group: str, members: int) -> None:
+    hand_in.group = one_line(group)
+    hand_in.notices.append(f"This hand-in counts for each of the {members} members of your group.")
 
 
 def _set_time(hand_in: HandIn, text: str, zone: tzinfo | None = None) -> None:

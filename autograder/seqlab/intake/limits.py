@@ -6,7 +6,6 @@ MB = 2**20
 CODE_BYTES = 1 * MB  # A module, an answer sheet, or the code cells of a notebook.
 NOTEBOOK_BYTES = 20 * MB  # With its outputs.
 NOTEBOOK_CELLS = 5_000
-MAGIC_BYTES = 4 * MB  # In all notebooks. A cell counts once for each `%magic` line.
 ARCHIVE_BYTES = 256 * MB  # All of a hand-in's zips together.
 ARCHIVE_INDEX_BYTES = 16 * MB  # Their lists of names, together.
 ARCHIVES = 20

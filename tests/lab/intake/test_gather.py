@@ -84,6 +84,13 @@ def test_a_deadline_without_a_zone_needs_the_courses(tmp_path, run):
     assert run("s,r", deadline="2027-02-01 08:00")[1] == {"s/a.py": "work"}
 
 
+def test_a_deadline_is_read_in_the_courses_order_of_day_and_month(tmp_path, run):
+    Repo(tmp_path / "r").commit({"a.py": "work"})
+    for order, files in [("day-month", {"s/a.py": "work"}), ("month-day", {})]:
+        (tmp_path / "seqlab.toml").write_text(f'format = 1\ntimezone = "UTC"\ndate_order = "{order}"\n')
+        assert run("s,r", deadline="01/02/2027 13:00")[1] == files
+
+
 def test_a_branch_that_was_merged_late_is_late(tmp_path, run):
     repo = Repo(tmp_path / "r")
     repo.commit({"a.py": "main"}, "2027-01-30T12:00:00Z")

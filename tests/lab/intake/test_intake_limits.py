@@ -40,16 +40,11 @@ def notebooks(size):
     return {"w.zip": zipped({f"{i}.ipynb": padded(notebook(RIGHT), n) for i, n in enumerate(share(size, 20_000_000))})}
 
 
-def magic(size):
-    return {"n.ipynb": notebook(RIGHT, *(padded("%ls\n" * 8, 2**16) for _ in range(8)), "!" * (size - 2**22))}
-
-
 CASES = {
     "CODE_BYTES": (lambda n: {"years.py": padded(RIGHT, n)}, "is over the limit of 1 MB"),
     "CODE_BYTES in a notebook": (lambda n: {"n.ipynb": notebook(padded(RIGHT, n))}, "has code over the limit of 1 MB"),
     "NOTEBOOK_BYTES": (lambda n: {"n.ipynb": padded(notebook(RIGHT), n)}, "is over the limit of 20 MB"),
     "NOTEBOOK_CELLS": (lambda n: {"n.ipynb": notebook(RIGHT, *[""] * (n - 1))}, "more than 5,000 cells"),
-    "MAGIC_BYTES": (magic, "% and ! lines over the limit of 4 MB"),
     "ARCHIVE_BYTES": (stored, "zips over the limit of 256 MB"),
     "ARCHIVE_INDEX_BYTES": (listed, "zipped files over the limit of 16 MB"),
     "ARCHIVES": (lambda n: {f"{i}.zip": zipped({"years.py": RIGHT}) for i in range(n)}, "more than the 20"),
