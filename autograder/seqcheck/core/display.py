@@ -5,9 +5,14 @@ import math
 import re
 import textwrap
 from collections.abc import Callable, Iterable, Mapping
+from fractions import Fraction
 from typing import Any
 
 from seqcheck.core.text import BRIEF, shorten
+
+_WIDTH = 72  # A call that is longer gets a line for each argument.
+_RETURNED = "\n# It returned "
+_SMALL_ARRAY = 400  # In a larger one, nobody reads each number.
 
 
 def brief(value: Any) -> str:
@@ -24,10 +29,28 @@ def source(value: Any) -> str:
 
 
 def call_source(name: str, args: tuple[Any, ...], kwargs: Mapping[str, Any]) -> str:
-    parts = [*map(source, args), *(f"{key}={source(value)}" for key, value in kwargs.items())]
-    if sum(map(len, parts)) + len(name) < 72:
+    parts = [*map(_argument, args), *(f"{key}={_argument(value)}" for key, value in kwargs.items())]
+    if sum(map(len, parts)) + len(name) < _WIDTH:
         return f"{name}({', '.join(parts)})"
     return f"{name}(\n" + textwrap.indent("".join(f"{part},\n" for part in parts), "    ") + ")"
+
+
+def _argument(value: Any) -> str:
+    if dataclasses.is_dataclass(type(value)):
+        fields = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+        return call_source(type(value).__name__, (), fields)
+    return source(value)
+
+
+def with_returned(snippet: str, value: Any) -> str:
+    """A snippet that ends in a comment with the result of its last call."""
+    return snippet + _RETURNED + brief(value).replace("\n", " ")
+
+
+def split_returned(snippet: str) -> tuple[str, str | None]:
+    """The two parts that `with_returned` joined."""
+    code, found, returned = snippet.rpartition(_RETURNED)
+    return (code, returned) if found else (snippet, None)
 
 
 def class_homes(values: Iterable[Any]) -> dict[str, str]:
@@ -99,9 +122,39 @@ def _float_source(number: float) -> str:
 
 def _array_source(array: Any) -> str:
     library, dtype = type(array).__module__.split(".")[0], str(array.dtype).removeprefix("torch.")
-    digits = 7 if dtype == "float32" else 15  # So that 0.1 does not appear as 0.10000000149.
-    items = _text(array.tolist(), lambda number: _float_source(float(f"{number:.{digits}g}")), _array_source, math.inf)
+    is_small_double = dtype == "float64" and math.prod(array.shape) <= _SMALL_ARRAY
+    numbers = array.reshape(-1).tolist() if is_small_double else []
+    if library == "numpy" and _are_logs_of_ratios(numbers):
+        return f"np.log({_text(array.tolist(), lambda log: str(_ratio(math.exp(log))), _array_source, math.inf)})"
+    can_round = len(set(numbers)) == len(set(map(_rounded, numbers)))  # No tie is made.
+
+    def number_source(number: float) -> str:
+        if dtype == "float32":
+            return _float_source(float(f"{number:.7g}"))  # So that 0.1 does not appear as 0.10000000149.
+        if is_small_double and _is_long(number) and (short := _ratio(number) or (can_round and _rounded(number))):
+            return short
+        return _float_source(float(f"{number:.15g}"))
+
+    items = _text(array.tolist(), number_source, _array_source, math.inf)
     if library == "torch":
         options = "" if dtype in ("float32", "int64", "bool") else f", dtype=torch.{dtype}"
         return f"torch.tensor({items}{options}{', requires_grad=True' if array.requires_grad else ''})"
     return f"np.array({items})" if array.shape else items
+
+
+def _is_long(number: float) -> bool:
+    """Whether it has more digits than anyone would have typed."""
+    return math.isfinite(number) and float(f"{number:.12g}") != float(f"{number:.15g}")
+
+
+def _ratio(number: float) -> str | None:
+    """A short decimal, or a fraction such as 3/7, that is this number but for rounding."""
+    if math.isclose(decimal := float(f"{number:.6g}"), number, rel_tol=1e-13):
+        return repr(decimal)
+    fraction = Fraction(number).limit_denominator(1000)
+    return str(fraction) if abs(number) < 1000 and math.isclose(fraction, number, rel_tol=1e-14) else None
+
+
+def _are_logs_of_ratios(numbers: list[float]) -> bool:
+    is_in_range = all(-700 < number <= 0 or number == -math.inf for number in numbers)
+    return is_in_range and any(map(_is_long, numbers)) and all(_ratio(math.exp(number)) for number in numbers)

@@ -1,4 +1,4 @@
 """Results as pages and tables: each student's feedback, and the class report.
 
-It may import `marks`, `course` and `core`.
+It may import `marks`, `intake`, `course` and `core`.
 """

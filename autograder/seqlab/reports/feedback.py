@@ -1,53 +1,89 @@
 """A result as a page or as text."""
 
 import textwrap
+from collections.abc import Iterable, Sequence
+from urllib.parse import quote
 
-from seqlab.core.exercise_result import ExerciseResult, Failure, Level
+from markupsafe import Markup, escape
+
+from seqcheck.core.manifest import Written
+from seqlab.core.exercise_result import ExerciseResult, Level
 from seqlab.core.numbers import show_points
-from seqlab.core.result import Result
+from seqlab.core.result import Adjustment, Result
 from seqlab.core.templates import templates
+from seqlab.reports import wording
+from seqlab.reports.listing import Code, Excerpt, Line, Listings
+
+_DEEPEST_HANG = 16  # In characters. A line that wraps goes on under its own start, while that leaves it room.
 
 
-def example(exercise: ExerciseResult) -> Failure | None:
-    """The failure to show: the smallest that was found, or else that of the first visible test."""
-    visible = (check.failure for check in exercise.checks if check.failure and not check.hidden)
-    return None if exercise.status in ("passed", "missing") else exercise.counterexample or next(visible, None)
+def feedback_html(result: Result, level: Level, code: Code | None = None) -> str:
+    """Of the `code`, only the functions that hold a marked line are shown."""
+    page = templates.get_template("feedback.html")
+    return page.render(_PAGE_HELPERS, result=result.for_student(level), listings=Listings(code), staff=False)
 
 
-def replacement_note(exercise: ExerciseResult) -> str:
-    if not exercise.replaced:
-        return ""
-    note = (
-        f"Graded with a correct {' and '.join(exercise.replaced)} in place of yours, so that one bug is charged once."
-    )
-    return note if exercise.status == "passed" else f"{note} Some tests fail even so: there is a bug here too."
+def staff_html(result: Result, code: Code | None = None, questions: Sequence[Written] = (), links: bool = False) -> str:
+    """`links` is for a page in the folder of a class, where the report and the student's other files are near."""
+    prompts = {question.name: question.prompt.strip() for question in questions}
+    page = templates.get_template("staff.html")
+    return page.render(_PAGE_HELPERS, result=result, listings=Listings(code), staff=True, prompts=prompts, links=links)
 
 
-_PAGE_HELPERS = {"example": example, "replacement_note": replacement_note}
-
-
-def feedback_html(result: Result, level: Level) -> str:
-    return templates.get_template("feedback.html").render(_PAGE_HELPERS, result=result.for_student(level), staff=False)
-
-
-def staff_html(result: Result) -> str:
-    return templates.get_template("feedback.html").render(_PAGE_HELPERS, result=result, staff=True)
-
-
-def exercise_text(exercise: ExerciseResult) -> str:
-    """One exercise of a result that has been through `for_student`."""
+def exercise_text(exercise: ExerciseResult, result: Result, code: Code | None = None) -> str:
+    """One exercise, or a part of one, of a result that has been through `for_student`."""
     earned = f"{show_points(exercise.score)} of {show_points(exercise.max_score)}"
-    lines = [f"{exercise.name}: {earned} points ({exercise.status})"]
-    lines += filter(None, [exercise.summary, replacement_note(exercise), exercise.hint and f"Hint: {exercise.hint}"])
-    if failure := example(exercise):
-        parts = [
-            ("Call", failure.call),
-            ("Expected", failure.expected),
-            ("Got", failure.actual),
-            ("Note", failure.note),
-        ]
-        lines += [f"{label}:\n{textwrap.indent(text, '    ')}" for label, text in parts if text]
+    lines = [f"{exercise.name}: {earned} points ({exercise.status})", *wording.score_notes(exercise, result)]
+    if exercise.hint:
+        lines.append(f"Hint: {exercise.hint}")
+    if location := exercise.location:
+        lines.append(f"Look at {wording.whereabouts(location)}. {wording.sureness(location)}")
+        lines += _excerpt_text(Listings(code).around(location))
+    failure = wording.example(exercise)
+    parts = [("Call", failure.call), *failure.values, ("Note", failure.note)] if failure else []
+    parts.append(("What first goes wrong", getattr(exercise, "first_wrong", "")))
+    lines += [f"{label}:\n{textwrap.indent(text, '    ')}" for label, text in parts if text]
     for check in exercise.checks if exercise.status != "missing" else []:
         if not check.passed:
-            lines.append(f"  failed: {check.title}{f' ({check.reason})' if check.reason else ''}")
+            remarks = "; ".join(wording.remarks(check))
+            lines.append(f"  failed: {check.title}{f' ({remarks})' if remarks else ''}")
     return "\n".join(lines)
+
+
+def _excerpt_text(excerpt: Excerpt | None) -> list[str]:
+    lines = excerpt.lines if excerpt else []
+    return [f"{'>' if line.marked else ' '} {line.number or '':>4} | {line.text}".rstrip() for line in lines]
+
+
+def _code_html(lines: Iterable[Line]) -> Markup:
+    """Made here, since a loop in a template would be most of the cost of a staff page."""
+    parts = []
+    for number, text, marked in lines:
+        tag, hang = "mark" if marked else "span", min(len(text) - len(text.lstrip()), _DEEPEST_HANG)
+        attributes = f' data-n="{number}"' if number else ""
+        attributes += f' style="--in:{hang}"' if hang else ""
+        parts.append(f"<{tag}{attributes}>{escape(text)!s}\n</{tag}>")
+    return Markup("".join(parts))
+
+
+def _snippet_html(source: str) -> Markup:
+    return _code_html(Line(None, text) for text in source.split("\n"))
+
+
+def _exercise_rulings(result: Result) -> dict[str, list[Adjustment]]:
+    overrides = [adjustment for adjustment in result.adjustments if adjustment.kind in ("override", "comment")]
+    return {exercise.name: [a for a in overrides if a.item == exercise.name] for exercise in result.exercises}
+
+
+def _in_order_of_need(exercises: list[ExerciseResult]) -> list[ExerciseResult]:
+    return sorted(exercises, key=lambda exercise: {"missing": 1, "passed": 2}.get(exercise.status, 0))
+
+
+_PAGE_HELPERS = {
+    "wording": wording,
+    "code_html": _code_html,
+    "snippet_html": _snippet_html,
+    "exercise_rulings": _exercise_rulings,
+    "in_order_of_need": _in_order_of_need,
+    "quote": quote,
+}

@@ -10,9 +10,11 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote
 
+from markupsafe import Markup
+
 from seqcheck.core.text import shorten
 from seqlab.core.errors import UserError
-from seqlab.core.files import read_text, replacing
+from seqlab.core.files import read_text, replacing, write_atomically
 from seqlab.core.result import RESULT, Result, read_result
 from seqlab.core.sheets import defuse, restore, show_number
 from seqlab.core.templates import templates
@@ -20,6 +22,9 @@ from seqlab.course.folder import Assignment
 
 GRADES, REPORT = "grades.csv", "report.html"
 _COLUMNS = ["student", "score", "max_score", "total", "max_total", "status", "name", "submitted_at", "flags"]
+_COMPARISON = "compare.html"
+_TABLE_LINK = f'<a href="{GRADES}">{GRADES}</a>'
+_COMPARISON_LINK = f' · <a href="{_COMPARISON}">Hand-ins that are alike</a>'
 _BINS = 10
 _EXAMPLES = 3
 
@@ -130,6 +135,9 @@ def _write_report(out: Path, assignment: Assignment, tally: _Tally) -> None:
     page = templates.get_template(REPORT).generate(
         assignment=assignment,
         tally=tally,
+        table_link=Markup(_TABLE_LINK),
+        comparison_link=Markup(_COMPARISON_LINK),
+        compared=(out / _COMPARISON).is_file(),
         counts=Counter(line.status for line in people),
         mean=statistics.mean(scores or [0]),
         median=statistics.median(scores or [0]),
@@ -141,6 +149,13 @@ def _write_report(out: Path, assignment: Assignment, tally: _Tally) -> None:
     )
     with replacing(out / REPORT) as file:
         file.writelines(part.encode(errors="replace") for part in page)
+
+
+def link_comparison(out: Path) -> None:
+    """Have a class report that was written before the comparison lead to it."""
+    with suppress(FileNotFoundError):
+        if _COMPARISON_LINK not in (page := (out / REPORT).read_text("utf-8", "replace")):
+            write_atomically(out / REPORT, page.replace(_TABLE_LINK, _TABLE_LINK + _COMPARISON_LINK, 1))
 
 
 def listed_students(out: Path) -> dict[str, str]:

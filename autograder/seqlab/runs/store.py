@@ -5,13 +5,14 @@ import itertools
 import json
 import re
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 import filelock
 
+from seqcheck.core.manifest import Written
 from seqlab.core.errors import UserError
 from seqlab.core.exercise_result import Level
 from seqlab.core.files import PARTIAL, write_atomically, write_tree
@@ -26,6 +27,7 @@ FEEDBACK, STAFF = "feedback.html", "staff.html"
 class Store:
     folder: Path
     level: Level
+    questions: Sequence[Written] = ()
 
     def students(self) -> list[str]:
         return sorted(path.parent.name for path in self.folder.glob(f"*/{RESULT}"))
@@ -54,8 +56,12 @@ class Store:
         record = result.model_dump_json(indent=1)
         if regraded:
             self._keep_history(folder)
-        # The record comes last: where it is current, so are the pages.
-        pages = {FEEDBACK: feedback_html(result, self.level), STAFF: staff_html(result), RESULT: record}
+        code = self._code(result)
+        pages = {
+            FEEDBACK: feedback_html(result, self.level, code),
+            STAFF: staff_html(result, code, self.questions, links=True),
+            RESULT: record,  # It comes last: where it is current, so are the pages.
+        }
         for name, text in pages.items():
             if not (folder / name).exists() or (folder / name).read_bytes() != text.encode(errors="replace"):
                 write_atomically(folder / name, text)
@@ -70,6 +76,11 @@ class Store:
         if result.total is not None or result.excused:
             write_atomically(folder / RESULT, result.model_dump_json(indent=1))
 
+    def _code(self, result: Result) -> dict[str, str]:
+        """The text of each kept file, by its name as handed in."""
+        paths = {name: self.folder / result.student / path for name, path in result.code.items()}
+        return {name: path.read_text("utf-8", "replace") for name, path in paths.items() if path.is_file()}
+
     def _keep_history(self, folder: Path) -> None:
         if (folder / RESULT).exists():
             kept = next(p for n in itertools.count(1) if not (p := folder / "history" / f"result-{n}.json").exists())
@@ -77,7 +88,7 @@ class Store:
 
 
 @contextmanager
-def open_store(folder: Path, assignment: str, level: Level) -> Iterator[Store]:
+def open_store(folder: Path, assignment: str, level: Level, questions: Sequence[Written] = ()) -> Iterator[Store]:
     folder.mkdir(parents=True, exist_ok=True)
     try:
         lock = filelock.FileLock(folder / ".lock").acquire(blocking=False)
@@ -91,7 +102,7 @@ def open_store(folder: Path, assignment: str, level: Level) -> Iterator[Store]:
         for pattern in ("", "*/", "*/history/"):
             for leftover in folder.glob(f"{pattern}.*{PARTIAL}"):
                 leftover.unlink()
-        yield Store(folder, level)
+        yield Store(folder, level, questions)
 
 
 def _assignment_in(folder: Path) -> str | None:

@@ -13,7 +13,8 @@ def test_the_pages_work_offline_on_a_phone_in_light_and_dark(calendar, seqlab):
     playwright = pytest.importorskip("playwright.sync_api")
     if not (chromium := shutil.which("chromium") or shutil.which("google-chrome")):
         pytest.skip("needs Chromium")
-    text = f'def is_leap(year):\n    print("PRINTED {HOSTILE}")\n    return "{HOSTILE}"\nraise ValueError("{HOSTILE}")'
+    body = f'    print("printed".upper(), "{HOSTILE}")\n    return "{HOSTILE}"'
+    text = f'def is_leap(year):\n{body}\nraise ValueError("{HOSTILE}")'
     write_tree(calendar.root, {"class/markup/years.py": text.encode()})
     assert seqlab("grade", "calendar", "class", "--out", "out", cwd=calendar.root).returncode == 0
     with playwright.sync_playwright() as driver, driver.chromium.launch(executable_path=chromium) as browser:
@@ -27,5 +28,9 @@ def test_the_pages_work_offline_on_a_phone_in_light_and_dark(calendar, seqlab):
             assert "<script>" in page.inner_text("section")
             assert ("PRINTED" in page.inner_text("body")) == (name == "staff")
             assert page.evaluate("document.documentElement.scrollWidth") <= 360
+            assert page.evaluate("[...document.querySelectorAll('pre')].every(e => e.scrollWidth <= e.clientWidth)")
             backgrounds.add(page.evaluate("getComputedStyle(document.body).backgroundColor"))
+        assert "def is_leap(year):" in page.inner_text("aside")
+        page.click("text=Class report")
+        assert page.title() == "calendar: class report"
     assert len(backgrounds) == 2

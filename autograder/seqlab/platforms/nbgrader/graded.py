@@ -22,6 +22,7 @@ from seqlab.platforms.nbgrader.cells import (
 )
 from seqlab.platforms.nbgrader.notebook import SETUP_TITLE
 from seqlab.reports.feedback import exercise_text
+from seqlab.reports.listing import code_of
 
 SHOWN_CHARACTERS = 50_000  # Of one cell.
 _CELL = re.compile(rf"(?m)^{CELL}\d+\n")
@@ -31,6 +32,7 @@ _CHECK = re.compile(r'(?m)^(check\("\w+"\)|# %run experiment\.py|# export\(\))$'
 def graded_notebook(shown: Result, submission: Submission, manifest: Manifest) -> NotebookNode:
     """`shown` is the result as a student may see it."""
     code, other = _student_code(submission, manifest)
+    submitted = code_of(submission)
     outcomes = {outcome.name: outcome for outcome in shown.exercises}
     cells = [prose(f"# {manifest.title}")]
     if shown.notices:
@@ -40,7 +42,7 @@ def graded_notebook(shown: Result, submission: Submission, manifest: Manifest) -
         # nbgrader gives full marks for any final value but a plain number from 0 to the maximum.
         score = float(min(outcome.score, exercise.points))
         cell.outputs = [
-            new_output("stream", name="stdout", text=_clean(exercise_text(outcome))),
+            new_output("stream", name="stdout", text=_clean(exercise_text(outcome, shown, submitted))),
             new_output("execute_result", {"text/plain": repr(score)}, execution_count=None),
         ]
         cells += [answer_cell(exercise, _clean(code[exercise.name]) or f"# No def of {exercise.name} was found."), cell]
