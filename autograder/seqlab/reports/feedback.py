@@ -41,7 +41,7 @@ def exercise_text(exercise: ExerciseResult, result: Result, code: Code | None = 
         lines += _excerpt_text(Listings(code).around(location))
     failure = wording.example(exercise)
     parts = [("Call", failure.call), *failure.values, ("Note", failure.note)] if failure else []
-    parts.append(("What first goes wrong", getattr(exercise, "first_wrong", "")))
+    parts.append(("What first goes wrong", exercise.first_wrong))
     lines += [f"{label}:\n{textwrap.indent(text, '    ')}" for label, text in parts if text]
     for check in exercise.checks if exercise.status != "missing" else []:
         if not check.passed:

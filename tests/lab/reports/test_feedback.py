@@ -127,6 +127,7 @@ def test_each_kind_of_evidence_has_its_own_words():
     ("exercise", "said"),
     [
         ({"near_miss": 2}, "A near miss: two small edits"),
+        ({"first_wrong": "yours  1\nright  2"}, "yours 1 right 2"),
         ({"extra": True}, "This is extra credit"),
         ({"checks": [check(passed=True, voided=True)]}, "One test was voided"),
         ({"checks": [check(at_most=0.25)]}, "at most 25% of the points"),
@@ -134,7 +135,7 @@ def test_each_kind_of_evidence_has_its_own_words():
         ({"replaced": ["_helper"]}, "your _helper mended"),
     ],
 )
-def test_every_view_explains_the_score(exercise, said):
+def test_every_view_explains_the_result(exercise, said):
     assert all(said in view.replace("`", "") for view in student_views(result_with(exercise)))
     assert not any(said in view.replace("`", "") for view in student_views(result_with()))
 

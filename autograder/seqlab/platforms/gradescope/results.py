@@ -50,6 +50,7 @@ def _tests(
         has_rest = len(visible.checks) < len(exercise.checks) or not exercise.checks or visible.score != exercise.score
         if not has_rest:
             visible.location, visible.counterexample = exercise.location, exercise.counterexample
+            visible.first_wrong = exercise.first_wrong
         if visible.checks:
             yield _test(f"{number}.1", "visible", visible, "visible", exercise_text(visible, shown, code))
         if has_rest:
