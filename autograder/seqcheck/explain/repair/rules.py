@@ -82,7 +82,7 @@ FIRST: list[Rule] = [
 SECOND: list[Rule] = [
     ("A", "int", ["A + 1", "A - 1"]),
     ("A", "array", ["A.T", "-A"]),
-    ("A = B", "", ["A = B.clone()", "A = B.copy()", "A = B[:]"]),
+    ("A = B", "", ["A = B.clone()", "A = B.copy()", "A = B[:]", "A = __import__('torch').nn.Parameter(B)"]),
     ("A;", "", ["V = A"]),
     ("return A", "", ["return V"]),
 ]
@@ -99,7 +99,7 @@ THIRD: list[Rule] = [
     ("A", "array", ["A[:, None]", "A[None, :]", "A[0]", "A[-1]", "A[I]", "A[:I]", "A[1:]", "A[:-1]", "~A"]),
     ("A", "array", ["A.sum()", "A.mean()", "A.float()", "A.long()", "A.bool()", "A.item()", "A.tolist()"]),
     ("A", "array", ["A.exp()", "A.log()", "np.exp(A)", "np.log(A)", "A.clone()", "A.copy()"]),
-    ("A = B", "", ["A = __import__('torch').nn.Parameter(B)", "A = B + E"]),
+    ("A = B", "", ["A = B + E"]),
     ("return A", "", ["return len(V)", "return A + E", "return A / I", "return 0", "return []"]),
 ]
 

@@ -39,8 +39,8 @@ class Trial:
 
     case: Case
     answer: Any
+    hidden: bool = False  # It comes from a test, and not from the public cases.
     guard: bool = False  # Another answer may be right too, so it counts only if the code gave this one at first.
-    fuel: int = 30_000  # Lines of the student's code.
 
 
 @dataclass
@@ -57,8 +57,9 @@ class Run:
         return not self.endless and alike(self.value, self.trial.answer)
 
 
-def run_trial(trial: Trial, student: Any, files: set[str]) -> Run:
-    run, fuel = Run(trial), trial.fuel
+def run_trial(trial: Trial, student: Any, files: set[str], fuel: int) -> Run:
+    """`fuel` is the most lines that may run in these files."""
+    run = Run(trial)
     path = run.path
 
     def on_line(frame: FrameType, event: str, argument: Any) -> Any:

@@ -3,9 +3,10 @@
 The search is bounded by a count of the work done, never by the clock, so it finds the same on every machine.
 """
 
-from collections.abc import Iterator
+import math
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from seqcheck.core.suite import seed_globals
@@ -19,8 +20,10 @@ from seqcheck.source.effort import live_words
 # Work is counted in units of about a microsecond.
 _PER_NODE, _PER_RUN, _PER_CALL = 4, 40, 2
 _PER_LINE, _PER_LINE_ON_ARRAYS = 1, 6
-# The shares of the budget: for one edit, for a second after each lead, and for edits that are borrowed.
-_ALONE, _AFTER_A_LEAD, _BORROWING = 0.4, 0.08, 0.3
+# The shares of the budget: for the code as it is, one edit, a second after each lead, and edits that are borrowed.
+_SURVEY, _ALONE, _AFTER_A_LEAD, _BORROWING = 0.05, 0.4, 0.08, 0.3
+_AMPLE_FUEL, _LEAST_FUEL = 30_000, 600  # Lines of the student's code in one run.
+_LONG = 4000
 _LEADS = 4
 _MOST_REPAIRS = 5
 _KEPT_FAILING, _KEPT_PASSING = 8, 12  # Trials that every promising edit is ranked on.
@@ -31,6 +34,7 @@ _UNUSABLE = (SyntaxError, ValueError, TypeError, RecursionError, SystemError)  #
 class Repair:
     steps: tuple[Step, ...]
     places: tuple[Place, ...]
+    misses: int = 0  # Trials from hidden tests on which it differs from the reference.
 
 
 @dataclass
@@ -54,12 +58,16 @@ class Search:
         self.leads: dict[str, tuple[tuple[float, ...], Repair]] = {}  # The first edit that behaves in each way.
         self.words = {function: live_words(function.node) for function in self.functions}
         self.reached: set[Place] = set()
+        self.tolerated = 0
+        self.cut_short: set[Trial] = set()  # By an exception, so that nobody knows how long they are.
 
-    def run(self) -> Findings:
+    def run(self, strict: bool = True) -> Findings:
+        """Unless `strict`, a repair may miss a few hidden trials, whose tests may allow for ties or for rounding."""
         failing = self._survey()
+        hidden_failures = sum(run.trial.hidden for run in failing)
+        self.tolerated = 0 if strict or hidden_failures == len(failing) else hidden_failures // 2
         if not failing:
             return self.found
-        self._note_crashes(failing)
         self._explore(Repair((), ()), [1, 2, 3, 4], _ALONE)
         for lead in self._best_leads():
             self._explore(lead, [1, 2, 3], _AFTER_A_LEAD)
@@ -68,12 +76,13 @@ class Search:
             for _ in range(2):
                 for lead in self._best_leads()[:2]:
                     self._explore(lead, [BORROWED, 1, 2, 3], _BORROWING / 6)
+        self.found.repairs.sort(key=lambda repair: repair.misses)
         return self.found
 
-    def _try(self, trial: Trial) -> Run:
+    def _try(self, trial: Trial, fuel: int = _AMPLE_FUEL) -> Run:
         if trial.case.scenario:
             seed_globals()
-        run = run_trial(trial, self.student, self.files)
+        run = run_trial(trial, self.student, self.files, fuel)
         self.found.work += _PER_RUN + _PER_CALL * run.calls + self.per_line * len(run.path)
         return run
 
@@ -81,19 +90,19 @@ class Search:
         """Run the code as it is, and choose the trials that edits are ranked on."""
         runs: list[Run] = []
         for trial in self.trials:
-            if self.found.work > self.budget * _AFTER_A_LEAD and any(
-                not (run.passed or run.trial.guard) for run in runs
-            ):
+            if self.found.work > self.budget * _SURVEY and _wrong(runs):
                 break
-            runs.append(self._try(trial))
-            trial.fuel = 2000 if runs[-1].endless else 500 + 5 * len(runs[-1].path)
-        runs = [run for run in runs if run.passed or not run.trial.guard]
-        self.trials = [run.trial for run in runs]
-        failing, passing = [run for run in runs if not run.passed], [run for run in runs if run.passed]
-        self.reached = {place for run in runs for place in run.path}
-        kept = _spread(failing, _KEPT_FAILING) + _spread(passing, _KEPT_PASSING)
+            run = self._try(trial)
+            runs += [run] if run.passed or not trial.guard else []
+        self._note_crashes(_wrong(runs))
+        # A long input only slows the search, and is easily taken for an endless loop. The suite will try it anyway.
+        short = [run for run in runs if len(run.path) < _LONG]
+        runs = short if _wrong(short) else short + _wrong(runs)[:1]
+        self.trials, self.reached = [run.trial for run in runs], {place for run in runs for place in run.path}
+        self.cut_short = {run.trial for run in runs if run.error}
+        kept = _spread(_wrong(runs), _KEPT_FAILING) + _spread([run for run in runs if run.passed], _KEPT_PASSING)
         self.ranked_on = [run.trial for run in kept]
-        return failing
+        return _wrong(runs)
 
     def _note_crashes(self, failing: list[Run]) -> None:
         for run in failing:
@@ -142,40 +151,51 @@ class Search:
         return sum(places[0] in repair.places for repair in self.found.repairs) >= 2
 
     def _consider(self, repair: Repair, function: Function, edit: Edit, failing: list[Run]) -> None:
+        """Most edits are dismissed on the first failing trial. The rest are repairs, or leads for a further edit."""
         self.found.work += _PER_NODE * function.size
         with suppress(*_UNUSABLE), edit.applied(), swapped(function, function.compiled()):
-            first = self._try(failing[0].trial)
-            if first.endless or (
-                alike(first.value, failing[0].value) and len(set(first.path)) <= len(set(failing[0].path))
-            ):
+            before, after = failing[0], self._again(failing[0])
+            unchanged = alike(after.value, before.value) and set(after.path) <= set(before.path)
+            if after.endless or unchanged:
                 return
-            if not first.passed and (first.error or len(failing) == 1 or not self._try(failing[-1].trial).passed):
-                if _closeness(first) > _closeness(failing[0]):
-                    self._add_lead(repair, function, repr(first.value), (-99, *_closeness(first)))
-                return
-            runs = self._ranking_runs(allowed=len(failing))
-            wrong = [number for number, run in enumerate(runs) if not run.passed]
-            if not wrong and self._passes_the_rest() and self._keeps_the_work(function, runs):
-                self.found.repairs.append(repair)
-            elif 0 < len(wrong) <= len(failing):
-                self._add_lead(repair, function, repr(wrong), (-len(wrong), -len(repair.steps)))
+            if after.passed or (not after.error and len(failing) > 1 and self._again(failing[-1]).passed):
+                self._rank(repair, function, len(failing))
+            elif _closeness(after) > _closeness(before):
+                self._add_lead(repair, repr(after.value), (-math.inf, *_closeness(after)))
 
-    def _ranking_runs(self, allowed: int) -> list[Run]:
-        """It stops once more have failed than are `allowed`."""
+    def _again(self, run: Run) -> Run:
+        """With little more fuel than that run took, since many an edit makes a loop endless."""
+        return self._try(run.trial, _LEAST_FUEL + (_LEAST_FUEL if run.endless else 4 * len(run.path)))
+
+    def _rank(self, repair: Repair, function: Function, failures_before: int) -> None:
+        runs = self._runs_until(self.ranked_on, lambda wrong: len(wrong) > failures_before or wrong[-1].endless)
+        wrong = _wrong(runs)
+        if self._is_tolerable(wrong):
+            others = [trial for trial in self.trials if trial not in self.ranked_on]
+            missed = _wrong(self._runs_until(others, lambda more: not self._is_tolerable(wrong + more)))
+            if self._is_tolerable(wrong + missed):
+                if self._keeps_the_work(function, runs):
+                    self.found.repairs.append(replace(repair, misses=len(wrong + missed)))
+                return
+            wrong.append(missed[-1])
+            self.ranked_on.insert(1, missed[-1].trial)  # It may catch out later edits too.
+        if len(wrong) <= failures_before and not wrong[-1].endless:
+            behaviour = repr([run.value for run in wrong[:2]] + [len(wrong)])
+            self._add_lead(repair, behaviour, (-len(wrong), *_closeness(wrong[0])))
+
+    def _is_tolerable(self, wrong: list[Run]) -> bool:
+        return len(wrong) <= self.tolerated and all(run.trial.hidden and not run.error for run in wrong)
+
+    def _runs_until(self, trials: list[Trial], hopeless: Callable[[list[Run]], bool]) -> list[Run]:
         runs = []
-        for trial in self.ranked_on:
-            runs.append(self._try(trial))
-            if (allowed := allowed - (not runs[-1].passed)) < 0:
+        for trial in trials:
+            run = self._try(trial)
+            if run.endless and trial in self.cut_short:
+                continue
+            runs.append(run)
+            if not run.passed and hopeless(_wrong(runs)):
                 break
         return runs
-
-    def _passes_the_rest(self) -> bool:
-        """A trial that catches out a promising edit is used to rank the later ones."""
-        for trial in self.trials:
-            if trial not in self.ranked_on and not self._try(trial).passed:
-                self.ranked_on.insert(1, trial)
-                return False
-        return True
 
     def _keeps_the_work(self, function: Function, runs: list[Run]) -> bool:
         """An edit that makes most of a function needless has written a new one, and points at no fault."""
@@ -185,7 +205,7 @@ class Search:
         kept = len(still_run) >= len(before) / 2 and len(live_words(function.node) & words) >= len(words) / 2
         return kept or len(before) <= 3
 
-    def _add_lead(self, repair: Repair, function: Function, behaviour: str, rank: tuple[float, ...]) -> None:
+    def _add_lead(self, repair: Repair, behaviour: str, rank: tuple[float, ...]) -> None:
         if len(repair.steps) < 3:
             self.leads.setdefault(f"{len(repair.steps)} {behaviour}", (rank, repair))
 
@@ -207,6 +227,10 @@ class Search:
             for each in [trial, *self.ranked_on[-2:]]:
                 self._try(each)
         return kinds
+
+
+def _wrong(runs: list[Run]) -> list[Run]:
+    return [run for run in runs if not run.passed]
 
 
 def _spread(runs: list[Run], count: int) -> list[Run]:

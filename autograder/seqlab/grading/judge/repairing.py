@@ -47,15 +47,18 @@ class Clues:
 
 
 def find_clues(trials: Trials, result: ExerciseResult, stand_ins: StandIns) -> Clues:
-    found = _search(trials, result, stand_ins)
-    for repair in found.repairs[:_MOST_CONFIRMATIONS]:
-        if confirmed := _confirm(trials, result.name, stand_ins, repair):
-            others = [place for other in found.repairs[found.repairs.index(repair) + 1 :] for place in other.places]
-            return Clues(replace(confirmed, places=confirmed.places + others))
+    for strict in (False, True):
+        found = _search(trials, result, stand_ins, strict)
+        for index, repair in enumerate(found.repairs[:_MOST_CONFIRMATIONS]):
+            if confirmed := _confirm(trials, result.name, stand_ins, repair):
+                as_good = [other for other in found.repairs[index + 1 :] if other.misses <= repair.misses]
+                return Clues(replace(confirmed, places=confirmed.places + [p for o in as_good for p in o.places]))
+        if not any(repair.misses for repair in found.repairs):
+            break
     return Clues(None, found.raised, found.endless)
 
 
-def _search(trials: Trials, result: ExerciseResult, stand_ins: StandIns) -> Findings:
+def _search(trials: Trials, result: ExerciseResult, stand_ins: StandIns, strict: bool) -> Findings:
     suite, name, limits = trials.suite, result.name, trials.manifest.limits
     has_cases = any(not case.probe for case in suite.cases[name])
     answers = [outcome.value for outcome in trials.references.answers(name, trials.workers)] if has_cases else []
@@ -68,7 +71,9 @@ def _search(trials: Trials, result: ExerciseResult, stand_ins: StandIns) -> Find
         worker = attempt.worker(trials.load(name, stand_ins))
         worker.begin_test()
         try:
-            return _FINDINGS.validate_python(worker.request("search", name, answers, calls, suite.donors(name)))
+            return _FINDINGS.validate_python(
+                worker.request("search", name, answers, [calls, strict], suite.donors(name))
+            )
         except GraderFault:
             raise
         except (Stopped, Exception):

@@ -12,13 +12,14 @@ from seqcheck.runner.local import LocalStudent
 from seqcheck.source.reach import Reach
 
 
-def search(bench: Workbench, reach: Reach, name: str, answers: list[Any], calls: list[Any]) -> Any:
+def search(bench: Workbench, reach: Reach, name: str, answers: list[Any], hidden: list[Any]) -> Any:
     """`answers` belong to the public cases. A call is arguments, keywords, the right outcome and `Trial.guard`."""
     loader, manifest = bench.loader, bench.loader.manifest
+    calls, strict = hidden
     cases = in_stages(importlib.import_module("cases").CASES[name], name, manifest) if answers else []
     guarded = "unchanged_arguments" in manifest.promises_of(name)
     trials = [Trial(case, answer) for case, answer in zip(cases, answers)]
     for args, kwargs, right, guard in calls:
-        trials.append(Trial(Case(args, kwargs, exercise=name, keeps_arguments=guarded), right, guard))
+        trials.append(Trial(Case(args, kwargs, exercise=name, keeps_arguments=guarded), right, True, guard))
     student = LocalStudent(loader, remember=False)
-    return asdict(Search(bench, reach.own_code(name), student, trials, manifest.limits.search_work).run())
+    return asdict(Search(bench, reach.own_code(name), student, trials, manifest.limits.search_work).run(strict))
