@@ -46,7 +46,7 @@ def live_words(function: ast.FunctionDef) -> set[str]:
     live = returning or body
     while feeding := [s for s in body if s not in live and changed_names(s) & _names(live)]:
         live += feeding
-    return {word for statement in live for word in _words(statement)}
+    return {word for statement in live for word in words_of(statement)}
 
 
 def _returns_value(statement: ast.stmt) -> bool:
@@ -69,7 +69,7 @@ def changed_names(statement: ast.stmt) -> set[str]:
     return _names([*stored, *called])
 
 
-def _words(statement: ast.stmt) -> Iterator[str]:
+def words_of(statement: ast.stmt) -> Iterator[str]:
     for node in ast.walk(statement):
         if isinstance(node, ast.Name):
             yield node.id

@@ -30,7 +30,7 @@ def behind_exception(run: Run, functions: list[Function]) -> list[Place]:
 
 
 def endless_loop(run: Run, functions: list[Function]) -> list[Place]:
-    """The loop's head, then the lines in it that should bring it to an end."""
+    """The loop's head, a line in it that should bring it to an end, and its last line."""
     tail = [place for place in run.path[-_TAIL:] if _statement_at(place, functions)]
     for function in functions:
         lines = {line for filename, line in tail if function.holds(filename, line)}
@@ -41,7 +41,8 @@ def endless_loop(run: Run, functions: list[Function]) -> list[Place]:
         if holding:
             loop = ([loop for loop in holding if isinstance(loop, ast.While)] or holding)[-1]
             body = [(function.source.filename, line) for line in range(loop.end_lineno or 0, loop.lineno, -1)]
-            return [(function.source.filename, loop.lineno), *_makers(_names_read(loop), body, functions)]
+            advancing = _makers(_names_read(loop), body, functions)
+            return [(function.source.filename, loop.lineno), *advancing[:1], body[0] if body else tail[-1]]
     return list(dict.fromkeys(reversed(tail)))  # A recursion.
 
 

@@ -1,6 +1,7 @@
 """Edits within one statement: the rules, and those that are easier to write as code."""
 
 import ast
+import difflib
 import itertools
 import math
 import re
@@ -35,6 +36,7 @@ _OPERATORS: list[list[type]] = [
 ]
 _VALUES = (ast.Name, ast.Subscript, ast.Call, ast.Attribute, ast.BinOp, ast.ListComp)
 _KIND_OF_LETTER = {"I": "int", "L": "list"}
+_COMMON_NAMES = [name for kind in (list, dict, str) for name in dir(kind) if not name.startswith("_")]
 _SMALL = 14  # Nodes of an expression that may be repeated elsewhere.
 
 
@@ -148,6 +150,7 @@ class Expressions:
             field = "id" if isinstance(node, ast.Name) else "attr"
             name = getattr(node, field)
             others = _relatives([*rules.SLIPS, self.siblings], name) if slot.field == "func" else []
+            others += _nearest_spelling(name, self.siblings) if slot.field == "func" else []
             others += [name[:-1]] if name.endswith("_") and field == "attr" else []  # Torch's in-place methods.
             others += [name.title()] if name in ("true", "false", "none") else []
             others += self._other_attributes(node) if isinstance(node, ast.Attribute) and slot.field != "func" else []
@@ -165,6 +168,11 @@ class Expressions:
         owner = getattr(node.value, "id", None)
         found = [s.node for s in self.slots if isinstance(s.node, ast.Attribute) and s.field != "func"]
         return list(dict.fromkeys(n.attr for n in found if getattr(n.value, "id", "") == owner and n.attr != node.attr))
+
+
+def _nearest_spelling(name: str, siblings: list[str]) -> list[str]:
+    known = [*_COMMON_NAMES, *siblings]
+    return [] if name in known else difflib.get_close_matches(name, known, n=1, cutoff=0.7)
 
 
 def _is_value(slot: Slot) -> bool:

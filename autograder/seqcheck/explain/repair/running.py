@@ -126,6 +126,9 @@ class Kinds:
             return wanted in own or (wanted == "list" and "tuple" in own)
         return not (own and other) or bool(_broadly(own) & _broadly(other))
 
+    def has_seen(self, kind: str) -> bool:
+        return any(kind in kinds for kinds in self._seen.values())
+
     def _of(self, node: ast.expr) -> set[str]:
         return self._seen.get(node.id if isinstance(node, ast.Name) else id(node), set()) - {"none"}
 

@@ -15,7 +15,7 @@ from seqcheck.explain.repair.crashes import behind_exception, endless_loop
 from seqcheck.explain.repair.edits import Edit
 from seqcheck.explain.repair.running import Kinds, Place, Run, Trial, run_trial, swapped
 from seqcheck.explain.repair.workbench import BORROWED, Function, Step, Workbench
-from seqcheck.source.effort import live_words
+from seqcheck.source.effort import live_words, words_of
 
 # Work is counted in units of about a microsecond.
 _PER_NODE, _PER_RUN, _PER_CALL = 4, 40, 2
@@ -52,11 +52,11 @@ class Search:
         self.bench, self.student, self.trials, self.budget = bench, student, trials, budget
         self.functions = [function for function in bench.functions(names) if function.loaded]
         self.files = {source.filename for source in bench.loader.program.modules.values()}
-        self.per_line = _PER_LINE_ON_ARRAYS if bench.loader.manifest.requires else _PER_LINE
+        self.per_line = _PER_LINE
         self.found = Findings()
         self.ranked_on: list[Trial] = []
         self.leads: dict[str, tuple[tuple[float, ...], Repair]] = {}  # The first edit that behaves in each way.
-        self.words = {function: live_words(function.node) for function in self.functions}
+        self.words = {f: (live_words(f.node), set(words_of(f.node))) for f in self.functions}
         self.reached: set[Place] = set()
         self.tolerated = 0
         self.cut_short: set[Trial] = set()  # By an exception, so that nobody knows how long they are.
@@ -68,7 +68,8 @@ class Search:
         self.tolerated = 0 if strict or hidden_failures == len(failing) else hidden_failures // 2
         if not failing:
             return self.found
-        self._explore(Repair((), ()), [1, 2, 3, 4], _ALONE)
+        # A loop that never ends most often lacks a statement, and those are in tier 3.
+        self._explore(Repair((), ()), [3, 1, 2] if failing[0].endless else [1, 2, 3, 4], _ALONE)
         for lead in self._best_leads():
             self._explore(lead, [1, 2, 3], _AFTER_A_LEAD)
         if self.bench.donors:
@@ -126,6 +127,7 @@ class Search:
             if not failing:
                 return
             kinds = self._kinds(failing[0].trial)
+            self.per_line = _PER_LINE_ON_ARRAYS if kinds.has_seen("array") else _PER_LINE
             for step, function, edit in self._candidates(tiers, set(failing[0].path)):
                 if self.found.work > limit or len(self.found.repairs) >= _MOST_REPAIRS:
                     return
@@ -165,7 +167,7 @@ class Search:
 
     def _again(self, run: Run) -> Run:
         """With little more fuel than that run took, since many an edit makes a loop endless."""
-        return self._try(run.trial, _LEAST_FUEL + (_LEAST_FUEL if run.endless else 4 * len(run.path)))
+        return self._try(run.trial, _LEAST_FUEL + (0 if run.endless else 4 * len(run.path)))
 
     def _rank(self, repair: Repair, function: Function, failures_before: int) -> None:
         runs = self._runs_until(self.ranked_on, lambda wrong: len(wrong) > failures_before or wrong[-1].endless)
@@ -201,8 +203,9 @@ class Search:
         """An edit that makes most of a function needless has written a new one, and points at no fault."""
         before = {place for place in self.reached if function.holds(*place)}
         still_run = before & {place for run in runs for place in run.path}
-        words = self.words[function]
-        kept = len(still_run) >= len(before) / 2 and len(live_words(function.node) & words) >= len(words) / 2
+        live_before, all_before = self.words[function]
+        still_live = live_words(function.node) & all_before
+        kept = len(still_run) >= len(before) / 2 and len(still_live) >= len(live_before) / 2
         return kept or len(before) <= 3
 
     def _add_lead(self, repair: Repair, behaviour: str, rank: tuple[float, ...]) -> None:

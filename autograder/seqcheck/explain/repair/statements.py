@@ -74,6 +74,7 @@ def _edit(statement: ast.stmt, *new: tuple[Block, list[ast.stmt]]) -> Edit:
 def moves(function: ast.FunctionDef) -> Iterator[Edit]:
     for block in blocks_of(function):
         statements = block.statements
+        yield from _several_outwards(block)
         for index, statement in enumerate(statements):
             if is_inert(statement):
                 continue
@@ -116,12 +117,34 @@ def _inwards(block: Block, index: int) -> Iterator[Edit]:
     for above in block.statements[max(index - 1, 0) : index]:
         for inner in blocks_of(above, block):
             yield _edit(statement, rest, (inner, [*inner.statements, statement]))
+        if isinstance(above, (*_LOOPS, ast.If)):
+            yield from _several_inwards(block, index, Block(above, "body", block))
         if isinstance(above, ast.If) and not above.orelse:
             yield _edit(statement, rest, (Block(above, "orelse", block), [statement]))
     for below in block.statements[index + 1 :] if isinstance(statement, _SIMPLE) else []:
         for inner in (inner for inner in blocks_of(below, block) if isinstance(inner.owner, _LOOPS)):
             moved = _edit(statement, rest, (inner, [statement, *inner.statements]))
             yield Edit((statement.lineno, inner.owner.lineno), moved.changes)
+
+
+def _several_inwards(block: Block, index: int, inner: Block) -> Iterator[Edit]:
+    statements = block.statements
+    for end in range(index + 2, min(index + 3, len(statements)) + 1):
+        moved = statements[index:end]
+        edit = _edit(moved[0], (block, statements[:index] + statements[end:]), (inner, inner.statements + moved))
+        yield Edit(tuple(statement.lineno for statement in moved), edit.changes)
+
+
+def _several_outwards(block: Block) -> Iterator[Edit]:
+    """The last two or three statements of a block, to just after the statement that holds it."""
+    statements, outer = block.statements, block.outer
+    if outer and block.owner in outer.statements:
+        after = outer.statements.index(block.owner) + 1
+        for count in range(2, min(4, len(statements))):
+            moved = statements[-count:]
+            widened = [*outer.statements[:after], *moved, *outer.statements[after:]]
+            edit = _edit(moved[0], (block, statements[:-count]), (outer, widened))
+            yield Edit(tuple(statement.lineno for statement in moved), edit.changes)
 
 
 def insertions(function: ast.FunctionDef) -> Iterator[Edit]:
@@ -139,8 +162,11 @@ def insertions(function: ast.FunctionDef) -> Iterator[Edit]:
             ):
                 yield from (block.insertion(index, statement, {}) for statement in repeatable.values())
     for block in blocks:
-        if isinstance(block.owner, ast.If) and not block.owner.orelse:
+        if isinstance(block.owner, ast.If | ast.For) and not block.owner.orelse:
             yield from (_forgotten_else(block, statement) for statement in repeatable.values())
+            if block.outer and block.outer.in_loop:
+                steps = [build(parse("V += 1"), {"V": variable}) for variable in variables]
+                yield from (_forgotten_else(block, ast.copy_location(step, block.owner)) for step in steps)
     yield from _forgotten_returns(blocks[0], variables_of(function))
 
 
@@ -156,7 +182,8 @@ def _short_parts(statement: ast.stmt) -> Iterator[ast.stmt]:
 
 def _forgotten_else(block: Block, statement: ast.stmt) -> Edit:
     return Edit(
-        (*block.around(len(block.statements)), block.owner.lineno), lambda: [(block.owner, "orelse", [statement])]
+        (*block.around(len(block.statements)), block.owner.lineno),
+        lambda: [(block.owner, "orelse", [ast.fix_missing_locations(statement)])],
     )
 
 
