@@ -1,5 +1,6 @@
 """`result.json`: the one record of a graded submission. Every report is a view of it."""
 
+import hashlib
 import re
 from datetime import datetime
 from pathlib import Path
@@ -28,6 +29,10 @@ class Adjustment(BaseModel):
     days: int | None = None  # How late the work was.
     provisional: bool = False  # A late penalty that slip days may give back at the end of term.
     final: bool = False  # A total that staff set, which nothing else changes.
+    disputed: bool = False  # Markers have marked this question, but no mark of theirs can count.
+    marker: str = ""  # Staff only.
+    ticked: list[str] = []  # Staff only: the names of the rubric's items.
+    answer_key: str = ""  # A digest of the answer as it was when it was marked.
 
     @model_validator(mode="after")
     def _read_older_label(self) -> Self:
@@ -60,6 +65,7 @@ class Result(BaseModel):
     group_only: bool = False  # This is the record of a group and of no student. Each member has their own.
     code: dict[str, str] = {}  # By each file's name as handed in, where it is kept, such as "code/crf.py".
     papers: list[str] = []  # Where the PDFs are kept, such as "papers/answers.pdf".
+    papers_key: str = ""  # A digest of them.
     submitted_at: datetime | None = None
     untimed: bool = False  # There is a due date, but nothing says when the work came in.
     notices: list[str] = []
@@ -79,17 +85,24 @@ class Result(BaseModel):
 
     @property
     def unmarked(self) -> list[str]:
-        """The written questions that have an answer and no mark, where a mark would change the total."""
+        """The written questions that have an answer or a dispute and no mark, where a mark would change the total."""
         if self.excused or any(adjustment.final for adjustment in self.adjustments):
             return []
         waiting = {item.item for item in self.adjustments if item.kind == "written" and item.points is None}
-        return [name for name in self.answers if name in waiting]
+        disputed = [item.item for item in self.adjustments if item.disputed and item.item]
+        return [name for name in dict.fromkeys([*self.answers, *disputed]) if name in waiting]
+
+    def answer_key(self, question: str) -> str:
+        """A digest of what a marker would read. Its first letters keep a spreadsheet from taking it for a number."""
+        words = [self.papers_key, *self.answers.get(question, "").split()]
+        return "sha-" + hashlib.sha256(ascii(words).encode()).hexdigest()[:10]
 
     def for_student(self, level: Level) -> "Result":
         """The one redaction step. Whatever a student is shown is made from this copy."""
         exercises = [exercise.for_student(level) for exercise in self.exercises]
         concealed = {"flags": [], "key": "", "policy_key": "", "ids": {}, "uploads": []}
-        return self.model_copy(deep=True, update={**concealed, "exercises": exercises})
+        adjustments = [item.model_copy(update={"marker": "", "ticked": []}) for item in self.adjustments]
+        return self.model_copy(deep=True, update={**concealed, "adjustments": adjustments, "exercises": exercises})
 
 
 def read_result(path: Path) -> Result:

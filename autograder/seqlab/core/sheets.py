@@ -17,6 +17,10 @@ _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # A zip, and the older 
 IsHeader = Callable[[set[str]], bool]
 
 
+class NoHeader(UserError):
+    """The file is not the kind of table that was wanted."""
+
+
 @dataclass
 class Row:
     line: int
@@ -70,7 +74,7 @@ def read_sheet(path: Path, is_header: IsHeader, wanted: str) -> Sheet:
         raise UserError(f"{path} cannot be read: {error.strerror}.") from None
     find = _table_in_workbook if content.startswith(_WORKBOOK_STARTS) else _table_in_text
     if not (found := find(path, content, is_header)):
-        raise UserError(f"{path} needs a header row with {wanted}.")
+        raise NoHeader(f"{path} needs a header row with {wanted}.")
     separator, everything, start = found
     header, *below = everything[start:]
     width = max(index for index, cell in enumerate(header.cells, 1) if cell)
@@ -154,6 +158,11 @@ def read_change(text: str) -> float | None:
         return read_number(match[2]) * (1 if match[1] in "+＋" else -1)
     except ValueError:
         raise ValueError(f"'{text}' is not a number") from None
+
+
+def read_signed(text: str) -> float:
+    change = read_change(text)
+    return read_number(text) if change is None else change
 
 
 def show_number(number: float | None) -> str:

@@ -7,12 +7,12 @@ from enum import StrEnum
 from pathlib import Path
 
 from seqlab.core.errors import UserError
-from seqlab.core.sheets import read_change, read_number, read_sheet, squash
+from seqlab.core.sheets import read_change, read_number, read_sheet, read_signed, squash
 from seqlab.course.folder import Assignment
 from seqlab.marks.roster import ANY_ID_HEADING
 
 EVERY = "*"  # As a student or an assignment.
-_ERRORS = 20
+_LINES = 20
 _YES, _NO = ("", "yes", "y", "true", "1", "x", "ex", "excused"), ("no", "n", "false", "0")
 Value = float | datetime | str | bool
 
@@ -37,8 +37,21 @@ CUMULATIVE = (Kind.CHANGE, Kind.BONUS, Kind.VOID, Kind.SLIP_DAYS)  # Each row co
 
 
 @dataclass(frozen=True)
+class Marking:
+    """What a row of a marker's file holds beside the mark."""
+
+    marker: str
+    ticked: tuple[str, ...]
+    adjust: float
+    comment: str  # The marker's own words, without the rubric's.
+    answer_key: str  # Of the answer that they saw.
+    saved: datetime | None
+    problem: str = ""  # Why the ticks give no points.
+
+
+@dataclass(frozen=True)
 class Ruling:
-    """One row."""
+    """One row, of the adjustments or of a marker's file."""
 
     where: str
     student: str
@@ -47,6 +60,7 @@ class Ruling:
     value: Value | None  # None where the row holds only a comment.
     comment: str = ""
     all_term: bool = False  # Its assignment is `*`.
+    marking: Marking | None = None
 
     @property
     def number(self) -> float:
@@ -75,10 +89,26 @@ def read_rulings(path: Path, assignment: Assignment) -> list[Ruling]:
                 rulings.append(ruling)
         except ValueError as error:
             errors.append(f"{where}: {error}.")
-    if errors:
-        more = [f"And {len(errors) - _ERRORS} more."] if len(errors) > _ERRORS else []
-        raise UserError("\n".join(errors[:_ERRORS] + more))
+    refuse_rows(errors)
     return rulings
+
+
+def refuse_rows(errors: list[str]) -> None:
+    if errors:
+        raise UserError("\n".join(first_few(errors)))
+
+
+def first_few(lines: list[str]) -> list[str]:
+    return lines[:_LINES] + [f"And {len(lines) - _LINES} more."] * (len(lines) > _LINES)
+
+
+def read_mark(text: str, item: str, most: float) -> float:
+    if re.fullmatch(r"\d{4}-\d\d-\d\d", text):
+        raise ValueError(f"'{text}' is a date. A spreadsheet makes one of a mark such as 4/5, so write just 4")
+    mark, slash, out_of = (part.strip() for part in text.partition("/"))
+    if read_number(mark) > most or (slash and read_number(out_of) != most):
+        raise ValueError(f"'{text}' does not fit {item}, which is worth {most:g}")
+    return read_number(mark)
 
 
 def _points(assignment: Assignment) -> dict[str, float]:
@@ -131,11 +161,11 @@ class _RowReader:
     def _value(self, kind: Kind, item: str, text: str) -> Value:
         match kind:
             case Kind.MARK:
-                return self._mark(item, text)
-            case Kind.CHANGE if abs(_signed(text)) > self.points[item]:
+                return read_mark(text, item, self.points[item])
+            case Kind.CHANGE if abs(read_signed(text)) > self.points[item]:
                 raise ValueError(f"'{text}' does not fit {item}, which is worth {self.points[item]:g}")
             case Kind.CHANGE | Kind.BONUS:
-                return -abs(_signed(text)) if item == "deduction" else _signed(text)
+                return -abs(read_signed(text)) if item == "deduction" else read_signed(text)
             case Kind.TOTAL if read_change(text) is not None:
                 raise ValueError(f"a total has no sign. To change it by {text}, use the item 'bonus'")
             case Kind.TOTAL:
@@ -147,7 +177,7 @@ class _RowReader:
             case Kind.SLIP_DAYS if not re.fullmatch(r"[+-]\d{1,3}", text) and not text.isdecimal():
                 raise ValueError(f"'{text}' is not a whole number of days to add to the course's slip days")
             case Kind.SLIP_DAYS:
-                return _signed(text)
+                return read_signed(text)
             case Kind.EXTENSION:
                 return self._extension(text)
             case Kind.SUBMITTED:
@@ -155,15 +185,6 @@ class _RowReader:
             case Kind.VOID if not text:
                 raise ValueError("the value must name the test, as in 'EXERCISE: its title'")
         return text
-
-    def _mark(self, item: str, text: str) -> float:
-        if re.fullmatch(r"\d{4}-\d\d-\d\d", text):
-            raise ValueError(f"'{text}' is a date. A spreadsheet makes one of a mark such as 4/5, so write just 4")
-        most = self.points[item]
-        mark, slash, out_of = (part.strip() for part in text.partition("/"))
-        if read_number(mark) > most or (slash and read_number(out_of) != most):
-            raise ValueError(f"'{text}' does not fit {item}, which is worth {most:g}")
-        return read_number(mark)
 
     def _extension(self, text: str) -> datetime:
         span = re.fullmatch(r"(\+?\d{1,3}(?:[.,]\d+)?) ?(?:d|days?|(h|hrs?|hours?))?", text, re.IGNORECASE)
@@ -183,8 +204,3 @@ def _check_reach(kind: Kind, everyone: bool, all_term: bool) -> None:
         raise ValueError("a 'group' row needs one student")
     if kind is Kind.SLIP_DAYS and not all_term:
         raise ValueError(f"slip days are for the whole term. Write {EVERY} as the assignment")
-
-
-def _signed(text: str) -> float:
-    change = read_change(text)
-    return read_number(text) if change is None else change

@@ -11,9 +11,11 @@ from seqlab.core.result import Result
 from seqlab.core.times import show_time
 from seqlab.course.folder import Assignment, Course
 from seqlab.intake.entries import folded, safe_id
-from seqlab.marks.adjustments import CUMULATIVE, EVERY, Kind, Ruling, read_rulings
+from seqlab.marks.adjustments import CUMULATIVE, EVERY, Kind, Ruling, first_few, read_rulings
+from seqlab.marks.markers import MarksReader, alias, find_marks
 from seqlab.marks.roster import Person, Roster, id_key
 from seqlab.marks.totals import FLAG, Case, settle
+from seqlab.marks.verdicts import weigh
 from seqlab.marks.worksheet import Listing, group_listing, read_listings
 
 ROSTER, ADJUSTMENTS = "roster", "adjustments"
@@ -46,7 +48,7 @@ class Policy:
         self.voids = [ruling for ruling in rulings if ruling.kind is Kind.VOID]
         self._rulings: dict[Who, list[Ruling]] = defaultdict(list)  # Those for everyone stand under `*`.
         self._members: dict[Who, list[tuple[Who, Ruling]]] = defaultdict(list)  # By the hand-in that they share.
-        self._repeats: list[str] = []
+        self._remarks: list[str] = []  # On the tables themselves.
         for ruling in sorted(rulings, key=lambda ruling: ruling.all_term):
             self._file_away(ruling)
         self._listings = read_listings(roster, self.settings, bool(self.due)) if roster else {}
@@ -55,13 +57,21 @@ class Policy:
         self._shares: dict[Who, _Share] = {}
         self._untimed: set[str] = set()
         self._strangers: set[str] = set()
+        self._disputes: list[str] = []
+        self._changed_answers: set[str] = set()
 
     @staticmethod
     def load(assignment: Assignment, roster: Path | None = None, adjustments: Path | None = None) -> "Policy":
         roster = roster or course_table(assignment.course, ROSTER)
         adjustments = adjustments or course_table(assignment.course, ADJUSTMENTS)
         rulings = read_rulings(adjustments, assignment) if adjustments else []
-        return Policy(assignment, Roster(roster) if roster else None, rulings)
+        reader = MarksReader(assignment)
+        folders = [assignment.course.root, *([adjustments.parent] if adjustments else [])]
+        for path in find_marks(folders, but=[roster, adjustments]):
+            rulings += reader.read(path)
+        policy = Policy(assignment, Roster(roster) if roster else None, rulings)
+        policy._remarks += reader.warnings
+        return policy
 
     def _file_away(self, ruling: Ruling) -> None:
         who = EVERY if ruling.student == EVERY else self._who(ruling.student, ruling.where)
@@ -70,7 +80,7 @@ class Policy:
                 raise UserError(f"{ruling.where}: '{ruling.item}' has another value at {other.where}. Keep one.")
             alike = all(getattr(ruling, key) == getattr(other, key) for key in ("item", "value", "comment", "all_term"))
             if alike and ruling.kind in (Kind.BONUS, Kind.CHANGE):
-                self._repeats.append(f"{ruling.where} repeats {other.where}. Both count.")
+                self._remarks.append(f"{ruling.where} repeats {other.where}. Both count.")
         self._rulings[who].append(ruling)
         groups = [row for row in self._rulings[who] if row.kind is Kind.GROUP and row.value]
         if groups == [ruling]:  # A group for this assignment comes before the one for all term.
@@ -86,7 +96,9 @@ class Policy:
         """Everything that staff may have called this hand-in. It records that they have been seen."""
         person = self.roster.match(result) if self.roster else None
         names = [result.name] if result.name and (" " in result.name or self._moodle_group(result)) else []
-        ids = dict.fromkeys(map(id_key, [result.student, *result.ids.values(), *names]))
+        ids = dict.fromkeys(
+            map(id_key, [result.student, *result.ids.values(), *names, alias(self.assignment, result.student)])
+        )
         found: list[Who] = [*([person] if person else []), *(text for text in ids if text != EVERY)]
         for who in found:
             self._students[who].add(result.student)
@@ -125,7 +137,7 @@ class Policy:
         rulings = self._own_rulings([*identities, *self._sharers(unread, identities)]) + self._rulings.get(EVERY, [])
         return next((str(ruling.value) for ruling in rulings if ruling.kind is Kind.FILE and ruling.value), None)
 
-    def apply(self, result: Result) -> Result:
+    def apply(self, result: Result, previous: Result | None = None) -> Result:
         """A copy with the adjustments, the total and what the roster knows. The autograded score stays as it is."""
         identities = self._identities(result)
         person = identities[0] if identities and isinstance(identities[0], Person) else None
@@ -135,11 +147,20 @@ class Policy:
             result = result.model_copy(update={"group": result.student, "group_only": bool(self.roster and not person)})
             shared = [r for r in own if result.group_only or (r.kind in _ABOUT_THE_WORK and not r.all_term)]
             self._shares |= dict.fromkeys(members, _Share(result, shared, listing))
-        case = self._settled(result, person, own, [], listing)
+        case = self._settled(result, person, own, [], listing, previous)
+        self._note_doubts(case)
         if self.roster and not members and not person:
             self._strangers.add(result.student)
             case.flag("This hand-in matches nobody on the roster, or more than one person.")
         return case.result
+
+    def _note_doubts(self, case: Case) -> None:
+        result = case.result
+        for mark in result.adjustments:
+            if mark.item and mark.disputed:
+                self._disputes.append(f"{result.student}: {mark.item} is left unmarked. {case.disputes[mark.item]}")
+            elif mark.item and mark.answer_key not in ("", result.answer_key(mark.item)):
+                self._changed_answers.add(result.student)
 
     def _listing(self, result: Result, person: Person | None) -> Listing:
         """Moodle numbers people afresh for each assignment, so another's worksheet says nothing about this one."""
@@ -152,14 +173,24 @@ class Policy:
         return Listing()
 
     def _settled(
-        self, result: Result, person: Person | None, own: list[Ruling], shared: list[Ruling], listing: Listing
+        self,
+        result: Result,
+        person: Person | None,
+        own: list[Ruling],
+        shared: list[Ruling],
+        listing: Listing,
+        previous: Result | None = None,
     ) -> Case:
         flags = [flag for flag in result.flags if not flag.startswith(FLAG)]
         result = result.model_copy(update={"flags": flags, "adjustments": []})
         if person:
             lasting = {kind: value for kind, value in person.ids.items() if kind != "moodle"}
             result.name, result.ids = person.name or result.name, lasting | result.ids
-        case = Case(self.assignment, result, [*own, *shared, *self._rulings.get(EVERY, [])], listing)
+        mine, ours = weigh(own, result), weigh(shared, result)
+        marked = {ruling.item for ruling in mine.rulings if ruling.kind is Kind.MARK and ruling.value is not None}
+        disputes = {name: why for name, why in ours.disputes.items() if name not in marked} | mine.disputes
+        rulings = [*mine.rulings, *ours.rulings, *self._rulings.get(EVERY, [])]
+        case = Case(self.assignment, result, rulings, listing, disputes, previous)
         for index, ruling in enumerate(own):
             if used := next((other for other in own[:index] if _disagree(ruling, other)), None):
                 case.flag(f"{ruling.where} disagrees with {used.where}, which was used.")
@@ -206,6 +237,7 @@ class Policy:
         mine = listing or Listing()
         listing = Listing(share.listing.submitted, mine.due, mine.extension, share.listing.draft)
         case = self._settled(share.result.model_copy(update=fields), person, own, share.rulings, listing)
+        self._note_doubts(case)
         is_late = any(adjustment.kind == "late" for adjustment in case.result.adjustments)
         latest, own_deadline = share.listing.deadline, mine.deadline or self.due
         if is_late and latest and own_deadline and latest > own_deadline:
@@ -214,7 +246,15 @@ class Policy:
 
     def warnings(self) -> list[str]:
         """What staff should know once the whole class has been through `apply` and `absent`."""
-        return [*self._about_dates(), *self._about_rows(), *self._about_people()]
+        return [*self._about_dates(), *first_few(self._about_rows()), *self._about_people(), *self._about_marks()]
+
+    def _about_marks(self) -> list[str]:
+        lines = first_few(sorted(self._disputes))
+        if lines:
+            lines.append(f"To settle one, correct the marker's row, or give the mark in the {ADJUSTMENTS}.")
+        if self._changed_answers:
+            lines.append(f"Answers have changed since they were marked: {some(self._changed_answers)}.")
+        return lines
 
     def _about_dates(self) -> list[str]:
         names, zone = self.assignment.course.names, self.settings.timezone
@@ -232,7 +272,7 @@ class Policy:
         return lines
 
     def _about_rows(self) -> list[str]:
-        lines = list(self._repeats)
+        lines = list(self._remarks)
         for who, rulings in self._rulings.items():
             if who != EVERY and who not in self._students:
                 lines += [f"{ruling.where}: '{ruling.student}' matches nobody." for ruling in rulings]
@@ -260,7 +300,9 @@ class Policy:
 
 
 def _disagree(one: Ruling, other: Ruling) -> bool:
-    """Whether two rows of the same reach give one thing two values."""
+    """Whether two rows of the same reach give one thing two values. Markers' rows are left to `weigh`."""
+    if one.marking or other.marking:
+        return False
     same = (one.kind, one.item, one.all_term) == (other.kind, other.item, other.all_term)
     return same and one.kind not in CUMULATIVE and None not in (one.value, other.value) and one.value != other.value
 

@@ -25,6 +25,8 @@ class Case:
     result: Result
     rulings: list[Ruling]  # The most particular first.
     listing: Listing = field(default_factory=Listing)
+    disputes: dict[str, str] = field(default_factory=dict)  # By question, why no marker's mark counts.
+    previous: Result | None = None  # The record that this one replaces.
 
     def every(self, kind: Kind, item: str | None = None) -> Iterator[Ruling]:
         return (r for r in self.rulings if r.kind is kind and r.value is not None and item in (None, r.item))
@@ -98,9 +100,35 @@ def add_exercise_rulings(case: Case) -> None:
 
 def add_written_marks(case: Case) -> None:
     for question in case.assignment.manifest.written:
-        ruling = case.first(Kind.MARK, question.name)
-        label = f"{question.name} (out of {question.points:g})"
-        case.add("written", label, ruling.number if ruling else None, ruling, item=question.name)
+        name, label = question.name, f"{question.name} (out of {question.points:g})"
+        if dispute := case.disputes.get(name):
+            case.add("written", label, item=name, disputed=True)
+            case.flag(f"{name} is left unmarked. {dispute}")
+        elif ruling := case.first(Kind.MARK, name):
+            marked = _answer_when_marked(case, ruling)
+            by = {"marker": ruling.marking.marker, "ticked": list(ruling.marking.ticked)} if ruling.marking else {}
+            case.add("written", label, ruling.number, ruling, item=name, answer_key=marked, **by)
+            if marked != case.result.answer_key(name):
+                case.flag(f"The answer to {name} has changed since it was marked ({ruling.where}). The mark stands.")
+        else:
+            case.add("written", label, item=name)
+
+
+def _answer_when_marked(case: Case, ruling: Ruling) -> str:
+    """A marker's page records it. For a typed row, it is the answer of the first run that had this mark and comment."""
+    if ruling.marking and ruling.marking.answer_key:
+        return ruling.marking.answer_key
+    if (previous := case.previous) and ruling.student != EVERY:
+        for mark in previous.adjustments:
+            if (mark.kind, mark.item, mark.points, mark.comment) == (
+                "written",
+                ruling.item,
+                ruling.value,
+                ruling.comment,
+            ):
+                same_text = previous.answers.get(ruling.item) == case.result.answers.get(ruling.item)
+                return mark.answer_key or (case.result if same_text else previous).answer_key(ruling.item)
+    return case.result.answer_key(ruling.item)
 
 
 def add_lateness(case: Case) -> None:

@@ -1,5 +1,6 @@
 """Grading a class: in parallel, and only what has changed."""
 
+import hashlib
 import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, as_completed
@@ -144,7 +145,8 @@ class _Run:
         result = self._autograded(replace(submission, papers={}), previous)
         self.store.keep_files(submission.student, kept.files)
         self.tests |= tests_in(result)
-        result = self.policy.apply(result.model_copy(update={"code": kept.code, "papers": kept.papers}))
+        files = {"code": kept.code, "papers": kept.papers, "papers_key": _papers_key(kept)}
+        result = self.policy.apply(result.model_copy(update=files), previous)
         self.seen.append(self.policy.blank(result.student, name=result.name, ids=result.ids))
         self._record(result, previous)
 
@@ -175,6 +177,10 @@ class _Run:
             standing = _standing(result, previous)
             self.store.save(result, standing.regraded)
             self.outcome.standings.append(standing)
+
+
+def _papers_key(kept: Kept) -> str:
+    return digest(sorted(hashlib.sha256(kept.files[path]).hexdigest() for path in kept.papers)) if kept.papers else ""
 
 
 def _whose(submission: Submission) -> dict[str, Any]:

@@ -44,7 +44,13 @@ def written_cells(question: Written, heading: str, answer: str) -> list[Notebook
 
 
 def verbatim(text: str) -> str:
-    """Markdown that shows some text as it is."""
+    """Markdown that shows a student's text as it is, and wraps it. No sign is left for Markdown or MathJax to read."""
+    escaped = re.sub(r"[^\w .,]|_", lambda sign: f"&#{ord(sign[0])};", text)
+    return f'<pre style="white-space: pre-wrap; overflow-wrap: anywhere; word-break: normal">{escaped}</pre>'
+
+
+def fenced(text: str) -> str:
+    """Markdown that keeps the layout of some text."""
     fence = "`" * (3 + max(map(len, re.findall("`+", text)), default=0))
     return f"{fence}text\n{text}\n{fence}"
 

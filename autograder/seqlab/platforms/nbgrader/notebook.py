@@ -20,10 +20,10 @@ from seqlab.course.stubs import BEGIN, definitions, solution_blocks
 from seqlab.platforms.nbgrader.cells import (
     UNANSWERED,
     answer_cell,
+    fenced,
     grade_cell,
     notebook_of,
     prose,
-    verbatim,
     written_cells,
 )
 from seqlab.release.handout import handout_files
@@ -68,7 +68,7 @@ def _exercise_cells(assignment: Assignment) -> Iterator[NotebookNode]:
         if module not in begun:
             begun.add(module)
             summary, _, rest = (ast.get_docstring(ast.parse(assignment.plan.trimmed(module))) or "").partition("\n\n")
-            yield prose(f"## Module `{module}`\n\n{html.escape(summary, False)}\n\n{verbatim(rest) if rest else ''}")
+            yield prose(f"## Module `{module}`\n\n{html.escape(summary, False)}\n\n{fenced(rest) if rest else ''}")
         left = pieces[module]
         at = [owner for owner, _ in left].index(exercise.name)
         end = at + 1 if any(later.module == module for later in exercises[number:]) else len(left)
