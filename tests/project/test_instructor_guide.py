@@ -1,8 +1,10 @@
 """docs/instructor.md, carried out as written, and the rows and settings in the pages that it leads to."""
 
 import csv
+import json
 import re
 import shlex
+import shutil
 import tomllib
 
 import pytest
@@ -38,6 +40,14 @@ def download(hw1):
     }
 
 
+def hand_back(page, folder):
+    """The file that a marker's page saves once every item is ticked."""
+    share = json.loads(re.search(r'id="share">(.*?)</script>', page.read_text("utf-8"))[1])
+    ticks = {question["name"]: " ".join(item["name"] for item in question["items"]) for question in share["questions"]}
+    rows = [f"{a['student']},hw1_spans,{a['question']},{ticks[a['question']]},{a['key']}\n" for a in share["answers"]]
+    write(folder, {share["file"]: "student,assignment,item,ticked,answer\n" + "".join(rows)})
+
+
 @pytest.mark.slow
 def test_the_guide(course, seqlab, tmp_path):
     guide = (course.root / "docs/instructor.md").read_text("utf-8")
@@ -56,13 +66,15 @@ def test_the_guide(course, seqlab, tmp_path):
             done = seqlab(*args, cwd=folder)
             assert done.returncode == 0, done.stdout + done.stderr
             said.append(done.stdout)
+            for page in (folder / "marking").glob("*.html") if args[0] == "mark" else []:
+                hand_back(page, folder)
 
     rows = csv.DictReader((folder / "graded/hw1/grades.csv").read_text().splitlines())
-    assert {row["name"]: (row["score"], row["total"], row["flags"]) for row in rows} == {
-        "On Time": ("100", "110", ""),
-        "Day Late": ("100", "91", ""),
-        "Has Extension": ("100", "101", ""),
-        "No Show": ("", "", ""),
+    assert {row["name"]: (row["score"], row["total"], "Policy" in row["flags"]) for row in rows} == {
+        "On Time": ("100", "110", False),
+        "Day Late": ("100", "91", False),
+        "Has Extension": ("100", "101", False),
+        "No Show": ("", "", False),
     }
     assert (folder / "upload.csv").read_text() == GRADEBOOK.format(110, 91, 101, "EX")
     assert (folder / "final.csv").read_text() == GRADEBOOK.format(110, 101, 101, "EX")
@@ -75,6 +87,7 @@ def test_the_guide(course, seqlab, tmp_path):
         ("", "2"),
     ]
     assert "needs an example" in (folder / "graded/hw1/timeon_4821/feedback.html").read_text()
+    assert (folder / "graded/hw1/compare.html").is_file()
     assert (folder / "handouts/hw1_spans.zip").is_file()
 
 
@@ -92,3 +105,14 @@ def test_every_row_and_setting_in_the_recipes_is_understood(course, tmp_path):
     for block in re.findall(r"```toml\n(.*?)```", pages, re.DOTALL):
         term = Settings.model_validate({"format": 1} | tomllib.loads(block)).term
         assert {*term.weights, *term.never_drop} <= set(course.names)
+
+
+def test_the_rubric_and_the_table_in_the_marking_page_are_understood(course, tmp_path):
+    blocks = dict(re.findall(r"```(\w+)\n(.*?)```", (course.root / "docs/marking.md").read_text("utf-8"), re.DOTALL))
+    shutil.copytree(course.root / "solutions/hw1_spans", tmp_path / "solutions/hw1_spans")
+    (tmp_path / "assignments").symlink_to(course.root / "assignments")
+    files = {"solutions/hw1_spans/rubric.md": blocks["markdown"], "marks.csv": blocks["csv"]}
+    ticks = "student,assignment,item,ticked\ns02,hw1_spans,one_sequence,overlap copied\n"
+    write(tmp_path, files | {"marks/ta1.csv": ticks, "seqlab.toml": "format = 1\n"})
+    policy = Policy.load(Course(tmp_path).assignment("hw1_spans"))
+    assert [policy.apply(policy.blank(student, status="graded")).total for student in ("s01", "s02")] == [4, 2]

@@ -91,8 +91,8 @@ class MarksReader:
         if cells["student"] in ("", EVERY):
             raise ValueError("a mark needs one student. A row for everyone goes in the adjustments")
         if not (question := self.questions.get(squash(cells["item"]))):
-            names = ", ".join(question.name for question in self.questions.values()) or "none"
-            raise ValueError(f"there is no written question '{cells['item']}'. {self.assignment.name} has: {names}")
+            known = ", ".join(question.name for question in self.questions.values()) or "none"
+            raise ValueError(f"there is no written question '{cells['item']}'. {self.assignment.name} has: {known}")
         names = [name for name in re.split(r"[\s,;+|]+", cells["ticked"]) if name]
         ticked = tuple(dict.fromkeys(name for name in names if squash(name) != NOTHING))
         adjust = read_signed(cells["adjust"]) if cells["adjust"] else 0.0

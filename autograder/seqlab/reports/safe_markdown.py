@@ -7,6 +7,7 @@ from xml.etree.ElementTree import Element
 
 from latex2mathml.converter import convert_to_element
 from markdown_it import MarkdownIt
+from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 from mdit_py_plugins.amsmath import amsmath_plugin
 from mdit_py_plugins.dollarmath import dollarmath_plugin
@@ -25,6 +26,7 @@ _PLAIN_VALUE = re.compile(r"[a-z -]{1,40}|0")
 _SMALL_SPACE = re.compile(r"[0-2](\.\d+)?em")
 # A macro can expand without end, and so can a count of columns.
 _UNBOUNDED = re.compile(r"\\(def|let|(re)?new[a-z]+|Declare[A-Za-z]+)(?![A-Za-z])|alignat")
+_TIMES = re.compile(r"(?<=[\w)\]])\*{1,2}(?=[\w(\[])")
 _MATH_TOKENS = {"math_inline": False, "math_inline_double": True, "math_block": True, "amsmath": True}
 
 
@@ -75,10 +77,20 @@ def _math_token(renderer: object, tokens: Sequence[Token], index: int, *_: objec
     return _formula(token.content.strip(), _MATH_TOKENS.get(token.type, True)) + label
 
 
+def _times_sign(state: StateInline, silent: bool) -> bool:
+    """The stars in `T*K*K` and `K**2` are arithmetic, which Markdown would swallow as emphasis."""
+    if not (stars := _TIMES.match(state.src, state.pos)):
+        return False
+    state.pending += "" if silent else stars[0]
+    state.pos = stars.end()
+    return True
+
+
 def _parser(breaks: bool) -> MarkdownIt:
     """HTML, links and images stay the text that they were typed as."""
     parser = MarkdownIt("commonmark", {"html": False, "breaks": breaks}).enable("table")
     parser.disable(["link", "image", "autolink", "reference", "entity"])
+    parser.inline.ruler.before("emphasis", "times_sign", _times_sign)
     parser.use(texmath_plugin, delimiters="brackets")
     parser.use(dollarmath_plugin, allow_labels=False, allow_digits=False, double_inline=True).use(amsmath_plugin)
     for name in [*_MATH_TOKENS, "math_block_eqno"]:

@@ -39,6 +39,8 @@ def test_formulas(text):
     assert ["".join(part.itertext()) for part in parsed(text).find(".//mfrac")] == ["a", "b"]
 
 
-@pytest.mark.parametrize("text", ["It costs $5 or $6.", "Words become <unk> &amp; so on", "[0, 1](half open)"])
+@pytest.mark.parametrize(
+    "text", ["It costs $5 or $6.", "T*K*K or K**2 * T**1", "Words become <unk> &amp; so on", "[0, 1](half open)"]
+)
 def test_plain_words_are_not_lost(text):
     assert "".join(parsed(text).itertext()).strip() == text
