@@ -9,6 +9,7 @@ from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 
+from seqlab.core.errors import UserError
 from seqlab.core.numbers import show_points
 from seqlab.core.sheets import NoHeader, read_number, read_sheet, read_signed, restore, squash
 from seqlab.course.folder import Assignment
@@ -67,7 +68,7 @@ class MarksReader:
             sheet = read_sheet(path, _is_header, "the columns student, assignment, item, and value or ticked")
         except NoHeader as error:
             if squash(self.assignment.name) in squash(path.stem):
-                raise
+                raise UserError(f"{error} If it is no marker's file, rename it.") from None
             self.warnings.append(f"{error} It was not read as a marker's file.")
             return []
         columns = {name: sheet.column(*headings) for name, headings in _HEADINGS.items()}
@@ -84,6 +85,8 @@ class MarksReader:
         return rulings
 
     def _row(self, where: str, cells: dict[str, str]) -> Ruling | None:
+        if not (cells["assignment"] or cells["item"]):
+            raise ValueError("this row names no assignment or question. If it only holds sums, delete it")
         if cells["format"] and read_number(cells["format"]) != FORMAT:
             raise ValueError(f"this seqlab does not know format {cells['format']}; a newer one may")
         if not self._is_about_this_assignment(cells["assignment"], cells["item"]):

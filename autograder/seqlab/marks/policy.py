@@ -145,7 +145,7 @@ class Policy:
         members = self._sharers(result, identities)
         if members:
             result = result.model_copy(update={"group": result.student, "group_only": bool(self.roster and not person)})
-            shared = [r for r in own if result.group_only or (r.kind in _ABOUT_THE_WORK and not r.all_term)]
+            shared = [r for r in own if result.group_only or _is_about_the_work(r, result)]
             self._shares |= dict.fromkeys(members, _Share(result, shared, listing))
         case = self._settled(result, person, own, [], listing, previous)
         self._note_doubts(case)
@@ -227,7 +227,9 @@ class Policy:
         person = who if isinstance(who, Person) else None
         listing = self._listings.get(person) if person and self._own_worksheet else None
         ids = {"moodle": person.ids["moodle"]} if person and listing else {}
-        own = self._own_rulings([who])
+        hidden = alias(self.assignment, student)
+        self._students[hidden].add(student)
+        own = self._own_rulings([who, hidden])
         if (share := self._shares.get(who)) is None:
             return self._settled(self.blank(student, ids=ids), person, own, [], Listing()).result
         notices = [f"This is your group's hand-in, {share.result.student}.", *share.result.notices]
@@ -297,6 +299,12 @@ class Policy:
                 f"Give a time with a 'submitted' row in the {ADJUSTMENTS}."
             )
         return lines
+
+
+def _is_about_the_work(ruling: Ruling, result: Result) -> bool:
+    """A marker's mark with no answer behind it was earned in person."""
+    in_person = ruling.marking is not None and ruling.item not in result.answers and not result.papers
+    return ruling.kind in _ABOUT_THE_WORK and not ruling.all_term and not in_person
 
 
 def _disagree(one: Ruling, other: Ruling) -> bool:

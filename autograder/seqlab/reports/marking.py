@@ -118,9 +118,10 @@ def _questions(assignment: Assignment, chosen: list[str]) -> list[Written]:
 def _answers(question: Written, results: list[Result], policy: Policy, request: Request) -> Iterator[_Answer]:
     """A group's answer is marked once. A question that nobody answered in writing is one to mark person by person."""
     name = question.name
-    in_person = not any(name in result.answers for result in results)
+    is_unwritten = not any(name in result.answers for result in results)
     aliases = {result.student: alias(policy.assignment, result.student) for result in results}
     for result in sorted(results, key=lambda r: aliases[r.student] if request.anonymous else r.student.casefold()):
+        in_person = is_unwritten and (request.table or not result.papers)
         if result.group_only if in_person else result.group not in (None, result.student):
             continue
         rows = [row for row in policy.rulings_for(result) if row.kind is Kind.MARK and row.item == name]

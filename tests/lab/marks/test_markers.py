@@ -147,6 +147,15 @@ def test_an_alias_finds_its_student_and_a_group_shares_the_mark(load, calendar):
     assert policy.warnings() == []
 
 
+def test_a_mark_earned_in_person_is_not_the_groups(load, calendar):
+    unwritten, hidden = result("s1"), alias(with_question(calendar), "s3")
+    rows = row("rule", seen=unwritten) + row("orbit", student=hidden, seen=unwritten)
+    policy = load(rows, rows="s2,calendar,group,s1,\ns3,calendar,group,s1,")
+    applied = policy.apply(unwritten)
+    assert [one.total for one in (applied, *policy.absent([applied]))] == [11, 8, 10]
+    assert policy.warnings() == []
+
+
 def test_a_workbook_marks_a_question_with_no_written_answer(load, calendar):
     book = openpyxl.Workbook()
     for cells in (["Student", "Assignment", "Question", "Mark"], [7, "calendar", "why_leap", 3.5]):
