@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer import Argument, Option
 
+from seqlab.cli import canvas_commands  # noqa: F401 - It adds its commands to `app`.
 from seqlab.cli.app import CourseFolder, Feedback, Homework, Isolation, IsolationOption, Jobs, app
 from seqlab.core.errors import UserError
 
@@ -131,18 +132,21 @@ def export(
     gradebook: Annotated[
         Path, Argument(metavar="GRADEBOOK.csv", help="Your Canvas gradebook export or Moodle worksheet.")
     ],
-    out: Annotated[Path, Option(metavar="FILE", help="The filled-in copy, to upload.")],
+    out: Annotated[Path | None, Option(metavar="FILE", help="The filled-in copy, to upload.")] = None,
+    feedback: Annotated[
+        Path | None, Option(metavar="FILE.zip", help="The feedback, to upload. Moodle's comments are filled in too.")
+    ] = None,
     column: Annotated[
         list[str] | None,
         Option(metavar="TEXT", help="The title of the assignment's column. With several assignments, HW=TEXT."),
     ] = None,
     cap: Annotated[bool, Option("--cap", help="Write no grade above the column's maximum.")] = False,
 ) -> None:
-    """Fill in your LMS's gradebook with the grades."""
+    """Fill in your LMS's gradebook with the grades, and pack the feedback for it."""
     from seqlab.cli.terminal import say
     from seqlab.platforms.gradebook import fill
 
-    say(*fill(results, gradebook, out, column or [], cap))
+    say(*fill(results, gradebook, out, column or [], cap, feedback))
 
 
 @app.command()

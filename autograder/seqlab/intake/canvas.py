@@ -7,7 +7,7 @@ download decides which two are Canvas's.
 import re
 import statistics
 from collections import Counter, defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from seqlab.intake.nodes import Node
@@ -58,14 +58,27 @@ def possible_readings(entry: str) -> list[CanvasName]:
     """From the shortest name to the longest. Short numbers, as in team_7, are Canvas's only if there are no others."""
     if match := _ANONYMOUS.fullmatch(entry):
         return [_reading(match["name"], match, anonymous=True)]
-    found = []
-    for joint in re.finditer("_", re.split(r"\s", entry[:_LONGEST_NAME])[0]):
-        if match := _AFTER_NAME.fullmatch(entry, joint.start()):
-            found.append(_reading(entry[: joint.start()], match, anonymous=False))
-            if match["late"]:
-                return found[-1:]
+    found = list(_every_reading(entry))
+    if late := [reading for reading in found if reading.late]:
+        return late[:1]
     pages = [reading for reading in found if not reading.upload]
     return [reading for reading in found if reading.has_long_numbers] or pages or found[:1]
+
+
+def name_of_upload(entry: str, ids: dict[str, str]) -> CanvasName | None:
+    """The parts of an uploaded file's name, if it is of the student with these ids."""
+    if match := _ANONYMOUS.fullmatch(entry):
+        readings = [_reading(match["name"], match, anonymous=True)]
+    else:
+        readings = list(_every_reading(entry))
+    mine = [name for name in readings if name.user in (ids.get("canvas"), ids.get("canvas_anonymous")) and name.upload]
+    return next((name for name in mine if name.late), mine[0] if mine else None)
+
+
+def _every_reading(entry: str) -> Iterator[CanvasName]:
+    for joint in re.finditer("_", re.split(r"\s", entry[:_LONGEST_NAME])[0]):
+        if match := _AFTER_NAME.fullmatch(entry, joint.start()):
+            yield _reading(entry[: joint.start()], match, anonymous=False)
 
 
 def _reading(name: str, match: re.Match[str], anonymous: bool) -> CanvasName:

@@ -1,7 +1,7 @@
 """Telling whose files are whose in a class folder or an LMS download."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from datetime import datetime, tzinfo
@@ -16,7 +16,8 @@ from seqlab.core.errors import UserError
 from seqlab.core.files import explain_invalid
 from seqlab.course.folder import Assignment
 from seqlab.intake import gradescope, limits
-from seqlab.intake.canvas import CanvasName, canvas_names, possible_readings
+from seqlab.intake.canvas import CanvasName, canvas_names, name_of_upload, possible_readings
+from seqlab.intake.fetched import FETCHED, read_fetched
 from seqlab.intake.limits import Unreadable
 from seqlab.intake.names import original
 from seqlab.intake.nodes import Node, Upload, visible
@@ -69,6 +70,8 @@ def hand_ins(top: Node, assignment: Assignment, zipped: bool) -> list[HandIn]:
     nodes = [node for node in visible(children) if node.kind != "file" or not _STAFF_FILE.fullmatch(node.name)]
     if GATHERED in files:
         return _gathered(files[GATHERED], nodes)
+    if FETCHED in files:
+        return _fetched(files, nodes, modules)
     if gradescope.METADATA in files:
         return list(_gradescope(files[gradescope.METADATA], nodes))
     if _is_one_students_work(nodes, modules):
@@ -129,6 +132,27 @@ def _gathered(record: Node, nodes: list[Node]) -> list[HandIn]:
             hand_in.submitted_at, hand_in.problem = known.submitted_at, known.problem
             hand_in.notices = [f"Your files were taken from commit {one_line(known.commit)}."] if known.commit else []
     return found
+
+
+def _fetched(files: dict[str, Node], nodes: list[Node], modules: list[str]) -> list[HandIn]:
+    """Any entry that the record does not list was added by staff, and is one more student."""
+    record = read_fetched(files[FETCHED].read(limits.TEXT_BYTES))
+    if not record.complete:
+        raise UserError("This class was only partly fetched. Run 'seqlab canvas fetch' again.")
+    sizes = Counter(known.group for known in record.students.values())
+    found = []
+    for student, known in record.students.items():
+        ids = {kind: one_line(value) for kind, value in known.ids.items()}
+        uploads = [(name, files[file]) for file in known.files if file in files and (name := name_of_upload(file, ids))]
+        hand_in = HandIn(
+            student, student, _canvas_roots(uploads), one_line(known.name) or None, ids, known.submitted_at
+        )
+        hand_in.due, hand_in.flags = known.due, list(known.flags)
+        if known.group and sizes[known.group] > 1:
+            _share(hand_in, known.group, sizes[known.group])
+        found.append(hand_in)
+    listed = record.files
+    return found + _moodle_or_canvas([node for node in nodes if node.name not in listed], modules)
 
 
 def _gradescope(metadata: Node, nodes: list[Node]) -> Iterator[HandIn]:
@@ -226,15 +250,18 @@ def _moodle_hand_in(name: str, number: str | None) -> HandIn:
 
 
 def _canvas_hand_in(uploads: list[tuple[CanvasName, Node]]) -> HandIn:
-    """Of two uploads with one name, the earlier is shown in a folder of its own."""
     first = uploads[0][0]
-    found = HandIn(
-        first.student, first.student, [], ids={"canvas_anonymous" if first.anonymous else "canvas": first.user}
-    )
+    ids = {"canvas_anonymous" if first.anonymous else "canvas": first.user}
+    found = HandIn(first.student, first.student, _canvas_roots(uploads), ids=ids)
     found.flags = [CANVAS_LATE] if any(name.late for name, _ in uploads) else []
-    seen = set()
+    return found
+
+
+def _canvas_roots(uploads: list[tuple[CanvasName, Node]]) -> list[Node]:
+    """Of two uploads with one name, the earlier is shown in a folder of its own."""
+    roots, seen = [], set()
     for name, node in sorted(uploads, key=lambda pair: -int(pair[0].upload or 0)):
         shown = f"upload {name.upload}/{name.file}" if name.file in seen else name.file
         seen.add(name.file)
-        found.roots.append(replace(node, name=shown, upload=Upload(int(name.upload or 0), name.file, node.name)))
-    return found
+        roots.append(replace(node, name=shown, upload=Upload(int(name.upload or 0), name.file, node.name)))
+    return roots

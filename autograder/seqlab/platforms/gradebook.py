@@ -1,199 +1,115 @@
-"""Filling in the instructor's own Canvas gradebook export or Moodle grading worksheet."""
+"""`seqlab export`: the files that an instructor uploads to Canvas or Moodle."""
 
 import re
-from collections import defaultdict
-from collections.abc import Sequence
+import zipfile
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from seqlab.core.errors import UserError
-from seqlab.core.files import write_atomically
-from seqlab.core.result import Result
-from seqlab.core.sheets import read_number, show_number
-from seqlab.intake.layouts import CANVAS_LATE
-from seqlab.marks.roster import Person, Roster, is_anonymous
-from seqlab.marks.worksheet import is_late, is_locked, status_of
-from seqlab.platforms.columns import find_column, maximum_of, scale_to
-from seqlab.reports.graded import TERM_RECORD, Graded, read_graded, read_term
+from seqlab.core.files import replacing, write_atomically
+from seqlab.marks.roster import Roster
+from seqlab.platforms import moodle
+from seqlab.platforms.canvas.reupload import reupload_files
+from seqlab.platforms.cells import Filler, Notes, fillers_for, remarks_of, worksheets_own
+from seqlab.reports.graded import Graded, read_results
 
-Notes = dict[str, list[str]]  # Whom each remark is about.
+_ZIP_COMMENT = b"seqlab feedback, format 1"
 
 
 def fill(
-    results: Sequence[Path], gradebook: Path, out: Path, columns: Sequence[str] = (), cap: bool = False
+    results: Sequence[Path],
+    gradebook: Path,
+    out: Path | None,
+    columns: Sequence[str] = (),
+    cap: bool = False,
+    feedback: Path | None = None,
 ) -> list[str]:
-    """Write `out`: the gradebook with the totals in `results`. Returns what the instructor should be told."""
-    if out.is_dir() or (out.exists() and gradebook.exists() and out.samefile(gradebook)):
-        raise UserError(f"--out must name a new file, so that {gradebook} stays as it was.")
-    if out.suffix.lower() == ".xlsx":
-        raise UserError("Canvas and Moodle take grades as CSV. Give --out a name that ends in .csv.")
-    is_term = len(results) == 1 and (results[0] / TERM_RECORD).is_file()
-    assignments = read_term(results[0]) if is_term else read_graded(results)
-    roster = Roster(gradebook, for_upload=True)
-    if len(assignments) > 1 and "moodle" in roster.kinds:
-        assignments = [_worksheets_own(assignments, roster)]
-    titles = _titles(columns, [graded.assignment for graded in assignments])
-    fillers = [_Filler(roster, graded, titles.get(graded.assignment), cap) for graded in assignments]
-    for filler in fillers:
-        if (first := next(other for other in fillers if other.index == filler.index)) is not filler:
-            raise UserError(
-                f"'{roster.sheet.header[filler.index]}' fits both {first.graded.assignment} and "
-                f"{filler.graded.assignment}. Say which column is whose with --column HW=TITLE."
-            )
-    lines = [line for filler in fillers for line in filler.fill(out)]
-    write_atomically(out, roster.sheet.text())
-    rows = roster.sheet.rows
-    if risky := [str(row.line) for row in rows if any(re.match(r"[=@]|[+-].*[(|]", cell) for cell in row.cells)]:
-        lines.append(
-            "Upload the file without opening it: the export already held text like a formula, on line: "
-            f"{', '.join(risky)}."
-        )
+    """Write `out`, the gradebook with the totals, and `feedback`, the zip. Returns what the instructor should know."""
+    _check_targets(gradebook, out, feedback)
+    assignments, roster = read_results(results), Roster(gradebook, for_upload=True)
+    is_moodle = "moodle" in roster.kinds
+    if len(assignments) > 1 and is_moodle:
+        assignments = [worksheets_own(assignments, roster)]
+    if feedback and len(assignments) > 1:
+        raise UserError("A zip of feedback is for one assignment. Name only its folder.")
+    if feedback and not is_moodle and "canvas" not in roster.kinds:
+        raise UserError(f"--feedback needs a Canvas gradebook or a Moodle worksheet, and {gradebook} is neither.")
+    fillers = fillers_for(roster, assignments, columns, cap) if out or is_moodle else []
+    lines = [line for filler in fillers for line in _fill(filler, out, bool(feedback and is_moodle))] if out else []
+    if feedback:
+        lines += _for_moodle(fillers[0], feedback) if is_moodle else _for_canvas(assignments[0], roster, feedback)
+    if out:
+        write_atomically(out, roster.sheet.text())
+        lines += _about_formulas(roster)
     return lines
 
 
-def _worksheets_own(assignments: list[Graded], roster: Roster) -> Graded:
-    """A worksheet is for one assignment, and its participants' numbers say which."""
-
-    def fits(result: Result) -> bool:
-        person = roster.match(result)
-        return person is not None and person.ids.get("moodle") == result.ids.get("moodle")
-
-    fitting = [graded for graded in assignments if any(map(fits, graded.results))]
-    if len(fitting) != 1:
-        raise UserError(f"{roster.sheet.path} is a Moodle worksheet, which takes one assignment. Name only its folder.")
-    return fitting[0]
-
-
-def _titles(columns: Sequence[str], names: list[str]) -> dict[str, str]:
-    """What `--column` says, by assignment."""
-    titles = {}
-    for text in columns:
-        name, _, title = text.partition("=")
-        if name not in names or not title:
-            if len(names) > 1:
-                raise UserError(f"--column '{text}' must be HW=TITLE, where HW is one of: {', '.join(names)}.")
-            name, title = names[0], text
-        titles[name] = title
-    return titles
+def _check_targets(gradebook: Path, out: Path | None, feedback: Path | None) -> None:
+    if not out and not feedback:
+        raise UserError("Give --out for the grades, --feedback for the feedback, or both.")
+    if out and (out.is_dir() or (out.exists() and gradebook.exists() and out.samefile(gradebook))):
+        raise UserError(f"--out must name a new file, so that {gradebook} stays as it was.")
+    if out and out.suffix.lower() in (".xlsx", ".zip"):
+        raise UserError("Canvas and Moodle take grades as CSV. Give --out a name that ends in .csv.")
+    if feedback and feedback.suffix.lower() != ".zip":
+        raise UserError("Give --feedback a name that ends in .zip.")
+    if feedback and feedback.exists() and not _is_feedback(feedback):
+        raise UserError(f"{feedback} is there already, and is no feedback from seqlab. Choose another name.")
 
 
-def match_rows(roster: Roster, graded: Graded) -> tuple[dict[Person, list[Result]], list[Result]]:
-    """The results that stand for each row, and those with a grade that fit no row."""
-    own: dict[Person, list[Result]] = defaultdict(list)
-    from_group: dict[Person, list[Result]] = defaultdict(list)
-    unmatched = []
-    for result in graded.results:
-        if person := roster.match(result):
-            own[person] += [result] if result.total is not None or result.excused else []
-        elif members := roster.group_of(result):
-            for member in members:
-                from_group[member] += [result] if result.total is not None or result.excused else []
-        elif result.total is not None and not result.group_only:
-            unmatched.append(result)
-    # A member's own copy has their own rulings.
-    return {person: own.get(person) or from_group.get(person, []) for person in own | from_group}, unmatched
+def _is_feedback(path: Path) -> bool:
+    """The download of the hand-ins is a zip too, and must not be lost."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return archive.comment == _ZIP_COMMENT
+    except (zipfile.BadZipFile, OSError):
+        return False
 
 
-class _Filler:
-    """One assignment's column. All that can be refused is refused before any cell is written."""
+def _fill(filler: Filler, out: Path, with_comments: bool) -> list[str]:
+    sheet, grades = filler.sheet, filler.grades()
+    for person, grade in grades.items():
+        sheet.put(person.row, filler.index, grade)
+    if with_comments:
+        moodle.add_comments(filler, list(grades))
+    count = f"{len(grades)} of {len(filler.roster.people)} students"
+    return [f"Filled '{sheet.header[filler.index]}' for {count} in {out}.", *filler.remarks()]
 
-    def __init__(self, roster: Roster, graded: Graded, title: str | None, cap: bool) -> None:
-        self.roster, self.sheet, self.graded, self.cap = roster, roster.sheet, graded, cap
-        self.results, self.unmatched = match_rows(roster, graded)
-        self._require_a_match()
-        sample = graded.results[0]
-        self.index = find_column(roster, sample, title)
-        self.maximum = maximum_of(roster, self.index)
-        self.most = max(result.max_total or result.max_score for result in graded.results)
-        marked = any(a.kind == "written" and a.points is not None for r in graded.results for a in r.adjustments)
-        self.scale = scale_to(self.sheet, self.maximum, self.most, None if marked else sample.max_score)
-        self.notes: Notes = defaultdict(list)
 
-    def _require_a_match(self) -> None:
-        """Absent students come from the roster, so they do not show that the hand-ins can be matched."""
-        folder, path = self.graded.folder, self.sheet.path
-        hidden = [result for result in self.unmatched if is_anonymous(result)]
-        if hidden and not any(self.results.values()):
-            canvas = "canvas_anonymous" in hidden[0].ids
-            fix = (
-                "Post the grades or turn anonymous grading off in Canvas, then download and grade the hand-ins again."
-                if canvas
-                else "Use this assignment's own grading worksheet, which has the same participants' numbers."
-            )
-            raise UserError(
-                f"The hand-ins in {folder} were downloaded with anonymous grading on, "
-                f"so they name nobody in {path}. {fix}"
-            )
-        if not self.results:
-            raise UserError(
-                f"Nobody graded in {folder} matches a row of {path}. Check that it is for this course and "
-                "assignment, or grade again with a roster that links the students' ids to it."
-            )
+def _about_formulas(roster: Roster) -> list[str]:
+    rows = [row for row in roster.sheet.rows if any(re.match(r"[=@]|[+-].*[(|]", cell) for cell in row.cells)]
+    lines = ", ".join(str(row.line) for row in rows)
+    warning = f"Upload the file without opening it: the export already held text like a formula, on line: {lines}."
+    return [warning] if rows else []
 
-    def fill(self, out: Path) -> list[str]:
-        for result in self.unmatched:
-            how = "Graded anonymously, so" if is_anonymous(result) else "Graded, but"
-            about = f"{result.student} ({show_number(result.total)})"
-            self.notes[f"{how} matched to no one row of the gradebook"].append(about)
-        if self.graded.faults:
-            self.notes["Not graded, because the grader failed"] = self.graded.faults
-        people, filled = self.roster.people, 0
-        for person in people:
-            if reason := self._reason_to_leave(person):
-                self.notes[f"Left as they were, {reason}"].append(str(person))
-            else:
-                self.sheet.put(person.row, self.index, self._cell(person, self.results[person][0]))
-                filled += 1
-        lines = [f"Filled '{self.sheet.header[self.index]}' for {filled} of {len(people)} students in {out}."]
-        if self.scale != 1:
-            lines.append(f"Totals out of {self.most:g} were scaled to the gradebook's maximum of {self.maximum}.")
-        return lines + [f"{reason}: {', '.join(names)}." for reason, names in self.notes.items()]
 
-    def _reason_to_leave(self, person: Person) -> str | None:
-        results = self.results.get(person, [])
-        if not results:
-            return "with no grade here"
-        if len(results) > 1:
-            return "with more than one hand-in"
-        if person.row.cells[self.index].upper() in ("EX", "N/A"):
-            return "excused or not assigned"
-        if is_locked(self.roster, person):
-            return "locked in Moodle"
-        if results[0].excused and "canvas" not in self.roster.kinds:
-            return "excused, which this file cannot say. Tick 'Excluded' on their grade in Moodle's gradebook"
-        return None
+def _for_moodle(filler: Filler, path: Path) -> list[str]:
+    count = _write_zip(path, moodle.feedback_files(filler), "Nobody on the worksheet has a feedback page.")
+    return [
+        f"Wrote feedback for {count} of {len(filler.roster.people)} students in {path}. "
+        "In Moodle, choose 'Upload multiple feedback files in a zip'."
+    ]
 
-    def _cell(self, person: Person, result: Result) -> str:
-        if result.total is None:
-            self.notes["Marked as excused"].append(str(person))
-            return "EX"
-        for caution in self._cautions(person, result):
-            self.notes[f"Filled in, but {caution}"].append(str(person))
-        grade = self._within_maximum(person, round(result.total * self.scale, 2))
-        comma = "," in self.maximum or (self.sheet.separator == ";" and "." not in self.maximum)
-        return show_number(grade).replace(".", "," if comma else ".")
 
-    def _cautions(self, person: Person, result: Result) -> list[str]:
-        final = any(adjustment.final for adjustment in result.adjustments)
-        said_late = CANVAS_LATE in result.flags or (result.untimed and is_late(status_of(self.roster, person)))
-        slip_days = any(adjustment.provisional for adjustment in result.adjustments)
-        cautions = {
-            "the hand-in could not be read": result.status == "unreadable",
-            "with written answers not yet marked": bool(result.unmarked),
-            "with no late penalty, since the hand-in is marked late and has no time. "
-            "Give it a 'submitted' row, or grade with Moodle's worksheet as --roster": said_late,
-            "with a late penalty and no slip days. To count those, export the folder of 'seqlab term'": slip_days,
-        }
-        return [] if final else [text for text, holds in cautions.items() if holds]
+def _for_canvas(graded: Graded, roster: Roster, path: Path) -> list[str]:
+    notes = Notes(list)
+    nothing = (
+        f"No hand-in in {graded.folder} is a file from Canvas that feedback could take the place of. Grade Canvas's "
+        "own download with this seqlab, or use 'seqlab canvas post'."
+    )
+    count = _write_zip(path, reupload_files(graded, roster, notes), nothing)
+    return [
+        f"Wrote feedback for {count} hand-in{'s' * (count != 1)} in {path}. "
+        "In Canvas, choose 'Re-Upload Submissions', once: each upload adds a comment.",
+        *remarks_of(notes),
+    ]
 
-    def _within_maximum(self, person: Person, grade: float) -> float:
-        maximum = read_number(self.maximum) if self.maximum else 0
-        if not 0 < maximum < grade:
-            return grade
-        about = f"{person} with {show_number(grade)}"
-        if self.cap:
-            self.notes[f"Capped at the maximum of {self.maximum}"].append(about)
-            return maximum
-        if "moodle" in self.roster.kinds:
-            advice = "Add --cap, or enter it in Moodle's gradebook"
-            self.notes[f"Moodle will skip a grade above its maximum of {self.maximum}. {advice}"].append(about)
-        return grade
+
+def _write_zip(path: Path, files: Iterable[tuple[str, bytes]], if_empty: str) -> int:
+    with replacing(path) as file, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.comment = _ZIP_COMMENT
+        for name, content in files:
+            archive.writestr(name, content)
+        if not (count := len(archive.namelist())):
+            raise UserError(if_empty)
+    return count

@@ -1,10 +1,12 @@
 """Reading back what `grade` and `term` wrote."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+import filelock
 from pydantic import BaseModel, ValidationError
 
 from seqlab.core.errors import UserError
@@ -13,6 +15,7 @@ from seqlab.core.result import RESULT, Result, read_result
 from seqlab.reports.summary import GRADES, listed_students
 
 TERM_RECORD = "term.json"
+FEEDBACK = "feedback.html"
 
 
 @dataclass
@@ -31,6 +34,22 @@ class Graded:
     def totals(self) -> dict[str, float | None]:
         return {result.student: result.total for result in self.results}
 
+    def whole(self, result: Result) -> Result:
+        """The record as it is stored, with its exercises."""
+        return read_result(self.folder / result.student / RESULT)
+
+    def code(self, result: Result) -> dict[str, str]:
+        paths = {name: self.folder / result.student / kept for name, kept in result.code.items()}
+        return {name: path.read_text("utf-8", "replace") for name, path in paths.items() if path.is_file()}
+
+    def page(self, result: Result) -> bytes | None:
+        """The student's feedback. A total that staff set after a fault has none."""
+        if result.status == "fault":
+            return None
+        if not (path := self.folder / result.student / FEEDBACK).is_file():
+            raise UserError(f"{path} is missing. Run 'seqlab grade' again.")
+        return path.read_bytes()
+
 
 class TermRecord(BaseModel):
     """`term.json`, from which `export` takes the totals after slip days."""
@@ -42,6 +61,27 @@ class TermRecord(BaseModel):
 
     format: Literal[1] = 1
     assignments: dict[str, Entry]
+
+
+def read_results(paths: Sequence[Path]) -> list[Graded]:
+    """The totals to send: a term's, if its folder is named, and else those of the graded folders."""
+    is_term = len(paths) == 1 and (paths[0] / TERM_RECORD).is_file()
+    return read_term(paths[0]) if is_term else read_graded(paths)
+
+
+@contextmanager
+def hold_graded(path: Path, assignment: str | None) -> Iterator[Graded]:
+    """One assignment's results, which no other command grades or posts meanwhile."""
+    found = read_results([path])
+    chosen = [graded for graded in found if assignment in (None, graded.assignment)]
+    if len(chosen) != 1:
+        raise UserError(f"Give --hw with one of those in {path}: {', '.join(graded.assignment for graded in found)}.")
+    try:
+        lock = filelock.FileLock(chosen[0].folder / ".lock").acquire(blocking=False)
+    except filelock.Timeout:
+        raise UserError(f"Another seqlab command is using {chosen[0].folder}. Wait for it.") from None
+    with lock:
+        yield chosen[0]
 
 
 def read_graded(paths: Sequence[Path]) -> list[Graded]:

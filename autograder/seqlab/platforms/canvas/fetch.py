@@ -1,0 +1,103 @@
+"""`seqlab canvas fetch`: an assignment's hand-ins as a class folder, with their times and due dates."""
+
+import re
+from collections.abc import Callable
+from pathlib import Path
+
+from seqcheck.core.text import one_line
+from seqlab.core.errors import UserError
+from seqlab.core.files import PARTIAL, write_atomically
+from seqlab.intake import limits
+from seqlab.intake.fetched import FETCHED, Fetched, FetchedStudent, read_fetched
+from seqlab.platforms.canvas.client import Client, Refused
+from seqlab.platforms.canvas.objects import Attachment, CanvasSubmission
+
+_NAME_BYTES, _FILE_BYTES = 60, 140
+
+
+def fetch(client: Client, out: Path, advance: Callable[[int, int], None] = lambda *_: None) -> list[str]:
+    """Write the class to `out`, and return the lines to print. A rerun downloads only what is not there."""
+    before = _fetched_before(out, client.address)
+    assignment, everyone = client.assignment(), client.submissions()
+    handed_in = {_student(submission): submission for submission in everyone if submission.submitted_at}
+    if not handed_in:
+        raise UserError(f"Nobody has handed in '{assignment.name}'.")
+    record = Fetched(address=client.address, students={student: _entry(s) for student, s in handed_in.items()})
+    for path in list(out.glob("*")):
+        if path.name in before - record.files or path.name.endswith(PARTIAL):
+            path.unlink()
+    _save(record, out)
+    downloaded = 0
+    for done, (student, submission) in enumerate(handed_in.items(), 1):
+        downloaded += _download(client, submission, record.students[student], out)
+        advance(done, len(handed_in))
+    record.complete = True
+    _save(record, out)
+    lines = [
+        f"{len(handed_in)} of {len(everyone)} students have handed in '{assignment.name}'. "
+        f"Downloaded {downloaded} new file{'s' * (downloaded != 1)} into {out}."
+    ]
+    return lines + [f"{student}: {flag}" for student, entry in record.students.items() for flag in entry.flags]
+
+
+def _fetched_before(out: Path, address: str) -> set[str]:
+    """The files of an earlier run. Any other folder that holds something is refused, and so left as it is."""
+    if not out.exists() or (out.is_dir() and not any(out.iterdir())):
+        return set()
+    if not (out / FETCHED).is_file():
+        raise UserError(f"{out} holds files that 'seqlab canvas fetch' did not write. Choose another --out.")
+    record = read_fetched((out / FETCHED).read_bytes())
+    if record.address != address:
+        raise UserError(f"{out} holds the hand-ins of {record.address}. Choose another --out.")
+    return record.files
+
+
+def _save(record: Fetched, out: Path) -> None:
+    write_atomically(out / FETCHED, record.model_dump_json(indent=1) + "\n")
+
+
+def _student(submission: CanvasSubmission) -> str:
+    """The id that a download gives them too."""
+    name = re.sub(r"\W", "", (submission.user.sortable_name or submission.user.name).lower())
+    return f"{name.encode()[:_NAME_BYTES].decode(errors='ignore') or 'student'}_{submission.user_id}"
+
+
+def _file_name(submission: CanvasSubmission, attachment: Attachment) -> str:
+    """A long name keeps its end, which says what kind of file it is."""
+    name = re.sub(r'[/\\:*?"<>|]', "_", one_line(attachment.display_name, 1000)).rstrip(". ") or "file"
+    return f"{_student(submission)}_{attachment.id}_{name.encode()[-_FILE_BYTES:].decode(errors='ignore')}"
+
+
+def _entry(submission: CanvasSubmission) -> FetchedStudent:
+    assert submission.submitted_at
+    user, group, due = submission.user, submission.group, submission.cached_due_date
+    ids = {"canvas": str(submission.user_id), "login": user.login_id, "sid": user.sis_user_id}
+    flags = {
+        "Canvas has a hand-in with no files, such as text or a link.": not submission.attachments,
+        "Canvas has this student as excused. An 'excused' row would say so here too.": submission.excused,
+    }
+    return FetchedStudent(
+        name=user.name,
+        ids={kind: value for kind, value in ids.items() if value},
+        files=[_file_name(submission, attachment) for attachment in submission.attachments],
+        submitted_at=submission.submitted_at,
+        due=due and due.replace(second=0),  # Canvas stores 23:59 as 23:59:59, which is no extension.
+        group=f"{group.name or 'Group'} ({group.id})" if group.id else None,
+        flags=[flag for flag, holds in flags.items() if holds],
+    )
+
+
+def _download(client: Client, submission: CanvasSubmission, entry: FetchedStudent, out: Path) -> int:
+    """Canvas never changes a file that has an id, and a file appears here only once it is whole."""
+    count = 0
+    for attachment in submission.attachments:
+        path = out / _file_name(submission, attachment)
+        try:
+            if not path.exists():
+                client.download(attachment, path, limits.ARCHIVE_BYTES)
+                count += 1
+        except Refused as reason:
+            entry.flags.append(f"{one_line(attachment.display_name)} was not fetched. {reason}")
+        except UserError as error:
+            raise UserError(f"{error} Run the command again to fetch the rest.") from None
+    return count
