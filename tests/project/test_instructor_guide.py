@@ -41,10 +41,11 @@ def download(hw1):
 
 
 def hand_back(page, folder):
-    """The file that a marker's page saves once every item is ticked."""
+    """The file that a marker's page saves once every item is ticked for each answer that is not blank."""
     share = json.loads(re.search(r'id="share">(.*?)</script>', page.read_text("utf-8"))[1])
     ticks = {question["name"]: " ".join(item["name"] for item in question["items"]) for question in share["questions"]}
-    rows = [f"{a['student']},hw1_spans,{a['question']},{ticks[a['question']]},{a['key']}\n" for a in share["answers"]]
+    written = [answer for answer in share["answers"] if answer["text"]]
+    rows = [f"{a['student']},hw1_spans,{a['question']},{ticks[a['question']]},{a['key']}\n" for a in written]
     write(folder, {share["file"]: "student,assignment,item,ticked,answer\n" + "".join(rows)})
 
 
