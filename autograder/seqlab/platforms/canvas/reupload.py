@@ -20,8 +20,12 @@ _INTRODUCTION = "This is your feedback. Canvas has given it the name of the file
 
 def page_as_text(page: str) -> str:
     from inscriptis import get_text
+    from inscriptis.css_profiles import CSS_PROFILES
+    from inscriptis.model.config import ParserConfig
 
-    lines = [line.rstrip() for line in tame(get_text(page)).split("\n")]
+    styles = CSS_PROFILES["strict"]
+    config = ParserConfig(css=styles | dict.fromkeys(("summary", "table", "section"), styles["p"]))
+    lines = [line.rstrip() for line in tame(get_text(page, config)).split("\n")]
     return re.sub(r"\n{3,}", "\n\n", "\n".join([_INTRODUCTION, "", *lines])).strip() + "\n"
 
 
