@@ -1,13 +1,15 @@
 """A result as a page or as text."""
 
+import functools
+import html
 import textwrap
 from collections.abc import Iterable, Sequence
 from urllib.parse import quote
 
-from markupsafe import Markup, escape
+from markupsafe import Markup
 
 from seqcheck.core.manifest import Written
-from seqlab.core.exercise_result import ExerciseResult, Level
+from seqlab.core.exercise_result import Check, ExerciseResult, Level
 from seqlab.core.numbers import show_points
 from seqlab.core.result import Adjustment, Result
 from seqlab.core.templates import templates
@@ -62,12 +64,24 @@ def _code_html(lines: Iterable[Line]) -> Markup:
         tag, hang = "mark" if marked else "span", min(len(text) - len(text.lstrip()), _DEEPEST_HANG)
         attributes = f' data-n="{number}"' if number else ""
         attributes += f' style="--in:{hang}"' if hang else ""
-        parts.append(f"<{tag}{attributes}>{escape(text)!s}\n</{tag}>")
+        parts.append(f"<{tag}{attributes}>{html.escape(text, quote=False)}\n</{tag}>")
     return Markup("".join(parts))
 
 
 def _snippet_html(source: str) -> Markup:
     return _code_html(Line(None, text) for text in source.split("\n"))
+
+
+def _check_html(check: Check) -> Markup:
+    remarks = "; ".join(["hidden" if check.hidden else "visible", *wording.remarks(check)])
+    return _check_row(check.title, check.points, check.passed, check.voided, remarks)
+
+
+@functools.lru_cache(4096)
+def _check_row(title: str, points: float, passed: bool, voided: bool, remarks: str) -> Markup:
+    """These rows are most of a page, and a whole class has few different ones."""
+    row = templates.get_template("check.html")
+    return Markup(row.render(title=title, points=points, passed=passed, voided=voided, remarks=remarks))
 
 
 def _exercise_rulings(result: Result) -> dict[str, list[Adjustment]]:
@@ -85,5 +99,7 @@ _PAGE_HELPERS = {
     "snippet_html": _snippet_html,
     "exercise_rulings": _exercise_rulings,
     "in_order_of_need": _in_order_of_need,
+    "check_html": _check_html,
+    "count_passed": lambda exercise: sum(check.passed for check in exercise.checks),
     "quote": quote,
 }
