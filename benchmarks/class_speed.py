@@ -1,6 +1,6 @@
-"""Grade one class three ways in one run, and time a correct submission against the floor.
+"""Grade one class three ways in one run. `class_floor.py` compares seqlab with the least that grading can cost.
 
-seqlab runs as a command, from a cold start, with full feedback and the visible tests as well. Cold pytest runs only the
+seqlab runs as a command, from a cold start, with `--no-search` and the visible tests as well. Cold pytest runs only the
 hidden suite, in a process per submission, as many at once. Stock nbgrader, which has no parallel mode, executes a
 notebook per submission whose test cells run that suite in the kernel.
 seqlab and pytest take turns, since a shared machine changes its pace, and their times are means over the rounds.
@@ -9,8 +9,6 @@ Any student to whom nbgrader gives other hidden points than seqlab is listed.
 
 import argparse
 import ast
-import contextlib
-import io
 import json
 import os
 import shutil
@@ -19,20 +17,17 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Generator
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
 import nbformat
-import pytest
 from classes import mixed_class
 
 from seqlab.cli.demo import write_class
 from seqlab.core.result import read_result
 from seqlab.course.folder import Assignment, Course
-from seqlab.grading.grader import Grader
-from seqlab.intake.submission import Submission
 
 RUN_SUITE = """
 import collections, contextlib, io, pytest, sys
@@ -41,7 +36,7 @@ earned = collections.Counter()
 class InKernel:
     def pytest_sessionstart(self, session):
         self.run = session.config.stash[plugin.RUN]
-        self.run.student = lambda hidden: sys.modules["__main__"]
+        self.run.student = lambda test=None: sys.modules["__main__"]
     def pytest_runtest_logreport(self, report):
         if report.when == "call" and report.passed:
             earned[self.run.tests[report.nodeid].exercise] += self.run.tests[report.nodeid].points
@@ -114,33 +109,6 @@ def with_nbgrader(
         return taken, {student: book.find_submission("hw", student).score for student in students}
 
 
-def against_floor(assignment: Assignment) -> dict[str, float]:
-    """Medians of fifteen alternating runs of the reference, on the visible and hidden tests."""
-    options = [*pytest_options(assignment), str(assignment.public / "tests"), f"--work={assignment.secret}"]
-
-    class Clock:
-        """The floor is the test loop alone, without pytest's start and collection."""
-
-        @pytest.hookimpl(wrapper=True)
-        def pytest_runtestloop(self) -> Generator[None, object, object]:
-            start = time.perf_counter()
-            finished = yield
-            self.taken = time.perf_counter() - start
-            return finished
-
-    def directly() -> float:
-        clock = Clock()
-        with contextlib.redirect_stdout(io.StringIO()):
-            assert pytest.main([*options, "-pno:logging", "-s"], plugins=[clock]) == 0
-        return clock.taken
-
-    submission = Submission.of_texts("right", assignment.reference)
-    with Grader(assignment) as grader:
-        pairs = [(directly(), seconds(lambda: grader.grade(submission))) for _ in range(16)]
-    floor, graded = map(statistics.median, zip(*pairs[1:]))
-    return {"floor s": floor, "one correct submission s": graded, "times the floor (target 2)": graded / floor}
-
-
 def compare(
     assignment: Assignment, students: dict[str, dict[str, str]], jobs: int, rounds: int, folder: Path
 ) -> dict[str, float]:
@@ -150,7 +118,17 @@ def compare(
     def with_seqlab() -> None:
         shutil.rmtree(out, ignore_errors=True)
         run(
-            "seqlab", "grade", assignment.name, source, "--out", out, "--jobs", jobs, "--course", assignment.course.root
+            "seqlab",
+            "grade",
+            assignment.name,
+            source,
+            "--out",
+            out,
+            "--jobs",
+            jobs,
+            "--no-search",
+            "--course",
+            assignment.course.root,
         )
 
     def cold(student: str) -> None:
@@ -169,13 +147,13 @@ def compare(
             if abs(hidden - scores[student]) > 0.01:
                 print(f"{student}: {hidden:g} hidden points from seqlab, but {scores[student]:g} from nbgrader")
     figures = {"seqlab s": ours, "cold pytest s": plain, "nbgrader s": stock}
-    return figures | {"pytest / seqlab (target 4)": plain / ours, "nbgrader / seqlab (target 10)": stock / ours}
+    return figures | {"pytest / seqlab": plain / ours, "nbgrader / seqlab": stock / ours}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("hw", help="hw1_spans or hw4_crf")
-    parser.add_argument("--size", type=int, default=60, help="0 times only the floor")
+    parser.add_argument("--size", type=int, default=60)
     parser.add_argument("--jobs", type=int, default=2)
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--without", default="", metavar="STYLE", help="an alternative that no student uses")
@@ -185,10 +163,8 @@ def main() -> None:
     assignment = Course.bundled().assignment(args.hw)
     students = mixed_class(assignment, args.size, args.without)
     with tempfile.TemporaryDirectory() as folder:
-        figures = compare(assignment, students, args.jobs, args.rounds, Path(folder)) if students else {}
-    print(
-        json.dumps({name: round(value, 3) for name, value in (figures | against_floor(assignment)).items()}, indent=1)
-    )
+        figures = compare(assignment, students, args.jobs, args.rounds, Path(folder))
+    print(json.dumps({name: round(value, 3) for name, value in figures.items()}, indent=1))
 
 
 if __name__ == "__main__":

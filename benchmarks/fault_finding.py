@@ -17,7 +17,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-import psutil
+from clock import cpu_seconds
 from refactory_course import write_course
 
 from seqlab.core.exercise_result import ExerciseResult
@@ -25,18 +25,6 @@ from seqlab.course.folder import Course
 from seqlab.course.near_miss import NearMiss
 from seqlab.grading.grader import Grader
 from seqlab.intake.submission import Submission
-
-
-def cpu_seconds() -> float:
-    """Of this process and all below it, the ended ones too."""
-    processes = [psutil.Process(), *psutil.Process().children(recursive=True)]
-    total = 0.0
-    for process in processes:
-        try:
-            total += sum(process.cpu_times()[:4])
-        except psutil.Error:
-            continue
-    return total
 
 
 def share(flags: list[bool]) -> str:

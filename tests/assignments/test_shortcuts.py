@@ -62,6 +62,15 @@ def test_a_real_attempt_is_charged_once(body, grader):
     assert results["span_f1"].replaced == ["bio_decode"]
 
 
+def test_a_short_caller_of_a_shortcut_is_an_attempt_as_it_is_of_a_stub(course):
+    callers = "def forward(hmm, words):\n    return value_recursion(hmm, words, log_sum_exp)[1]\n"
+    with Grader.for_own_code(course.assignment("hw2_hmm")) as grader:
+        grader.names = ["value_recursion", "forward", "perplexity"]
+        for body in ("return 0", "raise NotImplementedError"):
+            results = grade(grader, value_recursion=f"def value_recursion(*args):\n    {body}", forward=callers)
+            assert [results[name].score for name in grader.names] == [0, 0, 5]
+
+
 def test_voiding_the_tests_that_a_prerequisite_fails_costs_its_callers_nothing(grader):
     code = f"def bio_decode(labels):\n{ATTEMPTS[0]}"
     voided = [

@@ -1,12 +1,15 @@
-"""The tiny assignment of the authoring guide: stubs, releases, and what `verify` refuses."""
+"""A tiny assignment: stubs, releases, and what `verify` refuses."""
 
+import re
 import zipfile
 from pathlib import Path
 
 import pytest
+from conftest import ROOT
 
 from seqlab.authoring.verify import verify
 from seqlab.core.errors import GraderFault, UserError
+from seqlab.core.files import write_tree
 from seqlab.course.stubs import make_stub, standalone
 from seqlab.release.handout import handout_files, release
 
@@ -22,7 +25,15 @@ def edit(course, name, old, new):
     path.write_text(path.read_text().replace(old, new))
 
 
-def test_the_guides_assignment_verifies(calendar, seqlab):
+def test_the_guides_assignment_verifies(tmp_path, seqlab):
+    guide = (ROOT / "docs" / "authoring.md").read_text("utf-8")
+    files = re.findall(r"`((?:assignments|solutions)/calendar/[^`]+)`\n```\w+\n(.*?)```", guide, re.DOTALL)
+    write_tree(tmp_path, {"seqlab.toml": b"format = 1\n"} | {name: text.encode() for name, text in files})
+    run = seqlab("verify", "calendar", "--update", cwd=tmp_path)
+    assert run.returncode == 0, run.stdout + run.stderr
+
+
+def test_the_first_releases_way_of_writing_verifies(calendar, seqlab):
     (calendar.root / "assignments/calendar/years.py").unlink()
     stale = seqlab("verify", cwd=calendar.root / "solutions")
     assert stale.returncode == 1

@@ -73,7 +73,7 @@ class Judge:
         if (score := scoring.final_score(result, trials)) < result.score:
             result.score, result.summary = score, _BY_ROTE
         elif result.status != "passed" and (stubs := sorted(trials.uses(name) & set(stand_ins.stubs))):
-            result.summary = f"It builds on {', '.join(stubs)}, which is not yet a real attempt and counts as a stub."
+            result.summary = f"Write {', '.join(stubs)} first. What is there is no real attempt, and counts as a stub."
         if stand_ins.edits:
             result.replaced = [helper for helper, steps in trials.mended.items() if set(steps) <= set(stand_ins.edits)]
         elif stand_ins.reference:

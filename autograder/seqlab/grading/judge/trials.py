@@ -9,7 +9,6 @@ from seqcheck.source.effort import effort
 from seqcheck.source.program import Program
 from seqlab.core.errors import GraderFault
 from seqlab.core.exercise_result import Check, ExerciseResult
-from seqlab.grading import scoring
 from seqlab.grading.attempts import RAISES, Observation, appraise, gist, is_convincing, is_varied
 from seqlab.grading.judge.attempt import Attempt, unrun
 from seqlab.grading.judge.loading import Loaded, Workers
@@ -125,7 +124,9 @@ class Trials:
     def _observe(self, name: str, checks: list[Check]) -> Observation:
         exercises = list(self.suite.homes)
         reference_size = effort([source.text for source in self.suite.reference.values()], name, exercises) or 0
-        helped = OWN if self.request.on_its_own else scoring.choices(name, self.manifest, self.graded, self)[-1]
+        # A short caller of a stub is judged by what it would do with right prerequisites.
+        helped = StandIns((*self.manifest.earlier, *sorted(self.uses(name) & set(self.manifest.prerequisites(name)))))
+        helped = OWN if self.request.on_its_own else helped
         loaded, unseen = self.load(name, helped), self.reference(name).unseen
         size = self.workers.measure(Program(self.request.modules), name)
         loads = name not in loaded.survey.unusable
