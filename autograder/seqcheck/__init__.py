@@ -4,9 +4,16 @@ from seqcheck import _path  # noqa: F401 - First, so that a student's random.py 
 from seqcheck.core.checks import expect, expect_error, expect_unchanged, fail, inside, plain
 from seqcheck.core.suite import exercise, smallest
 from seqcheck.explain.cases import case, scenario
+from seqcheck.explain.layers import Layer, Layers
 from seqcheck.explain.probes import call
+from seqcheck.explain.symptoms import hint
+from seqcheck.explain.tables import Route, Tables
 
 __all__ = [
+    "Layer",
+    "Layers",
+    "Route",
+    "Tables",
     "call",
     "case",
     "exercise",
@@ -14,6 +21,7 @@ __all__ = [
     "expect_error",
     "expect_unchanged",
     "fail",
+    "hint",
     "inside",
     "plain",
     "scenario",

@@ -11,11 +11,12 @@ from pathlib import Path
 from seqcheck.core.errors import Broken
 from seqcheck.core.manifest import Manifest
 from seqcheck.core.text import print_anything, tame
+from seqcheck.explain.nudges import nudge
 from seqcheck.handin.export import export
 from seqcheck.handin.pack import pack
 from seqcheck.runner.report import BROKEN, PASSED, Report, new_report
 from seqcheck.source.folder import read_handout, read_notebook, walk_work
-from seqcheck.views.text import report_lines
+from seqcheck.views.text import Line, report_lines, search_lines
 
 _POLL_SECONDS = 0.05
 
@@ -31,27 +32,31 @@ def parse(arguments: list[str] | None) -> argparse.Namespace:
     parser.add_argument("--junit", type=Path, metavar="FILE", help="also write the result as JUnit XML")
     mode = parser.add_mutually_exclusive_group()
     mode.add_argument("--watch", action="store_true", help="check again whenever a file is saved")
+    mode.add_argument("--hint", metavar="EXERCISE", help="show one more nudge towards a solution each time")
     mode.add_argument("--pack", action="store_true", help="make the zip to hand in")
     mode.add_argument("--export", type=Path, metavar="FILE", help="write a notebook's code out as modules")
     options = parser.parse_args(arguments)
-    if (options.pack or options.export) and (options.exercise or options.junit):
-        parser.error("--pack and --export run no tests, so they take no exercise and no --junit")
+    if (options.pack or options.export or options.hint) and (options.exercise or options.junit):
+        parser.error("--hint, --pack and --export run no tests, so they take no further exercise and no --junit")
     return options
 
 
-def show(report: Report, folder: Path, options: argparse.Namespace) -> None:
-    from seqcheck.views.ci import junit, tell_github
-
+def show(lines: list[Line], clear: bool = False) -> None:
     try:
         from rich.console import Console
     except ImportError:  # The report may be the one that says what to install.
-        print("\n".join(text for text, _ in report_lines(report)))
+        print("".join(f"{text}\n" for text, _ in lines), end="", flush=True)
     else:
         console = Console(soft_wrap=True, markup=False, highlight=False, emoji=False)
-        if options.watch:
+        if clear:
             console.clear()
-        for text, style in report_lines(report):
+        for text, style in lines:
             console.print(text, style=style)
+
+
+def tell_ci(report: Report, folder: Path, options: argparse.Namespace) -> None:
+    from seqcheck.views.ci import junit, tell_github
+
     if options.junit:
         options.junit.parent.mkdir(parents=True, exist_ok=True)
         options.junit.write_bytes(junit(report))
@@ -85,6 +90,13 @@ def check(folder: Path, manifest: Manifest, options: argparse.Namespace) -> int:
     except ImportError as error:
         raise Broken(f"{error}. Run: python -m pip install -r requirements.txt") from None
     supervisor = Supervisor(manifest)
+
+    def show_results(report: Report) -> None:
+        show(report_lines(report), clear=options.watch)
+
+    def is_stale() -> bool:
+        return bool(options.watch) and saved(folder, options.notebook) != stamps
+
     try:
         while True:
             stamps = saved(folder, options.notebook)
@@ -92,10 +104,13 @@ def check(folder: Path, manifest: Manifest, options: argparse.Namespace) -> int:
                 if options.notebook:
                     read_notebook(options.notebook)
                 work = options.notebook.resolve() if options.notebook else folder
-                report = supervisor.check(folder, work, new_report(manifest, options.exercise))
+                report = supervisor.check(folder, work, new_report(manifest, options.exercise), show_results, is_stale)
             except Broken as error:
                 report = Report(manifest, broken=str(error))
-            show(report, folder, options)
+                show_results(report)
+            if not is_stale():
+                show(search_lines(report))
+                tell_ci(report, folder, options)
             if not options.watch:
                 return report.exit_code
             print("\nWatching for changes. Press Ctrl-C to stop.", flush=True)
@@ -112,12 +127,17 @@ def main(arguments: list[str] | None = None) -> int:
     try:
         try:
             manifest = read_handout(folder)
-            if not (options.pack or options.export):
+            if not (options.pack or options.export or options.hint):
                 return check(folder, manifest, options)
         except Broken as error:
-            show(Report(manifest, broken=str(error)), folder, options)
+            report = Report(manifest, broken=str(error))
+            show(report_lines(report))
+            tell_ci(report, folder, options)
             return BROKEN
-        if options.pack:
+        if options.hint:
+            new_report(manifest, options.hint)  # Which refuses a wrong name.
+            lines = [nudge(folder, options.hint)]
+        elif options.pack:
             lines = pack(folder, manifest, options.notebook)
         else:
             lines = export(folder, manifest, read_notebook(options.export))

@@ -1,4 +1,4 @@
-"""What a notebook's cells call. Each prints its result, and neither raises nor writes to stderr."""
+"""What a notebook's cells call. Each prints its result, and none raises."""
 
 import json
 import os
@@ -6,33 +6,55 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 from seqcheck.core.errors import Broken
 from seqcheck.core.text import tame
+from seqcheck.explain.nudges import nudge
 from seqcheck.handin.export import export as export_modules
-from seqcheck.runner.report import BROKEN
+from seqcheck.runner.report import BROKEN, Report, new_report
 from seqcheck.source.folder import read_handout
 from seqcheck.source.loader import Loader
 from seqcheck.source.program import notebook_source
-from seqcheck.views.text import report_lines
+from seqcheck.views.text import Line, report_lines, search_lines
 
 
 def check(name: str, namespace: dict[str, Any] | None = None) -> int | None:
     """Run one exercise's visible tests on the definitions in the caller's globals.
 
-    Returns None, except that under `nbgrader validate` a failure returns 0, which nbgrader reads as no points.
+    Returns None, except that under nbgrader a failure returns 0, which it reads as no points. Validation calls every
+    such cell "partial credit" unless it has an error to quote, so there the report goes to stderr.
     """
     caller, code = sys._getframe(1).f_globals, BROKEN
     if _being_loaded(caller):
         return None
+    nbgrader, shown = os.environ.get("NBGRADER_EXECUTION"), list[Report]()
+    output, errors = sys.stdout, sys.stderr if nbgrader == "validate" else sys.stdout  # A check redirects both.
     with _explained("The check could not be made."):
         from seqcheck.runner.live import check_live  # Not at the top: it needs pytest, which may not be installed.
 
-        report = check_live(Path.cwd().resolve(), name, caller if namespace is None else namespace)
-        print("\n".join(text for text, _ in report_lines(report)))
+        def show(report: Report) -> None:
+            shown.append(report)
+            _print(report_lines(report), errors if report.exit_code else output)
+
+        report = check_live(Path.cwd().resolve(), name, caller if namespace is None else namespace, show)
+        _print(search_lines(report) if shown else report_lines(report), errors if report.exit_code else output)
         code = report.exit_code
-    return 0 if code and os.environ.get("NBGRADER_EXECUTION") else None
+    return 0 if code and nbgrader else None
+
+
+def hint(name: str) -> None:
+    """Print one more nudge for an exercise each time."""
+    if not _being_loaded(sys._getframe(1).f_globals):
+        with _explained("There is no hint."):
+            folder = Path.cwd().resolve()
+            new_report(read_handout(folder), name)
+            print(tame(nudge(folder, name)))
+
+
+def _print(lines: list[Line], stream: TextIO) -> None:
+    if lines:
+        print("\n".join(text for text, _ in lines), file=stream, flush=True)
 
 
 def export() -> None:

@@ -1,4 +1,4 @@
-"""Why work is wrong: public cases, the diagnosis of a mistake, and the words for a failure.
+"""Why work is wrong: public cases, hints, checkpoints, the search for a faulty line, and the words for a failure.
 
 It may import `source` and `core`.
 """

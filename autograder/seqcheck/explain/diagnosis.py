@@ -40,13 +40,20 @@ class Hints:
         fitting = exact or (contained if telling or main_idea_holds else []) or (same_opening if telling else [])
         return fitting[0] if len({signature.id for signature in fitting}) == 1 else None
 
+    def behind_another(self, found: list[Outcome]) -> Signature | None:
+        """The one mistake that shows in full on later cases, where another fault comes first."""
+        wrong = wrong_values(found, self.answers)
+        telling = [s for s in self.signatures if any(map(_is_telling, s.wrong.values()))]
+        contained = [s for s in telling if alike(s.wrong, {number: wrong.get(number, ...) for number in s.wrong})]
+        return contained[0] if len({signature.id for signature in contained}) == 1 else None
+
     def _first_stage(self, wrong: dict[int, Any]) -> dict[int, Any]:
         stage = self.answers[min(wrong)].stage
         return {number: value for number, value in wrong.items() if self.answers[number].stage == stage}
 
 
 def _is_telling(value: Any) -> bool:
-    if isinstance(value, dict) and value.keys() & {"raises", "malformed", "object"}:
+    if isinstance(value, dict) and value.keys() & {"raises", "malformed", "object", "stopped"}:
         return False
     if isinstance(value, list):
         return any(map(_is_telling, value))

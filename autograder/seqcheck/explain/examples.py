@@ -1,4 +1,4 @@
-"""The first public case that goes wrong, as a snippet that a student can run."""
+"""A public case that goes wrong, as a snippet that a student can run."""
 
 import ast
 import inspect
@@ -13,7 +13,7 @@ from seqcheck.core.display import call_source, class_homes, source, with_imports
 from seqcheck.core.text import shorten
 from seqcheck.explain.cases import Case
 from seqcheck.explain.failures import WRONG_FORM
-from seqcheck.explain.outcomes import Outcome, wrong_values
+from seqcheck.explain.outcomes import Outcome
 
 
 @dataclass(frozen=True)
@@ -24,14 +24,10 @@ class Example:
     note: str
 
 
-def first_example(
-    cases: list[Case], found: list[Outcome], answers: list[Outcome], homes: dict[str, str]
-) -> Example | None:
+def example_of(case: Case, outcome: Outcome, answer: Outcome, homes: dict[str, str]) -> Example | None:
     """`homes` gives the module of each of the student's definitions."""
-    number = min(wrong_values(found, answers), default=None)
-    if number is None or cases[number].probe:
+    if case.probe:
         return None
-    case, outcome, answer = cases[number], found[number], answers[number]
     if not outcome.shown:  # It broke a promise, whatever it returned.
         return Example(snippet(case, homes), None, None, outcome.remark)
     note = "\n".join(filter(None, [outcome.remark, _note(case, answer, outcome)]))

@@ -88,7 +88,8 @@ def _trace_nothing(*args: object) -> None:
 def _debugging() -> bool:
     monitoring = getattr(sys, "monitoring", None)
     attached = monitoring is not None and monitoring.get_tool(monitoring.DEBUGGER_ID) is not None
-    return attached or sys.gettrace() not in (None, _trace_nothing)
+    tracer = sys.gettrace()
+    return attached or not (tracer is None or str(getattr(tracer, "__module__", "")).startswith("seqcheck."))
 
 
 @contextmanager

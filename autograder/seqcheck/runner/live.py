@@ -1,10 +1,13 @@
 """Running the visible tests inside a notebook's kernel, and leaving the kernel as it was."""
 
 import importlib
+import inspect
+import linecache
 import random
 import sys
 import traceback
 import warnings
+from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
 from types import ModuleType
@@ -14,13 +17,14 @@ import pytest
 
 from seqcheck.core.manifest import Manifest
 from seqcheck.core.text import shorten
+from seqcheck.explain.tracing import Place
 from seqcheck.runner.checker import Checker
 from seqcheck.runner.guards import no_hard_exit
 from seqcheck.runner.report import Report, new_report
 from seqcheck.runner.session import RUN
 from seqcheck.source.folder import read_handout, read_sources, walk_work
 from seqcheck.source.loader import Loader, Missing
-from seqcheck.source.program import Program
+from seqcheck.source.program import Program, Source, python_of
 
 
 class LiveLoader(Loader):
@@ -99,16 +103,41 @@ def _exchange(
 
 
 class LiveChecker(Checker):
-    def __init__(self, report: Report, loader: Loader) -> None:
+    def __init__(self, report: Report, loader: LiveLoader, cells: Loader, show: Callable[[Report], None]) -> None:
         super().__init__(report)
-        self.loader = loader
+        self.loader, self.cells, self.show = loader, cells, show
+
+    def work(self) -> Loader:
+        return self.cells
+
+    def name_of(self, place: Place) -> str:
+        return f"line {place[1]} of its cell"
+
+    def results_are_in(self) -> None:
+        self.show(self.report)
 
     def pytest_sessionstart(self, session: pytest.Session) -> None:
         self.run = session.config.stash[RUN]
         self.run.use(self.loader)
 
 
-def check_live(folder: Path, name: str, namespace: dict[str, Any]) -> Report:
+def _cells_as_modules(namespace: dict[str, Any], manifest: Manifest, patch: pytest.MonkeyPatch) -> Loader:
+    """The cells that define the kernel's functions and classes, each posing as a loaded module."""
+    values = [value for value in namespace.values() if isinstance(value, type) or inspect.isfunction(value)]
+    functions = [f for value in values for f in (vars(value).values() if isinstance(value, type) else [value])]
+    files = {f.__code__.co_filename for f in functions if inspect.isfunction(f) and f.__globals__ is namespace}
+    cells = {}
+    for number, file in enumerate(sorted(files)):
+        name = f"seqcheck_cell_{number}"
+        cells[name] = Source(file, python_of("".join(linecache.getlines(file))))
+        module = ModuleType(name)
+        vars(module).update(namespace, __name__=name, __file__=file)
+        patch.setitem(sys.modules, name, module)
+    return Loader(Program(cells), manifest)
+
+
+def check_live(folder: Path, name: str, namespace: dict[str, Any], show: Callable[[Report], None]) -> Report:
+    """`show` is called with the results, before the search for a faulty line."""
     report = new_report(read_handout(folder), name)
     loader = LiveLoader(folder, report.manifest, namespace)
     with pytest.MonkeyPatch.context() as patch, ExitStack() as stack, no_hard_exit():
@@ -124,7 +153,8 @@ def check_live(folder: Path, name: str, namespace: dict[str, Any]) -> Report:
         if loader.sources:
             stack.callback(_forget_helpers, folder, set(sys.modules))
         loader.use_stand_ins(patch)
-        LiveChecker(report, loader).check(folder, folder)
+        stack.callback(namespace.pop, "__seen__", None)  # Which the search puts there.
+        LiveChecker(report, loader, _cells_as_modules(namespace, report.manifest, patch), show).check(folder, folder)
     return report
 
 

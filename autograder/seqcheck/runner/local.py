@@ -33,11 +33,13 @@ class LocalStudent:
     def __init__(self, loader: Loader, remember: bool = True, guarded: str | None = None) -> None:
         self._loader, self._remember, self._guarded = loader, remember, guarded
         self._last: str | None = None
+        self._taken: set[str] = set()
 
     def __getattr__(self, name: str) -> Any:
         __tracebackhide__ = True
         if name.startswith("__"):
             raise AttributeError(name)
+        self._taken.add(name)
         value = self._loader.get(name)
         watched = (self._remember or name == self._guarded) and inspect.isroutine(value)
         return self._watched(name, value) if watched else value
@@ -52,6 +54,10 @@ class LocalStudent:
             return expect_unchanged(function, *args, **kwargs) if name == self._guarded else function(*args, **kwargs)
 
         return watched
+
+
+def names_taken(student: LocalStudent) -> set[str]:
+    return student._taken
 
 
 def last_call(student: LocalStudent) -> str | None:

@@ -12,7 +12,7 @@ import pytest
 from seqcheck.core.errors import is_out_of_memory
 from seqcheck.explain.failures import out_of_time, word_failure
 from seqcheck.runner.guards import OutOfTime
-from seqcheck.runner.local import last_call
+from seqcheck.runner.local import last_call, names_taken
 from seqcheck.runner.report import Progress, Report, Status, VisibleTest
 from seqcheck.runner.session import RUN, Run
 from seqcheck.source.loader import Missing, Unloadable
@@ -47,6 +47,8 @@ class Recorder:
         check = self.checks.get(item.nodeid)
         if check and call.excinfo:
             progress = self.report.exercises[self.run.tests[item.nodeid].exercise]
+            if (student := getattr(item, "funcargs", {}).get("student")) is not None:
+                progress.uses |= names_taken(student)
             check.status, text = self.describe(call.excinfo.value, progress, item)
             check.text, check.out_of_memory = self.relative(text), is_out_of_memory(call.excinfo.value)
             if check.status in ("missing", "waiting") or outcome.skipped:

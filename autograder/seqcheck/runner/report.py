@@ -1,13 +1,14 @@
 """What a run of the visible tests found. The terminal, JUnit and GitHub output are views of it."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from seqcheck.core.errors import Broken
 from seqcheck.core.manifest import Manifest
 from seqcheck.core.suite import total
 
 Status = Literal["not run", "passed", "failed", "missing", "waiting", "error", "timeout"]
+Evidence = Literal["repair", "checkpoint", "exception", "timeout"]
 PASSED, FAILED, BROKEN = 0, 1, 2  # Exit codes.
 
 
@@ -23,6 +24,15 @@ class VisibleTest:
     out_of_memory: bool = False
 
 
+class Spot(NamedTuple):
+    """A line that is probably at fault."""
+
+    filename: str
+    line: int
+    name: str  # Where it is, as the student would look for it.
+    code: str
+
+
 @dataclass
 class Progress:
     """One exercise."""
@@ -31,7 +41,14 @@ class Progress:
     checks: list[VisibleTest] = field(default_factory=list)
     hint: str = ""
     example: str = ""  # The first public case that goes wrong, in plain words.
+    mistake: str | None = None  # The catalogue's name for what the hint is about.
+    first_wrong: str = ""  # Its own table or layers beside the right ones.
+    evidence: Evidence | None = None
+    spots: list[Spot] = field(default_factory=list)
+    sort: str = ""  # Of the slip that a repair undoes.
     probed: bool = False
+    unsearched: bool = False  # The search for its faulty line is still to come.
+    uses: set[str] = field(default_factory=set)  # The names that its code may call, and those that its tests do.
     waits_for: str = ""  # Another exercise, whose stub this one called.
     place: tuple[str, int] | None = None  # The file and line of its definition.
 
@@ -75,13 +92,19 @@ class Report:
         return [progress for name, progress in self.exercises.items() if self.only in (None, name)]
 
     @property
+    def in_focus(self) -> list[Progress]:
+        """Those that get advice: the ones asked for, and the one to work on next."""
+        first = self.first
+        return [p for p in self.exercises.values() if p is first or self.only in (None, p.name)]
+
+    @property
     def exit_code(self) -> int:
         if self.broken:
             return BROKEN
         return PASSED if all(progress.status == "passed" for progress in self.shown) else FAILED
 
     def wrong_prerequisites(self, name: str) -> list[str]:
-        names = self.manifest.prerequisites(name)
+        names = [other for other in self.manifest.prerequisites(name) if other in self.exercises[name].uses]
         return [other for other in names if other in self.exercises and self.exercises[other].wrong]
 
     @property

@@ -7,7 +7,8 @@ import multiprocessing
 import os
 import signal
 import sys
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -27,6 +28,7 @@ from seqcheck.source.statements import Statement
 
 # macOS has fork, but its system libraries, which NumPy and torch use, are not safe after it.
 START_METHOD = "fork" if sys.platform == "linux" else "spawn"
+_POLL_SECONDS = 0.1
 _GRACE = 1.0  # Seconds past a limit for the code to stop by itself, which shows the line that it was on.
 
 
@@ -48,6 +50,7 @@ class Checkup:
     work: Path
     report: Report
     step: Step | None = field(default_factory=Step)  # None when it is finished.
+    searching: bool = False  # The results are in, and only the search for faulty lines is left.
     spent: bool = False  # The child has stopped between two steps, and asks for a fresh one.
     fatal: dict[tuple[str, int], str] = field(default_factory=dict)  # Top-level statements to leave out, and why.
 
@@ -58,6 +61,9 @@ class Checkup:
         reason = f"it was stopped after {step.seconds:g} seconds" if timed_out else f"it ended Python ({cause})"
         if step.statement:
             self.fatal[step.statement] = reason
+        elif self.searching:  # An edit did that, and not the student.
+            self.step = None
+            return
         elif step.exercise is None:
             raise Broken(f"The tests did not start: {reason}.")
         elif step.test is None:
@@ -99,19 +105,26 @@ class Supervisor:
             self.pipe.close()
             self.child = None
 
-    def check(self, folder: Path, work: Path, report: Report) -> Report:
-        checkup = Checkup(folder, work, report)
+    def check(
+        self,
+        folder: Path,
+        work: Path,
+        report: Report,
+        show: Callable[[Report], None] = lambda report: None,
+        is_stale: Callable[[], bool] = lambda: False,
+    ) -> Report:
+        """`show` is called once, as soon as the results are in. The search then goes on unless the work `is_stale`."""
+        checkup, shown = Checkup(folder, work, report), False
         while checkup.step:
             self.prepare()
             try:
                 checkup.spent = False
                 self.pipe.send(checkup)
-                while (
-                    checkup.step
-                    and not checkup.spent
-                    and self.pipe.poll(WALL_FACTOR * checkup.step.seconds + 5 * _GRACE)
-                ):
+                while checkup.step and not checkup.spent and self._has_news(checkup.step, is_stale if shown else None):
                     checkup = self.pipe.recv()
+                    if checkup.searching and not shown:
+                        shown = True
+                        show(checkup.report)
                 if checkup.step and not checkup.spent:
                     checkup.blame(True, "")
             except (EOFError, OSError):
@@ -121,7 +134,17 @@ class Supervisor:
                 checkup.blame(sys.platform != "win32" and code == -signal.SIGPROF, cause)
             finally:
                 self.stop()
+        if not shown:
+            show(checkup.report)
         return checkup.report
+
+    def _has_news(self, step: Step, is_stale: Callable[[], bool] | None) -> bool:
+        """Wait for the child until its step's time is up."""
+        deadline = time.monotonic() + WALL_FACTOR * step.seconds + 5 * _GRACE
+        while not self.pipe.poll(_POLL_SECONDS):
+            if time.monotonic() > deadline or (is_stale and is_stale()):
+                return False
+        return True
 
 
 class _Supervised(Checker):
@@ -138,6 +161,10 @@ class _Supervised(Checker):
     def begin(self, seconds: float, exercise: str, check: VisibleTest | None = None) -> None:
         self.run.watch = self.watch
         self.announce(Step(seconds, exercise, check.id if check else None))
+
+    def results_are_in(self) -> None:
+        self.checkup.searching = True
+        self.announce(Step())
 
     def run_test(self, item: pytest.Item, check: VisibleTest) -> None:
         super().run_test(item, check)

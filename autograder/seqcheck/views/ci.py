@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 
 from seqcheck.core.text import shorten, tame
 from seqcheck.runner.report import Progress, Report
-from seqcheck.views.text import failure_text, next_step, notices, points_sentences, verdict
+from seqcheck.views.text import failure_text, next_step, notices, pointer_text, points_sentences, verdict
 
 _ANNOTATIONS = 9  # Of each level. GitHub shows 10 for a step, and adds an error of its own when the step fails.
 _MESSAGE = 4000  # Characters. GitHub cuts an annotation at 4,096.
@@ -51,9 +51,10 @@ def annotations(report: Report, workspace: Path) -> list[str]:
     for level, group in [("error", errors), ("warning", warnings)]:
         for progress in group[:_ANNOTATIONS]:
             where = {}
-            if progress.place and Path(progress.place[0]).is_relative_to(workspace):
-                where = {"file": Path(progress.place[0]).relative_to(workspace).as_posix(), "line": progress.place[1]}
-            text = _with_hint(shorten(failure_text(progress), _MESSAGE * 3 // 4), progress)
+            in_modules = [(spot.filename, spot.line) for spot in progress.spots if spot.filename.endswith(".py")]
+            if (place := next(iter(in_modules), progress.place)) and Path(place[0]).is_relative_to(workspace):
+                where = {"file": Path(place[0]).relative_to(workspace).as_posix(), "line": place[1]}
+            text = _with_hint(shorten(failure_text(progress), _MESSAGE // 2), progress)
             lines.append(_command(level, text, title=f"{progress.name}: {verdict(progress)[0]}", **where))
     return [*lines, _command("notice", " ".join(points_sentences(report, report.shown)), title="Points")]
 
@@ -71,7 +72,7 @@ def job_summary(report: Report) -> str:
         if progress.wrong:
             section = [f"### `{progress.name}`", _pre(failure_text(progress)) if progress.failure else ""]
             section += [f"<p><b>Hint:</b> {html.escape(' '.join(progress.hint.split()))}</p>" if progress.hint else ""]
-            section += [_pre(progress.example)] if progress.example else []
+            section += [_pre(text) for text in (progress.example, progress.first_wrong, pointer_text(progress)) if text]
             if len("".join(parts + section).encode()) < _SUMMARY:
                 parts += section
     return "\n\n".join(filter(None, parts)) + "\n"
@@ -87,7 +88,7 @@ def tell_github(report: Report, folder: Path) -> None:
 def _with_hint(text: str, progress: Progress) -> str:
     hint = f"Hint: {progress.hint}" if progress.hint else ""
     example = f"A small input that goes wrong:\n{progress.example}" if progress.example else ""
-    return "\n".join(filter(None, [text, hint, example]))
+    return "\n".join(filter(None, [text, pointer_text(progress), hint, example]))
 
 
 def _pre(text: str) -> str:

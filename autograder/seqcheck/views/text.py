@@ -16,6 +16,13 @@ _WORDS = {
     "timeout": ("too slow", "red"),
     "not run": ("not all run", ""),
 }
+_HOW_SURE = {
+    "repair": "Probably here: a small change makes it right on all the small public inputs. The cause may be a line "
+    "that this one relies on.",
+    "checkpoint": "Possibly here: this is where its values first part from the right ones.",
+    "exception": "It raises here, or makes the value that does. The cause may be earlier.",
+    "timeout": "It keeps running here.",
+}
 
 
 def verdict(progress: Progress) -> Line:
@@ -63,7 +70,7 @@ def next_step(report: Report) -> str:
     if first is None:
         return ""
     later = [p.name for p in report.shown if p.failure and p.status != "missing" and p is not first]
-    built = [n for n in later if first.name in [*report.manifest.prerequisites(n), report.exercises[n].waits_for]]
+    built = [n for n in later if first.name in [*report.wrong_prerequisites(n), report.exercises[n].waits_for]]
     reason = f": {', '.join(built)} {'builds' if len(built) == 1 else 'build'} on it" if built else ""
     return f"{'Write' if first.status == 'missing' else 'Fix'} {first.name} first{reason}."
 
@@ -84,11 +91,33 @@ def report_lines(report: Report) -> list[Line]:
     if first:
         lines += [("", ""), (next_step(report), "bold")]
         lines += [(textwrap.indent(failure_text(first), "  "), "")] if first.failure else []
-    for progress in report.exercises.values():
-        asked_for = progress is first or report.only in (None, progress.name)
-        if progress.hint and asked_for:
+    for progress in report.in_focus:
+        if progress.hint:
             lines += [("", ""), (f"Hint for {progress.name}: {progress.hint.strip()}", "cyan")]
-        if progress.example and asked_for and (progress is first or not progress.failure):
+        if progress.example and (progress is first or not progress.failure):
             lines += [("", ""), (f"A small input on which {progress.name} goes wrong:", "bold")]
             lines += [(textwrap.indent(progress.example, "  "), "")]
+        if progress.first_wrong and progress is first:
+            lines += [("", ""), ("What first goes wrong:", "bold"), (textwrap.indent(progress.first_wrong, "  "), "")]
+    if any(progress.unsearched for progress in report.in_focus):
+        lines += [("", ""), ("Looking for the faulty line ...", "dim")]
+    return [(tame(text), style) for text, style in lines]
+
+
+def pointer_text(progress: Progress) -> str:
+    """The lines to look at, and how sure that is."""
+    if progress.evidence is None:
+        return ""
+    spots = [f"{spot.name}: {spot.code}" for spot in progress.spots]
+    return "\n".join([_HOW_SURE[progress.evidence], *(f"  {spot}" for spot in spots), progress.sort]).strip()
+
+
+def search_lines(report: Report) -> list[Line]:
+    """What follows `report_lines` once the search has ended."""
+    lines = []
+    for progress in report.in_focus:
+        if text := pointer_text(progress):
+            lines += [("", ""), (f"Where to look in {progress.name}:", "bold"), (textwrap.indent(text, "  "), "")]
+    if not lines and any(progress.example for progress in report.in_focus):
+        lines = [("No line stands out. Follow the small input through your code by hand.", "")]
     return [(tame(text), style) for text, style in lines]

@@ -41,6 +41,8 @@ def right(grader: Grader, label: str, modules: dict[str, str], names: list[str])
         if result.status == "passed" and (failure := result.counterexample):
             values = f"expected {failure.expected}, got {failure.actual}."
             yield f"gets a counterexample: {values} {failure.note}\n{failure.call}"
+        if result.status == "passed" and result.first_wrong:
+            yield f"does not meet its checkpoint, which may lack a route:\n{result.first_wrong}"
         if result.mistake:
             yield f"is diagnosed as '{result.mistake}'"
         elif reply.tried_cases and reply.outcomes is None:

@@ -1,12 +1,15 @@
-"""An assignment's public folder as the course has tailored it: its manifest, its visible tests and its cases."""
+"""An assignment's public folder as the course has tailored it: its manifest, its visible tests, cases and nudges."""
 
 import dataclasses
 from typing import Any
 
 import tomlkit
 
+from seqcheck.core.errors import Broken
 from seqcheck.core.manifest import MANIFEST
+from seqcheck.explain.nudges import NUDGES, parse_nudges
 from seqcheck.source.program import text_of
+from seqlab.core.errors import UserError
 from seqlab.core.files import read_tree
 from seqlab.course.folder import Assignment
 from seqlab.course.trimming import trim_tests
@@ -18,6 +21,7 @@ def public_files(assignment: Assignment) -> dict[str, bytes]:
     manifest, plan = assignment.manifest, assignment.plan
     left_out = {*assignment.generated, *(f"{name}.py" for name in plan.unusable)}
     files = {name: content for name, content in read_tree(assignment.public).items() if name not in left_out}
+    _check_nudges(assignment, text_of(files.get(NUDGES, b"")))
     if manifest == plan.selection.whole:
         return files
     if not manifest.earlier:
@@ -26,6 +30,11 @@ def public_files(assignment: Assignment) -> dict[str, bytes]:
     trimmed = _trimmed(tests, manifest.skipped)
     files = {name: content for name, content in files.items() if name not in tests}
     files |= {name: text.encode() for name, text in trimmed.items()}
+    if NUDGES in files:
+        nudges = tomlkit.parse(text_of(files[NUDGES]))
+        for name in nudges.keys() & set(manifest.skipped):
+            del nudges[name]
+        files[NUDGES] = tomlkit.dumps(nudges).encode()
     # A test that is marked in some roundabout way is still there, and the kit must know to ignore it.
     remaining = [
         name for name in manifest.skipped if any(f'"{name}"' in t or f"'{name}'" in t for t in trimmed.values())
@@ -34,6 +43,15 @@ def public_files(assignment: Assignment) -> dict[str, bytes]:
     if plan.selection.whole.earlier:
         table.setdefault("earlier", {})  # The author's own scripts may read it.
     return files | {MANIFEST: tomlkit.dumps(table).encode()}
+
+
+def _check_nudges(assignment: Assignment, text: str) -> None:
+    try:
+        unknown = parse_nudges(text).keys() - assignment.plan.selection.whole.homes.keys()
+    except Broken as error:
+        raise UserError(f"{assignment.name}: {error}") from None
+    if unknown:
+        raise UserError(f"{assignment.name}: {NUDGES} has nudges for '{min(unknown)}', which is not an exercise.")
 
 
 def _is_in_tests(name: str) -> bool:

@@ -8,7 +8,7 @@ from seqcheck import case
 from seqcheck.core.manifest import Exercise, Manifest
 from seqcheck.explain.cases import in_stages
 from seqcheck.explain.diagnosis import Hints, Signature, hints_text, read_hints
-from seqcheck.explain.examples import first_example, snippet
+from seqcheck.explain.examples import example_of, snippet
 from seqcheck.explain.outcomes import wrong_values
 
 MANIFEST = Manifest(1, "Sums", [Exercise("total", "sums", 1)], promises=["unchanged_arguments"])
@@ -56,13 +56,13 @@ def test_the_first_wrong_stage_names_the_mistake(function, name):
 
 
 def test_an_example_shows_what_was_returned():
-    example = first_example(CASES, outcomes(MISTAKES["drops-last"]), ANSWERS, MANIFEST.homes)
+    example = example_of(CASES[0], outcomes(MISTAKES["drops-last"])[0], ANSWERS[0], MANIFEST.homes)
     assert example.call == "from sums import total\n\ntotal([3, 4, 5])"
     assert (example.expected, example.actual, example.note) == ("12", "7", "Add them.")
 
 
 def test_a_case_holds_code_to_its_promises():
-    example = first_example(CASES, outcomes(lambda values: values.pop() + sum(values)), ANSWERS, MANIFEST.homes)
+    example = example_of(CASES[0], outcomes(lambda values: values.pop() + sum(values))[0], ANSWERS[0], MANIFEST.homes)
     assert "changed its argument number 1" in example.note
 
 

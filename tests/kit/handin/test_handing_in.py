@@ -60,7 +60,7 @@ def test_a_check_cell_leaves_the_kernel_as_it_was(handout):
 
 def test_a_failed_check_scores_0_under_nbgrader(handout):
     cells = [CHECK, NEGATE, "print([check('negate'), check('double')])"]
-    assert in_kernel(handout, *cells, NBGRADER_EXECUTION="validate").endswith("[None, 0]\n")
+    assert in_kernel(handout, *cells, NBGRADER_EXECUTION="autograde").endswith("[None, 0]\n")
 
 
 def test_check_cells_use_stand_ins_for_earlier_modules(handout):

@@ -1,6 +1,10 @@
 """Giving a failed exercise its `location`, and a near miss its credit."""
 
+from dataclasses import replace
+
 from seqcheck.explain.repair.running import Place
+from seqcheck.explain.repair.workbench import BORROWED
+from seqcheck.explain.sorts import hint_for_edits
 from seqcheck.source.program import Source
 from seqlab.core.exercise_result import Evidence, ExerciseResult, Location
 from seqlab.grading import scoring
@@ -9,6 +13,10 @@ from seqlab.grading.judge.trials import Trials
 from seqlab.grading.scoring import StandIns
 
 _MOST_LINES = 3
+_TOO_SLOW = (
+    "It returns on small inputs, so look at how its work grows with the input: for work that is repeated inside a "
+    "loop, or for a search through every possibility."
+)
 
 
 def locate(trials: Trials, result: ExerciseResult, stand_ins: StandIns) -> None:
@@ -22,14 +30,17 @@ def locate(trials: Trials, result: ExerciseResult, stand_ins: StandIns) -> None:
     if name in survey.unusable:
         result.location = location_of(survey.broken.get(name, []), "exception", request.modules)
         return
-    clues = find_clues(trials, result, _without_others_faults(trials, name, stand_ins))
+    helped = _without_others_faults(trials, name, stand_ins)
+    clues = find_clues(trials, result, helped)
     if clues.repair:
         result.location, result.edit = location_of(clues.repair.places, "repair", request.modules), clues.repair.diff
+        _add_sort(trials, result, helped, clues.repair)
         _credit(trials, result, clues.repair)
     elif result.status != "failed" and clues.endless:
         result.location = location_of(clues.endless, "timeout", request.modules)
     else:
-        result.location = location_of(clues.raised, "exception", request.modules)
+        result.location = result.location or location_of(clues.raised, "exception", request.modules)
+        result.hint = result.hint or (_TOO_SLOW if result.status == "timeout" and not result.counterexample else None)
 
 
 def _is_wanted(trials: Trials, result: ExerciseResult) -> bool:
@@ -46,6 +57,15 @@ def _without_others_faults(trials: Trials, name: str, decided: StandIns) -> Stan
     enough = [option for option in options if set(option.reference) >= (failed & set(options[-1].reference))]
     earlier = [option for option in enough if set(option.reference) >= trials.manifest.earlier.keys()]
     return options[-1] if options[-1].edits else decided if decided.reference else earlier[0]
+
+
+def _add_sort(trials: Trials, result: ExerciseResult, helped: StandIns, repair: Confirmed) -> None:
+    """Say what sort of slip the repair undoes, unless a mistake is named or the edit comes from a right solution."""
+    if result.mistake or any(step.tier == BORROWED for step in repair.steps):
+        return
+    made = trials.load(result.name, replace(helped, edits=helped.edits + repair.steps)).made[len(helped.edits) :]
+    sort = hint_for_edits([(edit.before, edit.after) for edit in made])
+    result.hint = " ".join(filter(None, [result.hint, sort])) or None
 
 
 def _credit(trials: Trials, result: ExerciseResult, repair: Confirmed) -> None:

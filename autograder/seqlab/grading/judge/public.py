@@ -1,4 +1,4 @@
-"""Running an exercise's public cases in a worker."""
+"""Running an exercise's public cases, and its checkpoint, in a worker."""
 
 from collections.abc import Iterator
 from contextlib import closing
@@ -6,6 +6,7 @@ from contextlib import closing
 from pydantic import TypeAdapter
 
 from seqcheck.explain.outcomes import Outcome
+from seqcheck.explain.sightings import Sighting
 from seqcheck.source.program import Program, Source
 from seqlab.core.errors import GraderFault
 from seqlab.grading.judge.loading import install
@@ -15,10 +16,11 @@ from seqlab.grading.judge.watchdog import Stopped
 
 MAX_OUTCOMES = 100_000  # Characters. Anything longer matches no mistake.
 _OUTCOMES = TypeAdapter(list[Outcome])
+_SIGHTING = TypeAdapter(Sighting)
 
 
-def run_cases(suite: Suite, name: str, worker: Connection) -> list[Outcome] | None:
-    """None if the code does not get through them, or gives too much."""
+def run_cases(suite: Suite, name: str, worker: Connection, metered: bool = False) -> list[Outcome] | None:
+    """None if the code does not get through them, or gives too much. A `metered` run ends at a case that does not."""
     cases = suite.cases[name]
     if not cases:
         return []
@@ -28,13 +30,24 @@ def run_cases(suite: Suite, name: str, worker: Connection) -> list[Outcome] | No
         if cases[0].probe:  # Probes are written to run beside the tests.
             text = _OUTCOMES.dump_json([case.outcome(Student(worker)) for case in cases]).decode()
         else:
-            text = worker.request("cases", name)
+            text = worker.request("cases", name, metered)
         found = _OUTCOMES.validate_json(text) if len(text) < MAX_OUTCOMES else []
     except GraderFault:
         raise
     except (Stopped, Exception):
         return None
-    return found if len(found) == len(cases) else None
+    return found if len(found) == len(cases) or (metered and 0 < len(found) < len(cases)) else None
+
+
+def run_checkpoint(suite: Suite, name: str, worker: Connection) -> Sighting:
+    worker.watchdog.restart(suite.manifest.limits.cases)
+    worker.begin_test()
+    try:
+        return _SIGHTING.validate_python(worker.request("checkpoint", name))
+    except GraderFault:
+        raise
+    except (Stopped, Exception):
+        return Sighting()
 
 
 def record_cases(suite: Suite, name: str, variants: list[dict[str, Source]]) -> Iterator[list[Outcome] | None]:

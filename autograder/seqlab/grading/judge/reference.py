@@ -6,9 +6,11 @@ from collections import defaultdict
 from collections.abc import Hashable
 from contextlib import closing
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from seqcheck.core.checks import NOTHING, Remote, plain
 from seqcheck.core.display import class_homes, source, with_imports
+from seqcheck.explain.checkpoints import Guide, read_guide
 from seqcheck.explain.diagnosis import Hints, Signature
 from seqcheck.explain.outcomes import Outcome, wrong_values
 from seqcheck.source.program import Program, Source
@@ -49,6 +51,11 @@ class References:
         self._runs: dict[tuple[str, str], ReferenceRun] = {}
         self._hints: dict[str, Hints] = {}
         self._answers: dict[str, list[Outcome]] = {}
+        self._of_mistakes: dict[tuple[str, str | None], list[list[Outcome]]] = defaultdict(list)
+
+    @cached_property
+    def guide(self) -> Guide:
+        return read_guide(self.suite.assignment.public)
 
     def run(self, name: str, seed: str, others: Workers) -> ReferenceRun:
         """`others` are closed before the reference runs, since nobody would watch them."""
@@ -72,11 +79,18 @@ class References:
             others.close()
             mistakes = [m for m in self.suite.mistakes if m.exercise == name and m.diagnosed and answers]
             recorded = record_cases(self.suite, name, [{m.module: Source(f"{m.module}.py", m.text)} for m in mistakes])
-            signatures = [
-                Signature(m.id, m.hint, wrong_values(found, answers)) for found, m in zip(recorded, mistakes) if found
-            ]
+            signatures = []
+            for found, mistake in zip(recorded, mistakes):
+                if found:
+                    signatures.append(Signature(mistake.id, mistake.hint, wrong_values(found, answers)))
+                    unquoted = [replace(outcome, remark="") if outcome.shown else outcome for outcome in found]
+                    self._of_mistakes[name, mistake.id].append(unquoted)
             self._hints[name] = Hints(answers, signatures)
         return self._hints[name]
+
+    def of_mistake(self, name: str, mistake: str | None) -> list[list[Outcome]]:
+        """The outcomes of each version of a catalogued mistake, as `hints` recorded them."""
+        return self._of_mistakes[name, mistake]
 
     def _run(self, name: str) -> ReferenceRun:
         suite, program = self.suite, Program(self.suite.reference)

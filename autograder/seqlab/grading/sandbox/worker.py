@@ -24,7 +24,9 @@ from seqcheck.core.limits import RECURSION
 from seqcheck.core.manifest import Manifest
 from seqcheck.core.suite import seed_globals
 from seqcheck.explain.cases import in_stages
+from seqcheck.explain.checkpoints import files_of, guide_of
 from seqcheck.explain.repair.workbench import Step, Workbench
+from seqcheck.explain.tracing import metered_outcomes
 from seqcheck.runner.local import LocalStudent
 from seqcheck.source.effort import effort
 from seqcheck.source.loader import Loader, Missing, Skip, Unloadable
@@ -42,6 +44,7 @@ class Worker(Objects):
     def __init__(
         self, link: socket.socket, manifest: Manifest, given: dict[str, Source], statements: dict[str, list[Statement]]
     ) -> None:
+        self.guide = given.pop("checkpoints", None)  # It must not hide a student's helper of that name.
         self.channel, self.manifest, self.sources, self.statements = Channel(link), manifest, given, statements
         self.given = list(given)
         self.loader = Loader(Program({}, given), manifest)
@@ -161,11 +164,19 @@ class Worker(Objects):
     def do_effort(self, name: str) -> int | None:
         return effort([source.text for source in self.loader.program.modules.values()], name, self.manifest.homes)
 
-    def do_cases(self, name: str) -> str:
+    def do_cases(self, name: str, metered: bool) -> str:
         """The outcomes of an exercise's public cases, as JSON."""
         cases = in_stages(importlib.import_module("cases").CASES[name], name, self.manifest)
         student = LocalStudent(self.loader, remember=False)
-        return json.dumps([asdict(case.outcome(student, self.loader.explain)) for case in cases])
+        if metered:
+            found = metered_outcomes(cases, student, files_of(self.loader), self.loader.explain)
+        else:
+            found = [case.outcome(student, self.loader.explain) for case in cases]
+        return json.dumps(list(map(asdict, found)))
+
+    def do_checkpoint(self, name: str) -> dict[str, Any]:
+        assert self.guide
+        return asdict(guide_of(self.guide.text).look(name, LocalStudent(self.loader, remember=False), self.loader))
 
     def do_begin(self, name: str) -> None:
         """Load an exercise, and make room for what it prints."""

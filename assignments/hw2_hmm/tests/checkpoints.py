@@ -1,0 +1,310 @@
+"""Tables that right solutions fill on one small input, and hints for results that match no known mistake."""
+
+import math
+
+import numpy as np
+from hmm_model import HMM, UNK, log_sum_exp
+
+from seqcheck import Route, Tables, hint, scenario
+
+TAGS, WORDS = ["A", "N", "V"], ["old", "man", "rows", "boats"]
+START = np.log([0.47, 0.31, 0.22])
+MOVES = np.log([[0.13, 0.52, 0.19], [0.07, 0.24, 0.41], [0.36, 0.43, 0.09]])
+STOP = np.log([0.16, 0.28, 0.12])
+EMIT = np.log([[0.06, 0.17, 0.53, 0.21, 0.03], [0.38, 0.29, 0.11, 0.18, 0.04], [0.14, 0.46, 0.08, 0.27, 0.05]])
+EMITTED = EMIT[:, [2, 1, 3, 0]].T  # A row for each of WORDS.
+
+# From the left, a cell includes its own word's emission. From the right, it holds only what comes after that word.
+SUMS_FROM_LEFT = np.array(
+    [[-1.3899, -3.37846, -4.03986], [-4.96356, -3.16694, -3.54283], [-5.81004, -5.35733, -5.16281],
+     [-8.69843, -6.23599, -7.7695]]
+)  # fmt: skip
+SUMS_FROM_RIGHT = np.array(
+    [[-6.17378, -6.11637, -6.33068], [-4.91559, -4.83798, -4.78998], [-2.81728, -3.40834, -2.98143],
+     [-1.83258, -1.27297, -2.12026]]
+)  # fmt: skip
+BEST_FROM_LEFT = np.array(
+    [[-1.3899, -3.37846, -4.03986], [-5.20208, -3.2817, -3.82716], [-6.40946, -6.38593, -5.48263],
+     [-9.3177, -7.29419, -9.24364]]
+)  # fmt: skip
+BEST_FROM_RIGHT = np.array(
+    [[-7.17725, -7.1449, -7.3673], [-6.03639, -5.28545, -5.47678], [-2.89448, -3.66767, -3.08452],
+     [-1.83258, -1.27297, -2.12026]]
+)  # fmt: skip
+
+
+def model():
+    return HMM(list(TAGS), [*sorted(WORDS), UNK], START.copy(), MOVES.copy(), STOP.copy(), EMIT.copy())
+
+
+def usual_route(table, merge, verb):
+    """From the left, with the arithmetic of a cell and the values that common slips give there."""
+
+    def working(t, k):
+        ways = [f"  from {tag}  {table[t - 1, j]:.3f} + ({MOVES[j, k]:.3f}) = {table[t - 1, j] + MOVES[j, k]:.3f}"
+                for j, tag in enumerate(TAGS)]  # fmt: skip
+        merged = f"  {verb} of these: {table[t, k] - EMITTED[t, k]:.3f}"
+        emitted = f'  with {TAGS[k]} emitting "{WORDS[t]}" ({EMITTED[t, k]:.3f}): {table[t, k]:.3f}'
+        return "\n".join([f'A cell of "{WORDS[t - 1]}", plus the transition to {TAGS[k]}:', *ways, merged, emitted])
+
+    def slips(t, k):
+        ways, own = table[t - 1] + MOVES[:, k], EMITTED[t, k]
+        return {
+            "The transitions are read as [to, from]. The first index is the tag before.": (
+                merge(table[t - 1] + MOVES[k]) + own
+            ),
+            "The paths are merged along the wrong axis. A cell merges over the tag before, not the tag after.": (
+                merge(table[t - 1, k] + MOVES[k]) + own
+            ),
+            "A cell lacks the emission of its own word.": merge(ways),
+            "A cell counts its word's emission twice.": merge(ways) + 2 * own,
+            "A cell takes the emission of the word before its own.": merge(ways) + EMITTED[t - 1, k],
+            "The emission is looked up by the word's place in the sentence, and not by its place in the vocabulary.": (
+                merge(ways) + EMIT[k, t]
+            ),
+            "The emission is taken for the tag before, and not for the cell's own tag.": merge(ways + EMITTED[t]),
+            "A cell leaves out the transition.": merge(table[t - 1]) + own,
+            "The logs of the paths that meet in a cell are added, which multiplies their probabilities.": (
+                ways.sum() + own
+            ),
+            "A cell keeps only the best path, where all paths should count.": ways.max() + own,
+            "A cell adds up all paths, where only the best should count.": log_sum_exp(ways) + own,
+            "The paths into one tag are still there when the next tag's are merged. Each cell starts afresh.": (
+                merge(table[t - 1, :, None] + MOVES[:, : k + 1]) + own
+            ),
+        }
+
+    return Route("trellis", table, working=working, slips=slips)
+
+
+def every_route(usual, from_right):
+    """Either direction, with a word's emission in its own row or the next, as logs, costs or probabilities."""
+    with_stop, with_start = usual.rows.copy(), from_right + EMITTED
+    with_stop[-1] += STOP
+    with_start[0] += START
+    in_logs = [
+        usual,
+        Route("trellis with the stop", with_stop),
+        Route("trellis without emissions", usual.rows - EMITTED),
+        Route("backward trellis", from_right, backward=True),
+        Route("backward trellis", from_right + EMITTED, backward=True),
+        Route("backward trellis", with_start, backward=True),
+    ]
+    as_costs = [route.changed("trellis of costs", lambda log: -log) for route in in_logs]
+    return in_logs + as_costs + [route.changed("probabilities", math.exp) for route in in_logs]
+
+
+def on_the_sentence(call, result, routes, then, decisive=True):
+    logs = [*START, *MOVES.flat, *STOP, *EMIT.flat]
+    about = f'On "{" ".join(WORDS)}", with the model of tests/checkpoints.py:'
+    given = [*logs, *map(math.exp, logs), *(-log for log in logs)]
+    return Tables(scenario(call), result, about, WORDS, TAGS, given, [routes], then, decisive)
+
+
+SUMS, BEST = usual_route(SUMS_FROM_LEFT, log_sum_exp, "log_sum_exp"), usual_route(BEST_FROM_LEFT, np.max, "the best")
+TOTAL = "Look at the last step, which adds the stop and merges the last row."
+
+CHECKPOINTS = {
+    "value_recursion": on_the_sentence(
+        lambda value_recursion: value_recursion(model(), list(WORDS), log_sum_exp),
+        [SUMS_FROM_LEFT.tolist(), -7.37689],
+        [SUMS],
+        f"{TOTAL} It must leave the trellis as it is.",
+    ),
+    "forward": on_the_sentence(
+        lambda forward: forward(model(), list(WORDS)), -7.37689, every_route(SUMS, SUMS_FROM_RIGHT), TOTAL
+    ),
+    "viterbi": on_the_sentence(
+        lambda viterbi: viterbi(model(), list(WORDS)),
+        [["A", "N", "V", "N"], -8.56715],
+        every_route(BEST, BEST_FROM_RIGHT),
+        "Look at the stop, at the pointers that you keep, and at how you follow them back.",
+        decisive=False,
+    ),
+}
+
+UNSEEN = hint(
+    'It is right until a word is not in the vocabulary. Such a word counts as "<unk>", and case matters.',
+    case="unseen",
+    raising=True,
+)
+UNDERFLOW = hint(
+    "It is right on short sentences, and fails where a probability is too small for a float. Somewhere it leaves "
+    "the logs: add logs, and never take `exp` of a whole path.",
+    case="underflow",
+    raising=True,
+)
+ZEROS = hint(
+    "It is right until a probability is 0. Its log is -inf, which must neither be skipped, nor be replaced by a "
+    "number, nor be subtracted from itself.",
+    case="zeros|impossible",
+    raising=True,
+)
+CHANGED = hint(
+    "It changes the model. A row of a table is no copy, so `+=` on it reaches the table.", case="leaves_model"
+)
+ONE_WORD = hint(
+    "It is wrong for one word, where there is no transition. So look at the start, the first emission and the stop.",
+    lambda seen: "malformed" not in str(seen.actual) and "inf" not in str(seen.actual),
+    case="one_word",
+)
+EDGES = [UNSEEN, UNDERFLOW, ZEROS, CHANGED, ONE_WORD]
+
+
+def rows_miss_one(table):
+    return not np.allclose(np.sum(table, axis=-1), 1)
+
+
+def score_is_right(seen):
+    return math.isclose(seen.actual[1], seen.expected[1], rel_tol=1e-4)
+
+
+HINTS = {
+    "most_frequent_tags": [
+        hint(
+            'Every word has the right tag, but "<unk>" has not. Its tag is the commonest over all tokens.',
+            lambda seen: seen.actual | {UNK: None} == seen.expected | {UNK: None},
+        ),
+        hint("Words that differ in case are counted as one.", case="two words"),
+        hint(
+            "A word does not get its commonest tag. Check that each pair of word and tag has a count of its own, and "
+            "that you compare counts and not names.",
+            lambda seen: seen.actual.keys() == seen.expected.keys(),
+        ),
+    ],
+    "split_accuracy": [
+        hint("The two accuracies are exchanged.", lambda seen: seen.actual == seen.expected[::-1]),
+        hint("A word is known by its spelling alone, whatever its tag.", case="another tag"),
+        hint("It is right for one sentence. Count over all tokens, and divide once at the end.", case="pooled"),
+        hint("Case matters in deciding whether a word is known.", case="Dogs"),
+    ],
+    "fit_hmm": [
+        hint('`tags` is sorted, and `words` is sorted with "<unk>" after the rest.', case="fit_names"),
+        hint(
+            "A distribution does not sum to 1. Divide by the total of the very counts that are its outcomes, with "
+            "alpha once for each outcome.",
+            lambda seen: rows_miss_one(seen.actual),
+            case="start|emissions|fraction",
+        ),
+        hint(
+            "A tag's transitions and its stop do not sum to 1. They are one distribution, with K + 1 outcomes.",
+            lambda seen: rows_miss_one(np.column_stack(seen.actual)),
+            case="moves",
+        ),
+        hint("The start counts the first tag of each sentence, once, and no other tag.", case="fit_start"),
+        hint(
+            "The start is right, and the counts of what follows a tag are not. Check the first and the last pair of "
+            "each sentence, and which index is the tag before.",
+            case="fit_moves",
+        ),
+        hint(
+            "The tags' own distributions are right, and the emission counts are not. Check that every token counts "
+            "once, the first and the last included.",
+            case="fit_emissions",
+        ),
+        hint("It is right without smoothing. Add alpha once to every count, those of 0 included.", case="smooth"),
+        hint("It is right for a whole alpha. A table of integers cannot hold a fraction.", case="fraction"),
+        ZEROS,
+    ],
+    "log_joint": [
+        *EDGES,
+        hint(
+            "It is right for one word and wrong from two. Check each transition's two tags and their order, and which "
+            "word and tag each later emission and the stop use.",
+            case="two_words|three_words",
+        ),
+    ],
+    "sample": [
+        hint(
+            "With nothing left to chance the sentence is wrong. Check that a word comes from the tag beside it, that "
+            "the next tag comes from this tag's row, and where the limit cuts in.",
+            case="sample_cycle",
+        ),
+        hint(
+            "Sentences do not end as the model says. The stop is one more outcome of the draw that gives the next "
+            "tag, and each sentence starts afresh.",
+            case="sample_stops",
+        ),
+        hint("Some possible sentences never appear. Every choice is a random draw of its own.", case="sample_choices"),
+        hint("The seed does not decide the result. Take every draw from the `rng` that is passed in.", case="seeds"),
+        hint(
+            "The right sentences appear, but not as often as they should. The tables hold logs, and a draw needs "
+            "probabilities.",
+            case="sample_shares",
+        ),
+    ],
+    "value_recursion": [
+        *EDGES,
+        hint(
+            "It is right for a maximum only. Every merge, the last included, must go through `combine`.",
+            lambda seen: not seen.all[1].is_wrong,
+            case="recursion_(sum|min)",
+        ),
+    ],
+    "forward": EDGES,
+    "viterbi": [
+        hint(
+            "The path holds numbers, where it should hold the tags' names.",
+            lambda seen: not isinstance(seen.actual[0][0], str),
+        ),
+        hint(
+            "The path does not have one tag for each word. There is one row of pointers fewer than there are words.",
+            lambda seen: len(seen.actual[0]) != len(seen.expected[0]),
+        ),
+        hint(
+            "The score is right, and the path is the best one backwards.",
+            lambda seen: score_is_right(seen) and seen.actual[0] == seen.expected[0][::-1],
+        ),
+        hint("The last tag is chosen before the stop is added.", score_is_right, case="stop_decides"),
+        hint(
+            "The score is that of the best path, but the path that you return does not earn it. Check what each "
+            "pointer records, and which row of pointers each step back reads.",
+            score_is_right,
+        ),
+        hint(
+            "It is right for one word, and settles on a path that is not the best. No tag can be fixed before the "
+            "last word is reached.",
+            lambda seen: seen.actual[0] != seen.expected[0] and seen.actual[1] < seen.expected[1],
+            case="two_words|garden|five_words",
+        ),
+        *EDGES,
+    ],
+    "perplexity": [
+        UNDERFLOW,
+        ZEROS,
+        hint(
+            "It divides by the number of words. Each sentence's stop is a prediction too.",
+            lambda seen: math.isclose(seen.actual, 2, rel_tol=1e-4),
+            case="one_sentence",
+        ),
+        hint("It is right for one sentence. Pool the logs and the predictions of all, and divide once.", case="pooled"),
+    ],
+    "word_classes": [
+        hint(
+            "The shape is right and the ending is not. It is the last two characters, in lower case.",
+            lambda seen: seen.actual[1] == seen.expected[1],
+        ),
+        hint(
+            "The shape is wrong. The rules apply in order, and only the first looks beyond the first character.",
+            lambda seen: len(seen.actual) == 2,
+        ),
+    ],
+    "fit_class_hmm": [
+        hint(
+            "The vocabulary is wrong. It keeps every word, and adds both classes of each word that occurs at most "
+            "`rare` times in all.",
+            case="class_words|class_threshold",
+        ),
+        hint(
+            "A row of emissions does not sum to 1. The classes count in its total.",
+            lambda seen: rows_miss_one(seen.actual),
+            case="emissions|smoothing",
+        ),
+        hint(
+            "The emission counts are wrong. Each token of a rare word counts once for itself and once for each of its "
+            "classes.",
+            case="emissions|smoothing",
+        ),
+        hint("The classes have changed the start, the transitions or the stop. They are only emitted.", case="chain"),
+    ],
+}

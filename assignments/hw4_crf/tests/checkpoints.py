@@ -1,0 +1,367 @@
+"""Tables that right solutions fill on one small input, and hints for results that match no known mistake."""
+
+import math
+from itertools import pairwise
+
+import numpy as np
+import torch
+
+from seqcheck import Route, Tables, hint, scenario
+
+EMISSIONS = np.array([[1.27, 0.53, -0.32], [0.64, 1.81, 0.94], [-0.46, 0.78, 1.66], [1.35, 0.19, 0.71]])
+TRANSITIONS = np.array([[0.21, -1.13, 0.87], [1.42, 0.36, -0.58], [-0.74, 1.09, 0.15]])
+
+# From the left, a cell includes its own token's emission. From the right, it holds only what comes after that token.
+BEST_FROM_LEFT = np.array([[1.27, 0.53, -0.32], [2.59, 2.7, 3.08], [3.66, 4.95, 5.12], [7.72, 6.4, 5.98]])
+BEST_FROM_RIGHT = np.array([[6.45, 6.08, 6.81], [3.81, 3.91, 4.64], [1.58, 2.77, 1.28], [0, 0, 0]])
+SUMS_FROM_LEFT = np.array(
+    [[1.27, 0.53, -0.32], [3.10539, 3.55836, 3.27159], [4.76221, 5.69199, 6.3], [8.7468, 7.83131, 7.69285]]
+)
+SUMS_FROM_RIGHT = np.array(
+    [[7.34455, 7.66246, 7.85716], [4.77897, 4.68192, 5.15246], [2.30303, 2.93549, 2.05415], [0, 0, 0]]
+)
+MARGINALS = [
+    [0.50096, 0.32847, 0.17057],
+    [0.24137, 0.34456, 0.41407],
+    [0.1064, 0.50748, 0.38612],
+    [0.57179, 0.2289, 0.1993],
+]
+TRANSPOSED = "The transitions are read as [to, from]. The first index is the label that comes first."
+log_sum_exp = np.logaddexp.reduce
+
+
+def sentence():
+    return torch.tensor(EMISSIONS).float(), torch.tensor(TRANSITIONS).float()
+
+
+def terms(direction, *columns):
+    """A line for each label: its term from each column, and their sum."""
+    return [
+        f"  {direction} {label}  {' + '.join(f'{term:5.2f}' for term in row)} = {sum(row):.2f}"
+        for label, row in enumerate(zip(*columns))
+    ]
+
+
+def from_the_left(table, merge, verb):
+    """The routes in this direction. The usual one has the arithmetic of a cell, and what common slips give there."""
+
+    def working(t, j):
+        heading = f"A cell of token {t - 1}, plus the transition to label {j}:"
+        merged = f"  {verb} of these: {table[t, j] - EMISSIONS[t, j]:.4g}"
+        emitted = f"  with emissions[{t}, {j}] ({EMISSIONS[t, j]}): {table[t, j]:.4g}"
+        return "\n".join([heading, *terms("from", table[t - 1], TRANSITIONS[:, j]), merged, emitted])
+
+    def slips(t, j):
+        ways, own = table[t - 1] + TRANSITIONS[:, j], EMISSIONS[t, j]
+        is_overwritten = np.arange(len(ways)) < j
+        return {
+            TRANSPOSED: merge(table[t - 1] + TRANSITIONS[j]) + own,
+            "The paths are merged along the wrong axis. A cell merges over the label before, not the label after.": (
+                merge(table[t - 1, j] + TRANSITIONS[j]) + own
+            ),
+            "The row before is broadcast along the wrong axis. It belongs to the label that a transition leaves.": (
+                merge(table[t - 1, j] + TRANSITIONS[:, j]) + own
+            ),
+            "A cell lacks the emission of its own token.": merge(ways),
+            "A cell counts its token's emission twice.": merge(ways) + 2 * own,
+            "A step adds the emission of the token before, which the row already holds. Check where the loop starts.": (
+                merge(ways) + EMISSIONS[t - 1, j]
+            ),
+            "The emission is taken for the label before, and not for the cell's own.": merge(ways + EMISSIONS[t]),
+            "A cell leaves out the transition.": merge(table[t - 1]) + own,
+            "The scores of the paths that meet in a cell are simply added.": ways.sum() + own,
+            "A cell keeps only the best path, where all paths should count.": ways.max() + own,
+            "A cell adds up all paths, where only the best should count.": log_sum_exp(ways) + own,
+            "The new row overwrites the old one while that is still being read.": (
+                merge(np.where(is_overwritten, table[t], table[t - 1]) + TRANSITIONS[:, j]) + own
+            ),
+            "The paths into one label are still there when the next label's are merged. Each cell starts afresh.": (
+                merge(np.ravel(table[t - 1, :, None] + TRANSITIONS[:, : j + 1])) + own
+            ),
+        }
+
+    return [Route("forward table", table, working=working, slips=slips), Route("forward table", table - EMISSIONS)]
+
+
+def from_the_right(table, merge, verb):
+    def working(t, i):
+        heading = f"The transition from label {i}, plus the emission and the cell of token {t + 1}:"
+        ways = terms("to", TRANSITIONS[i], EMISSIONS[t + 1], table[t + 1])
+        return "\n".join([heading, *ways, f"  {verb} of these: {table[t, i]:.4g}"])
+
+    def slips(t, i):
+        ways = TRANSITIONS[i] + table[t + 1]
+        return {
+            f"In the backward pass: {TRANSPOSED}": merge(TRANSITIONS[:, i] + table[t + 1] + EMISSIONS[t + 1]),
+            "The backward pass takes the emission of the cell's own token. It needs the next token's.": (
+                merge(ways + EMISSIONS[t])
+            ),
+            "The backward pass takes the emission for the cell's own label. It belongs to the label after.": (
+                merge(ways) + EMISSIONS[t + 1, i]
+            ),
+            "The backward pass leaves out the emissions.": merge(ways),
+            "The backward pass merges along the wrong axis. A cell merges over the label after it.": (
+                merge(TRANSITIONS[:, i] + table[t + 1, i] + EMISSIONS[t + 1, i])
+            ),
+        }
+
+    return [Route("backward table", table, True, working, slips), Route("backward table", table + EMISSIONS, True)]
+
+
+def on_the_sentence(call, result, tables, then, decisive=True):
+    scores = [*EMISSIONS.flat, *TRANSITIONS.flat]
+    given = [*scores, *map(math.exp, scores), *(-score for score in scores)]
+    about = f"With emissions\n  {EMISSIONS.tolist()[:2]}"[:-1] + f",\n   {str(EMISSIONS.tolist()[2:])[1:]}"
+    about += f"\nand transitions\n  {TRANSITIONS.tolist()}"
+    tokens = [f"token {t}" for t in range(len(EMISSIONS))]
+    return Tables(scenario(call), result, about, tokens, ["0", "1", "2"], given, tables, then, decisive)
+
+
+def also_as(name, change, routes):
+    return routes + [route.changed(name, change) for route in routes]
+
+
+BEST_FORWARD = from_the_left(BEST_FROM_LEFT, np.max, "the best")
+BEST_BACKWARD = from_the_right(BEST_FROM_RIGHT, np.max, "the best")
+SUMS_FORWARD = from_the_left(SUMS_FROM_LEFT, log_sum_exp, "logsumexp")
+SUMS_BACKWARD = from_the_right(SUMS_FROM_RIGHT, log_sum_exp, "logsumexp")
+
+CHECKPOINTS = {
+    "viterbi_trellis": on_the_sentence(
+        lambda viterbi_trellis: viterbi_trellis(*sentence()),
+        BEST_FROM_LEFT.tolist(),
+        [BEST_FORWARD],
+        "Look at how the rows are gathered and returned.",
+        decisive=False,
+    ),
+    "viterbi": on_the_sentence(
+        lambda viterbi: viterbi(*sentence()),
+        [[0, 2, 1, 0], 7.72],
+        [also_as("table of costs", lambda score: -score, BEST_FORWARD + BEST_BACKWARD)],
+        "Look at the last row, at the pointers that you keep, and at how you follow them back.",
+        decisive=False,
+    ),
+    "log_partition": on_the_sentence(
+        lambda log_partition: log_partition(*sentence()),
+        9.30577,
+        [also_as("table of exp(score)", math.exp, SUMS_FORWARD + SUMS_BACKWARD)],
+        "Look at the last step, which merges the last row into one number.",
+    ),
+    "marginals": on_the_sentence(
+        lambda marginals: marginals(*sentence()),
+        MARGINALS,
+        [SUMS_FORWARD, SUMS_BACKWARD],
+        "Look at how the two tables are combined and normalised, and that a token's emission counts once.",
+    ),
+}
+
+
+def scores_of(seen):
+    return np.concatenate([np.ravel(argument) for argument in seen.args])
+
+
+def score_is_right(seen):
+    return math.isclose(seen.actual[1], seen.expected[1], rel_tol=1e-4)
+
+
+def earlier_paths(seen):
+    """The cases of decoding that come before this one."""
+    return [
+        other for other in seen.all if other.case.stage < seen.case.stage and other.case.scenario.__name__ == "paths"
+    ]
+
+
+def score_of_own_path(seen):
+    (emissions, transitions), path = seen.args, seen.actual[0]
+    return sum(row[j] for row, j in zip(emissions, path)) + sum(transitions[i][j] for i, j in pairwise(path))
+
+
+GRADIENT = hint(
+    "The value is right and its gradient is not. `.item()`, `float()`, `.detach()` and `torch.tensor(...)` each cut a "
+    "value off from the scores that it came from.",
+    case="gradients",
+)
+OUT_OF_RANGE = hint(
+    "It is right for small scores, and leaves the range of a float for large ones. No step may take `exp` of a whole "
+    "score: `logsumexp` subtracts the largest first.",
+    lambda seen: seen.actual == "out of range",
+)
+IMPOSSIBLE = hint(
+    "It is right until a score is -inf. That must not be subtracted from itself, multiplied by 0, or beaten by a "
+    "starting value.",
+    lambda seen: seen.case.stage > 0 and np.isinf(scores_of(seen)).any(),
+    raising=True,
+)
+LOW = hint(
+    "It is right until every score is below 0, as when a search for the best starts from 0 or some other finite score.",
+    lambda seen: seen.case.stage > 0 and np.max(seen.args[0]) < 0,
+)
+ONE_TOKEN = hint(
+    "It is right for longer sentences and wrong for one token, where the loop never runs and there is no transition.",
+    lambda seen: seen.case.stage == 1 and len(seen.args[0]) == 1 and not isinstance(seen.expected, str),
+    raising=True,
+)
+TYPE = hint("The values are right, but not the type or the shape that the docstring promises.", case="_types?|_shape")
+EDGES = [GRADIENT, OUT_OF_RANGE, IMPOSSIBLE, ONE_TOKEN, TYPE]
+ONLY_TRANSITIONS = hint(
+    "It is right for one token and wrong from two, so look at what a later token adds: which transition, and whose "
+    "emission.",
+    lambda seen: any(len(other.args[0]) == 1 and not other.is_wrong for other in seen.all if other.args),
+)
+FROM_THE_START = hint(
+    "Even a sentence of one token goes wrong. It has one emission, counted once, and no transition, so look at how "
+    "you start and how you finish.",
+    lambda seen: (
+        seen.case.stage == 0
+        and any(
+            other.is_wrong and other.outcome.shown not in ("inf", "-inf", "nan")
+            for other in seen.all
+            if other.case.stage == 1
+        )
+    ),
+)
+
+HINTS = {
+    "crf_score": [*EDGES, ONLY_TRANSITIONS, FROM_THE_START],
+    "viterbi_step": [
+        TYPE,
+        LOW,
+        hint(
+            "The scores are right and the pointers are not. A pointer is the label before, from the very maximum that "
+            "gave the score.",
+            lambda seen: np.allclose(seen.actual[0], seen.expected[0]),
+        ),
+        hint(
+            "The pointers are right and the scores are not. Check which transition is added, and that the emission "
+            "is added once, to the "
+            "new label.",
+            lambda seen: seen.actual[1] == seen.expected[1],
+        ),
+        hint(
+            "Both results are wrong, so look at the table of candidates: `previous` goes with the label that a "
+            "transition leaves, and the maximum is over that label.",
+            lambda seen: np.shape(seen.actual) == np.shape(seen.expected),
+        ),
+    ],
+    "viterbi_trellis": [*EDGES, LOW],
+    "viterbi": [
+        *EDGES,
+        LOW,
+        hint(
+            "It is right with few labels, but drops a path that is behind for a while. Every label keeps its cell.",
+            case="far_behind",
+        ),
+        hint(
+            "The path does not have one label for each token. There is one row of pointers fewer than "
+            "there are tokens.",
+            lambda seen: len(seen.actual[0]) != len(seen.expected[0]),
+        ),
+        hint(
+            "The score is right, and the path is the best one backwards.",
+            lambda seen: score_is_right(seen) and seen.actual[0] == seen.expected[0][::-1],
+        ),
+        hint(
+            "The score is that of the best path, but the path that you return does not earn it. Check what each "
+            "pointer records, and which row of pointers each step back reads.",
+            score_is_right,
+        ),
+        hint(
+            "The path earns the score that you give, but another earns more. No label can be settled before the last "
+            "token is reached.",
+            lambda seen: math.isclose(score_of_own_path(seen), seen.actual[1], rel_tol=1e-4),
+        ),
+        FROM_THE_START,
+    ],
+    "log_partition": [*EDGES, FROM_THE_START],
+    "negative_log_likelihood": EDGES,
+    "marginals": [
+        *EDGES,
+        hint(
+            "The rows do not sum to 1. In each row, the forward and the backward score together must cover every path "
+            "once, so check where each table starts and ends, and what you divide by.",
+            lambda seen: (
+                np.shape(seen.actual) == np.shape(seen.expected)
+                and not np.allclose(np.sum(seen.actual, 1), 1, atol=1e-3)
+            ),
+        ),
+    ],
+    "bio_constraints": [
+        TYPE,
+        hint(
+            "A forbidden step has a finite score, which a high enough emission can outweigh.",
+            lambda seen: "-" in "".join(seen.actual),
+        ),
+        hint(
+            "The transitions are right and the start is not. Exactly the I- labels cannot come first.",
+            lambda seen: seen.actual[1:] == seen.expected[1:],
+        ),
+        hint(
+            "It is right until a type has a hyphen of its own. The type is all that follows the prefix.",
+            lambda seen: any(label.count("-") > 1 for label in seen.args[0]),
+        ),
+        hint(
+            "It is right for the usual order of labels. Decide from a label's text, and compare whole types.",
+            lambda seen: seen.case.stage > 0,
+        ),
+        hint(
+            "A step into a label other than I- is forbidden. Only the label that a step goes to, the second index, "
+            "can make it invalid.",
+            lambda seen: any(
+                sign != "." and label[0] != "I" for row in seen.actual for sign, label in zip(row, seen.args[0])
+            ),
+        ),
+        hint(
+            "The wrong steps into an I- label are forbidden. It may follow exactly the B- and the I- label of its "
+            "own type.",
+            lambda seen: list(map(len, seen.actual)) == list(map(len, seen.expected)) and "x" in "".join(seen.actual),
+        ),
+    ],
+    "CRF": [
+        GRADIENT,
+        TYPE,
+        OUT_OF_RANGE,
+        hint(
+            "The loss is right for one sentence and wrong for two. It is the mean over the sentences, and nothing of "
+            "one row may reach another.",
+            case="^loss .*no padding",
+        ),
+        hint(
+            "The loss is right without padding. A padded token must add no emission and no transition, neither to the "
+            "gold path's score nor to log Z.",
+            case="^loss ",
+        ),
+        hint("A tag of -100 at padding is used as an index.", case="ignored_tags", raising=True),
+        hint(
+            "Padding is multiplied by 0, and -inf times 0 is NaN. Select the real tokens instead.", case="infinite_pad"
+        ),
+        hint("A mask of None is not taken to mean that every token is real.", case="without_mask", raising=True),
+        hint("It changes the caller's tensors. A row or a slice is no copy, and nor is `.detach()`.", case="keeps_arg"),
+        hint(
+            "The constraints stay in the layer after the call. `.detach()` and `.data` make no copy.", case="one_call"
+        ),
+        hint(
+            "The loss of one unpadded sentence is wrong. Compare it with your `negative_log_likelihood`, and check "
+            "that the transitions are a parameter and are read as [from, to].",
+            lambda seen: math.isfinite(seen.actual),
+            case="loss_of_one",
+        ),
+        hint(
+            "Decoding is right without padding. A sentence must end at its last real token: cutting a longer path "
+            "afterwards is too late.",
+            lambda seen: len(set(map(len, seen.expected))) > 1,
+            case="^paths ",
+        ),
+        hint(
+            "The loss is right, and the paths are wrong with no padding. Compare each with what your `viterbi` "
+            "gives for that sentence.",
+            lambda seen: not earlier_paths(seen),
+            case="^paths ",
+        ),
+        hint(
+            "Decoding is right without constraints. The start is added to the first emissions only, and the table "
+            "is added to the learned transitions.",
+            earlier_paths,
+            case="^paths ",
+        ),
+    ],
+}
