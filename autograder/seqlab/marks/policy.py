@@ -170,7 +170,7 @@ class Policy:
         if person in self._listings and person and person.ids["moodle"] == result.ids.get("moodle"):
             self._own_worksheet = True
             return self._listings[person]
-        return Listing()
+        return Listing(result.submitted_at and result.submitted_at.replace(second=0, microsecond=0), result.due)
 
     def _settled(
         self,

@@ -172,7 +172,7 @@ def _deadline(case: Case) -> datetime | None:
             offers.append((listed, None))
         elif listed < due and (time := case.listing.submitted) and time > listed:
             case.flag(
-                f"Moodle has this due at {show_time(listed, settings.timezone)}. The course's later date was used."
+                f"The LMS has this due at {show_time(listed, settings.timezone)}. The course's later date was used."
             )
     if not offers:
         return due

@@ -88,7 +88,8 @@ def grade_class(
         else Policy(assignment, None, [])
     )
     readers = _readers(assignment, source, policy, options.one)
-    with open_store(out, assignment.name, options.feedback or assignment.course.settings.feedback) as store:
+    level = options.feedback or assignment.course.settings.feedback
+    with open_store(out, assignment.name, level, assignment.manifest.written) as store:
         voided = _voided(policy, store, options, [source, out])
         with ExitStack() as running:
             pool_slot = running.enter_context(ExitStack())
@@ -184,7 +185,7 @@ def _papers_key(kept: Kept) -> str:
 
 
 def _whose(submission: Submission) -> dict[str, Any]:
-    return {"name": submission.name, "ids": submission.ids, "uploads": submission.uploads, "group": None}
+    return {key: getattr(submission, key) for key in ("name", "ids", "uploads", "group", "due")}
 
 
 def _readers(assignment: Assignment, source: Path, policy: Policy, one: bool) -> list[Callable[[], Submission]]:

@@ -51,6 +51,10 @@ def test_from_fetch_to_post_as_a_user_would(canvas, calendar, seqlab, tmp_path):
     with_question(calendar, LATE)
     canvas.add(102, {"years.py": RIGHT}, submitted_at="2027-03-14T12:00:00Z")
     canvas.add(103)
+    pair = {"id": 5, "name": "Pair"}
+    canvas.students[102]["group"] = pair
+    canvas.students[101] |= {"submitted_at": "2027-03-14T12:00:00Z", "cached_due_date": "2027-03-16T03:59:59Z"}
+    canvas.students[101]["group"] = pair
     commands = [
         ("canvas", "fetch", canvas.address, "--out", tmp_path / "class"),
         ("grade", "calendar", tmp_path / "class", "--out", tmp_path / "out", "--jobs", 1),
@@ -63,7 +67,7 @@ def test_from_fetch_to_post_as_a_user_would(canvas, calendar, seqlab, tmp_path):
     assert "Sent 2 of 2." in seqlab(*commands[-1], "--yes").stdout
     assert [score for score, _ in posted(canvas)] == [10, 9, None]
     assert posted(canvas)[1][1] == [[(tmp_path / "out/n102student_102/feedback.html").read_text()]]
-    assert read_result(tmp_path / "out/n101student_101/result.json").name == "Student N101"
+    assert read_result(tmp_path / "out/n101student_101/result.json").group == "Pair (5)"
     assert not any(TOKEN.encode() in path.read_bytes() for path in tmp_path.rglob("*") if path.is_file())
 
 

@@ -18,6 +18,7 @@ from seqlab.intake.submission import Submission
 from seqlab.platforms.gradescope.memory import worker_budget
 from seqlab.platforms.gradescope.ration import Ration, read_ration
 from seqlab.platforms.gradescope.results import gradescope_results
+from seqlab.reports.listing import Code, code_of
 
 _METADATA = "submission_metadata.json"
 _STOPPED = "Grading stopped early. These are the points earned until then. Tell the course staff."
@@ -48,6 +49,7 @@ class _Reporter:
     notice: str = ""
     latest: Result | None = None
     visible_run: Result | None = None
+    code: Code | None = None
 
     def ration_by(self, metadata: Path, per_day: int) -> None:
         # Gradescope shows the total beside "hidden" entries, so that setting would not keep the ration.
@@ -73,7 +75,7 @@ class _Reporter:
             counts = result is not None and result.status == "graded" and unfinished in ("", _OUT_OF_TIME)
             settings = _with_hidden(settings, "visible") if counts and self.ration.allows else settings
             notice, ledger = self.ration.notice(counts, settings.timezone), self.ration.ledger(counts)
-        view = gradescope_results(result, settings, unfinished, self.visible_run)
+        view = gradescope_results(result, settings, unfinished, self.visible_run, self.code)
         view["output"] = "\n".join(filter(None, [notice, view["output"]]))
         view["extra_data"] |= ledger
         write_atomically(self.path, json.dumps(view, allow_nan=False, indent=1))
@@ -104,6 +106,7 @@ def run(root: Path, name: str, hidden_per_day: int | None = None) -> int:
     unfinished = _FAULT
     try:
         submission = read_one(root / "submission", assignment)
+        reporter.code = code_of(submission)
         budget = worker_budget(assignment, submission)
         with Grader(assignment, isolation="uid", secrets=closed, memory_mb=budget) as grader:
             reporter.report(result := grader.grade(submission, progress=reporter.report), "")

@@ -28,6 +28,7 @@ from seqlab.platforms.nbgrader.graded import graded_notebook
 from seqlab.platforms.nbgrader.links import read_links
 from seqlab.platforms.nbgrader.steps import InAnyFolder
 from seqlab.reports.feedback import staff_html
+from seqlab.reports.listing import code_of
 from seqlab.runs.batch import default_jobs
 
 RESULTS = "seqlab_results"  # For staff. It is apart from autograded/, all of which is copied into the feedback.
@@ -132,9 +133,9 @@ class SeqlabAutograde(InAnyFolder, Autograde):
         submission, result = ahead.result() if ahead else self._grade(assignment_id, student_id)
         results = Path(self.coursedir.format_path(RESULTS, student_id, assignment_id))
         write_atomically(results / RESULT, result.model_dump_json(indent=1))
-        write_atomically(results / "staff.html", staff_html(result))
-
         assignment, _ = self._graders[assignment_id]
+        write_atomically(results / "staff.html", staff_html(result, code_of(submission), assignment.manifest.written))
+
         shown = result.for_student(assignment.course.settings.feedback)
         self._record(assignment, student_id, graded_notebook(shown, submission, assignment.manifest))
         self.log.info("%s: %g of %g", student_id, result.score, result.max_score)
