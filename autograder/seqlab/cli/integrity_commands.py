@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from seqlab.cli.app import CourseFolder, app
+from seqlab.cli.app import CourseFolder, Isolation, IsolationOption, Jobs, app
 
 _PAIRS_PRINTED = 5
 
@@ -33,3 +33,38 @@ def compare(
     for pair in comparison.pairs[:_PAIRS_PRINTED]:
         say(f"  {pair.evidence:5.1f}  {pair.work.name} and {pair.other.name}")
     say(f"Page:  {results / PAGE}", f"Table: {results / TABLE}")
+
+
+@app.command()
+def check(
+    results: Annotated[Path, Argument(metavar="OUT", help="The folder that 'grade' wrote.")],
+    first: Annotated[
+        list[str] | None, Option(metavar="NAME", help="A problem or call of by_hand.py to prefer. It can be repeated.")
+    ] = None,
+    sitting: Annotated[int, Option(min=1, max=99, metavar="N", help="Each sitting has other numbers.")] = 1,
+    isolation: IsolationOption = Isolation.auto,
+    jobs: Jobs = None,
+    course: CourseFolder = None,
+) -> None:
+    """Make a five-minute check on paper: a sheet for each student, and a key for staff."""
+    from seqlab.cli.terminal import progress, say
+    from seqlab.course.folder import Course
+    from seqlab.integrity.check.pages import write_check
+    from seqlab.integrity.check.sheets import make_check
+    from seqlab.runs.batch import default_jobs
+
+    with progress("Making sheets") as advance:
+        made = make_check(
+            results, Course.find(course), sitting, first or [], isolation, jobs or default_jobs(), advance
+        )
+    files, assignment = write_check(results, made), made.assignment
+    say(*made.warnings, style="yellow")
+    count, with_code = len(made.sheets), sum(bool(sheet.own_code) for sheet in made.sheets)
+    say(f"Made {count} sheet{'s' * (count > 1)}, {with_code} with questions on the student's own code.")
+    say(f"Sheets: {files.sheets}", f"Key:    {files.key}", f"Marks:  {files.marks}")
+    if assignment.check_points:
+        say(f"Fill in marks out of {assignment.check_points:g}, add the rows to the adjustments, and grade again.")
+    else:
+        say(
+            f"It carries no points. To give it 5, write check = 5 under [assignments.{assignment.name}] in seqlab.toml."
+        )

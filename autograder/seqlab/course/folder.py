@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from seqcheck.core.manifest import MANIFEST, Manifest
+from seqcheck.core.manifest import MANIFEST, Manifest, Written
 from seqcheck.core.suite import PUBLIC_SEED, total
 from seqcheck.source.program import Source
 from seqlab.core.errors import UserError
@@ -16,7 +16,7 @@ from seqlab.course.plan import Plan
 from seqlab.course.settings import SETTINGS, Settings
 from seqlab.course.stamps import stamped
 from seqlab.course.stubs import answer_sheet, make_stub, prelude_of
-from seqlab.course.tailoring import Selection, Tailoring, suggestion
+from seqlab.course.tailoring import CHECK, Selection, Tailoring, suggestion
 
 SEED_FILE = "solutions/seed.txt"
 SEED_VARIABLE = "SEQLAB_SEED"
@@ -123,6 +123,17 @@ class Assignment:
     def max_score(self) -> float:
         """Without extra credit."""
         return total(exercise.points for exercise in self.manifest.exercises if not exercise.extra)
+
+    @property
+    def check_points(self) -> float:
+        """What the five-minute check is worth. It is 0 unless the course sets it."""
+        return self.course.tailoring(self.name).check
+
+    @property
+    def marked_by_staff(self) -> list[Written]:
+        """The written questions, and the check if it has points. The check has no answer in a hand-in."""
+        check = [Written(CHECK, self.check_points, "")] if self.check_points else []
+        return [*self.manifest.written, *check]
 
     @cached_property
     def plan(self) -> Plan:

@@ -5,9 +5,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict, model_validator
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from seqcheck.core.manifest import Exercise, Manifest, Written
+
+CHECK = "check"  # The item under which staff mark the five-minute check.
 
 
 class Tailoring(BaseModel):
@@ -18,6 +20,7 @@ class Tailoring(BaseModel):
     extra: list[str] = []
     points: dict[str, float] = {}
     give: list[str] = []  # Skipped, and handed out with its answer.
+    check: float = Field(default=0, ge=0, strict=True)  # The points of the five-minute check.
 
     @model_validator(mode="before")
     @classmethod
@@ -58,10 +61,12 @@ class Tailoring(BaseModel):
 
     def problems(self, whole: Manifest) -> Iterator[str]:
         parts: dict[str, Exercise | Written] = {p.name: p for p in whole.exercises} | {q.name: q for q in whole.written}
-        for key in type(self).model_fields:
+        for key in ("skip", "only", "extra", "points", "give"):
             for name in getattr(self, key) or []:
                 if problem := self._problem(key, name, parts):
                     yield f"{key}: {problem}"
+        if self.check and CHECK in parts:
+            yield f"check: the assignment already has a part called '{CHECK}', so a mark could mean either."
         counted = [e for e in self.apply(whole).kept.exercises if not e.extra]
         if whole.exercises and not counted and not self.keeps_nothing:
             yield "it keeps no exercise that counts towards the score. To leave the assignment out, write skip = true."

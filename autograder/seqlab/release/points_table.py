@@ -2,9 +2,10 @@
 
 import ast
 import re
+from collections import Counter
 from dataclasses import dataclass
 
-from seqcheck.core.manifest import Exercise
+from seqcheck.core.manifest import Exercise, Manifest
 from seqcheck.core.suite import total
 from seqlab.course.folder import ANSWERS, Assignment
 from seqlab.course.stubs import definition
@@ -34,7 +35,7 @@ def find_table(readme: str, names: list[str]) -> Table | None:
 
 
 def points_table(assignment: Assignment, table: Table | None) -> str:
-    """The table for the exercises that the course sets, and a paragraph that adds them up."""
+    """The table for the exercises that the course sets, and a paragraph on their total and time limits."""
     columns = table.columns if table else _COLUMNS
     columns = columns if "points" in map(str.casefold, columns) else [*columns, "Points"]
     rows = [columns]
@@ -76,9 +77,18 @@ def _totals(assignment: Assignment) -> list[str]:
     lines = [f"That makes {assignment.max_score:g} autograded points{more}."]
     if questions := ", ".join(f"`{question.name}` ({question.points:g} points)" for question in manifest.written):
         lines.append(f"Staff mark your written answers in `{ANSWERS}`: {questions}.")
+    if assignment.check_points:
+        lines.append(f"A five-minute check on your own work is worth {assignment.check_points:g} more.")
     if provided := ", ".join(f"`{e.name}` in `{e.module}.py`" for e in assignment.plan.selection.provided):
         lines.append(f"Already written for you, and worth no points: {provided}.")
-    return lines
+    return [*lines, _time_limits(manifest)]
+
+
+def _time_limits(manifest: Manifest) -> str:
+    (usual, _), *_ = Counter(exercise.seconds for exercise in manifest.exercises).most_common()
+    others = ", ".join(f"`{e.name}` has {e.seconds:g}" for e in manifest.exercises if e.seconds != usual)
+    each = f"The tests of one exercise share {usual:g} seconds" + (f" ({others})" if others else "")
+    return f"{each}, and your whole hand-in has {manifest.ceiling:g} seconds."
 
 
 def _cells(line: str) -> list[str]:

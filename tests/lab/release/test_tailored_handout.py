@@ -133,7 +133,8 @@ def test_a_readme_without_markup_does_not_contradict_the_grader(dates):
     assert readme.text == (
         "# Dates\n\nCount the days. A plane has 3 points.\n\n## Exercises\n\n"
         "| File | Exercise | What it does | Points |\n|---|---|---|---|\n"
-        "| `years.py` | `is_leap` | Finds a leap year | 7 |\n\nThat makes 7 autograded points.\n\nHave fun.\n"
+        "| `years.py` | `is_leap` | Finds a leap year | 7 |\n\nThat makes 7 autograded points.\n"
+        "The tests of one exercise share 10 seconds, and your whole hand-in has 240 seconds.\n\nHave fun.\n"
     )
     assert len(readme.cut) == 3
 

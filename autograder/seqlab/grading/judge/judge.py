@@ -13,6 +13,7 @@ from seqlab.grading.judge.investigation import investigate
 from seqlab.grading.judge.loading import Workers
 from seqlab.grading.judge.locating import locate
 from seqlab.grading.judge.protocol import Reply, Request
+from seqlab.grading.judge.questioning import ask_about_code
 from seqlab.grading.judge.reference import References
 from seqlab.grading.judge.remote import Connection
 from seqlab.grading.judge.suite import Suite
@@ -36,6 +37,8 @@ class Judge:
                     yield Reply(texts=worker.request("reachable", request.paths))
             elif request.task == "record":
                 yield from (Reply(hints=self.references.hints(name, workers)) for name in request.exercises)
+            elif request.task == "question":
+                yield Reply(own_code=ask_about_code(self.suite, request, workers))
             elif request.task == "memorise":
                 yield Reply(
                     texts=[self.references.run(n, request.seed, workers).as_table(n) for n in request.exercises]

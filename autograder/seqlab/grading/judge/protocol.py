@@ -9,15 +9,16 @@ from seqcheck.explain.outcomes import Outcome
 from seqcheck.source.program import Source
 from seqlab.core.exercise_result import ExerciseResult
 from seqlab.course.near_miss import NearMiss
+from seqlab.grading.own_code import OwnCode
 from seqlab.grading.scoring import Effort
 
 When = Literal["never", "failed", "always"]
 
 
 class Request(BaseModel):
-    """To grade `modules`, to record hints, to write tables, or to try the canary's `paths`."""
+    """To grade or question `modules`, to record hints, to write tables, or to try the canary's `paths`."""
 
-    task: Literal["grade", "record", "memorise", "canary"] = "grade"
+    task: Literal["grade", "record", "memorise", "canary", "question"] = "grade"
     seed: str = ""
     modules: dict[str, Source] = {}
     exercises: list[str] = []
@@ -29,6 +30,7 @@ class Request(BaseModel):
     on_its_own: bool = False  # For the course's own solutions: nothing stands in, and the reference is not proved.
     appraise: bool = False
     paths: list[str] = []
+    calls: list[tuple[str, str]] = []  # For questions: an exercise, and the source of a small call of it.
 
 
 class Reply(BaseModel):
@@ -37,6 +39,7 @@ class Reply(BaseModel):
     exercise: ExerciseResult | None = None
     outcomes: list[Outcome] | None = None  # None too where the cases did not finish, or gave too much.
     hints: Hints | None = None
+    own_code: OwnCode | None = None
     tried_cases: bool = False
     effort: Effort | None = None
     seconds: float = 0.0
