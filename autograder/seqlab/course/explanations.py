@@ -1,0 +1,39 @@
+"""Why a quiz's answers are right. The explanations are secret until the course's settings release them."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from seqlab.core.errors import UserError
+from seqlab.core.files import read_toml
+from seqlab.course.folder import Assignment
+from seqlab.course.tailoring import suggestion
+
+EXPLANATIONS = "explanations.toml"
+
+
+class _File(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    format: Literal[1]
+    quizzes: dict[str, dict[str, str]]  # By exercise, and then by question.
+
+
+def read_explanations(assignment: Assignment) -> dict[str, dict[str, str]]:
+    """For each quiz, the explanation of each question, as one paragraph."""
+    path = assignment.secret / EXPLANATIONS
+    if not path.is_file():
+        raise UserError(f"There is no {path}, so the quiz of {assignment.name} cannot be explained.")
+    quizzes = read_toml(path, _File).quizzes
+    known = [exercise.name for exercise in assignment.plan.selection.whole.exercises if exercise.quiz]
+    for name in sorted(quizzes.keys() - set(known)):
+        raise UserError(f"{path}: {assignment.name} has no quiz '{name}'. {suggestion(name, known)}")
+    return {name: {key: " ".join(text.split()) for key, text in quiz.items()} for name, quiz in quizzes.items()}
+
+
+def released_explanations(assignment: Assignment, released: list[str]) -> dict[str, dict[str, str]]:
+    """What students may read. `released` names the assignments whose answers the instructor has made public."""
+    names = assignment.course.all_names
+    for name in sorted(set(released) - set(names)):
+        raise UserError(f"explain_quizzes: the course has no assignment '{name}'. {suggestion(name, names)}")
+    return read_explanations(assignment) if assignment.name in released else {}
