@@ -126,6 +126,18 @@ def loss_shape(negative_log_likelihood):
     return negative_log_likelihood(EMISSIONS, TRANSITIONS, torch.tensor([0, 1, 1])).shape
 
 
+def table(sentence, about=""):
+    return case(*sentence, note=first_wrong_cell("at token {}, label {}", about))
+
+
+def forward_underflow(forward_table):
+    return forward_table(torch.tensor([[-80.0, -81.0]] * 10), torch.zeros(2, 2))[-1]
+
+
+def backward_underflow(backward_table):
+    return backward_table(torch.tensor([[-80.0, -81.0]] * 11), torch.zeros(2, 2))[0]
+
+
 def probabilities(sentence, about=""):
     return case(*sentence, note=first_wrong_cell("the probability that token {} has label {}", about))
 
@@ -249,6 +261,44 @@ def layer_types(CRF):
     return CRF(2)(BATCH, TAGS).shape, isinstance(CRF(2).decode(BATCH)[0][0], numbers.Integral)
 
 
+def as_crf(words, about, start=(0.75, 0.25)):
+    """An HMM with two labels and three words. Only the scores of whole paths have one right value."""
+    tables = tensors(start, [[0.2, 0.7], [0.4, 0.1]], [0.1, 0.5], [[0.5, 0.3, 0.2], [0.1, 0.8, 0.1]])
+    return case(*(table.log() for table in tables), torch.tensor(words), note=joint_note(about), view=every_path)
+
+
+def every_path(result):
+    """The score of each path, in the order 0 0, 0 1, 1 0, 1 1."""
+    emissions, transitions = map(torch.as_tensor, result)
+    scores = emissions[0]
+    for emission in emissions[1:]:
+        scores = scores[..., None] + transitions + emission
+    return scores
+
+
+def joint_note(about):
+    def note(expected, actual):
+        right, found = (torch.tensor(scores).exp() for scores in (expected, actual))
+        if right.shape != found.shape:
+            return "The emissions need a row for each word, and a column for each label."
+        path = tuple((~torch.isclose(right, found, rtol=1e-4)).nonzero()[0].tolist())
+        values = f"the probability {right[path]:.4g}, and exp of your score is {found[path]:.4g}"
+        return f"{about} The HMM gives the path {list(path)} {values}."
+
+    return note
+
+
+def gradient_without_autograd(partition_gradient):
+    """The caller has switched gradients off."""
+    with torch.no_grad():
+        return partition_gradient(EMISSIONS, TRANSITIONS)
+
+
+def gradient_of_parameters(partition_gradient):
+    """The arguments already require gradients, as a model's do."""
+    return partition_gradient(EMISSIONS.requires_grad_(), TRANSITIONS.requires_grad_())
+
+
 CASES = {
     "crf_score": [
         [
@@ -287,11 +337,11 @@ CASES = {
         ],
         case(*one_token, note=one_token_note, view=number),
         scenario(partition_underflow, underflow_note, in_range),
-        [case(*sentence, note=large_note, view=in_range) for sentence in (high, low, strong)],
+        [case(*scores, note=large_note, view=in_range) for scores in (high, low, strong)],
         case(*unreachable, note=unreachable_note, view=finite_or_not),
         case(*impossible, note=impossible_note, view=finite_or_not),
         scenario(partition_gradients, gradient_note),
-        [case(*sentence, note="Scores may be large, of either sign.", view=number) for sentence in (high, low, strong)],
+        [case(*scores, note="Scores may be large, of either sign.", view=number) for scores in (high, low, strong)],
         case(*unreachable, note=unreachable_note, view=number),
         partition_shape,
     ],
@@ -306,11 +356,25 @@ CASES = {
         tagged(tensors([[1, 0], [0, 2]], [[0, 0], [900, 0]]), [0, 0], "Transitions may be large."),
         loss_shape,
     ],
+    "forward_table": [
+        [table(pair, "Row 1 sums over two paths for each label."), table(close)],
+        table(one_token, one_token_note),
+        scenario(forward_underflow, f"{underflow_note} This is the last row.", in_range),
+        [case(*scores, note=large_note, view=in_range) for scores in (high, low, strong)],
+        table(unreachable, unreachable_note),
+    ],
+    "backward_table": [
+        [table(pair, "From each label at token 0 there are two ways to go on."), table(close)],
+        table(one_token, "Nothing is left to score after the last token."),
+        scenario(backward_underflow, f"{underflow_note} This is row 0.", in_range),
+        [case(*scores, note=large_note, view=in_range) for scores in (high, low, strong)],
+        table(impossible, impossible_note),
+    ],
     "marginals": [
         [probabilities(pair, "The paths 0 0, 0 1, 1 0 and 1 1 score 2, 3, 3 and 3."), probabilities(close)],
         probabilities(one_token, one_token_note),
         scenario(marginals_underflow, f"{underflow_note} This is the first row.", in_range),
-        [case(*sentence, note=large_note, view=in_range) for sentence in (high, low, strong)],
+        [case(*scores, note=large_note, view=in_range) for scores in (high, low, strong)],
         case(*unreachable, note=unreachable_note, view=finite_or_not),
         probabilities(unreachable, unreachable_note),
         marginals_type,
@@ -346,5 +410,17 @@ CASES = {
         scenario(large_loss, large_note, in_range),
         layer_keeps_arguments,
         layer_types,
+    ],
+    "hmm_to_crf": [
+        [as_crf([0, 1], "A path over two words has five factors."), as_crf([1, 2, 1], "Word 1 comes twice.")],
+        as_crf([2], "A single word is both the first and the last."),
+        as_crf([0, 1], "No sentence starts with label 1.", start=(1, 0)),
+    ],
+    "partition_gradient": [
+        [case(*pair, note=gradient_note), case(*close, note=gradient_note)],
+        case(*one_token, note=one_token_note),
+        gradient_without_autograd,
+        gradient_of_parameters,
+        [case(*scores, note=large_note, view=lambda result: in_range(result[0])) for scores in (high, low)],
     ],
 }

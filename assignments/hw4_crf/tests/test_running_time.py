@@ -61,3 +61,27 @@ def test_layer(student):
     working = [check for check in (loss, decode) if passes(check, *tensors(*NEW_YORK), BEST_PATH[:4], 0.5839)]
     for check in working or [loss]:
         check(*forty_tokens(), BEST_PATH, 36.1079)
+
+
+@exercise("forward_table", weight=0.5, at_most=0.25)
+def test_forward_table(student):
+    """40 tokens have too many paths to try: without O(T L^2) time, you earn at most a quarter"""
+    expect(
+        student.forward_table(*forty_tokens())[-1], [60.315, 59.932, 60.04], f"{WHY} This is the last row.", atol=0.01
+    )
+
+
+@exercise("backward_table", weight=0.5, at_most=0.25)
+def test_backward_table(student):
+    """40 tokens have too many paths to try: without O(T L^2) time, you earn at most a quarter"""
+    expect(student.backward_table(*forty_tokens())[0], [59.982, 60.047, 60.044], f"{WHY} This is row 0.", atol=0.01)
+
+
+@exercise("partition_gradient", weight=0.5, at_most=0.25)
+def test_partition_gradient(student):
+    """40 tokens have too many paths to try: without O(T L^2) time, you earn at most a quarter"""
+    by_emission, by_transition = student.partition_gradient(*forty_tokens())
+    if not passes(
+        expect, by_transition[0], [5.323, 4.906, 3.526], "", 0, 0.01
+    ):  # Either part shows that it is fast enough.
+        expect(by_emission[21], [0.3475, 0.3412, 0.3113], f"{WHY} This is row 21 of the first result.", atol=0.01)
