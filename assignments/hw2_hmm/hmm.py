@@ -1,7 +1,7 @@
-# Generated from solutions/hw2_hmm/hmm.py. Make changes there. [7e2d39eb]
+# Generated from solutions/hw2_hmm/hmm.py. Make changes there. [b6eebbee]
 """Fit a hidden Markov model, sample from it, and score and tag sentences with it.
 
-K is the number of tags, V of words (with "<unk>") and T of tokens. Logs are natural. No function changes its arguments.
+L is the number of tags, V of words (with "<unk>") and T of tokens. Logs are natural. No function changes its arguments.
 
 A sentence may have up to 600 words, and a corpus or a sample up to 2,000 sentences. A probability in a model is 0 or at
 least 1e-30, unless a docstring says otherwise. The precision of float32 is enough.
@@ -26,9 +26,9 @@ def fit_hmm(sentences: list[Sentence], alpha: float = 0.0) -> HMM:
     In the result, `tags` is the sorted tags, and `words` is the sorted words and then "<unk>". Case matters.
     Each distribution is (count + alpha) divided by the total of those over its outcomes:
 
-        log_start (K)                    the first tag of a sentence: K outcomes
-        log_trans (K, K), log_stop (K)   what follows a tag, as [from, to]: K tags or the stop, so K + 1 outcomes
-        log_emit (K, V)                  the word of a tag: all V words, "<unk>" included
+        log_start (L)                    the first tag of a sentence: L outcomes
+        log_trans (L, L), log_stop (L)   what follows a tag, as [from, to]: L tags or the stop, so L + 1 outcomes
+        log_emit (L, V)                  the word of a tag: all V words, "<unk>" included
 
     The tables are NumPy arrays of natural logs. Probability 0 is `-inf`.
 
@@ -72,14 +72,14 @@ def sample(hmm: HMM, n: int, max_length: int, rng: np.random.Generator) -> list[
 def value_recursion(hmm: HMM, words: list[str], combine: Callable[..., np.ndarray]) -> tuple[np.ndarray, float]:
     """Fill the trellis, merging the paths that meet in a cell with `combine`. Return (trellis, total).
 
-    `trellis` is (T, K). Cell [t, k] combines the log probabilities of all the ways to produce words 0 to t with tag k
+    `trellis` is (T, L). Cell [t, j] combines the log probabilities of all the ways to produce words 0 to t with tag j
     at t: it includes the emission at t, and no stop. `total` combines all complete paths, with their stop.
 
     `combine` is `log_sum_exp`, `np.max`, or another function that is called like them, such as `np.min`:
     `combine(values)` merges a list or an array into one number, and `combine(array, axis=...)` merges along an axis.
 
     `words` has at least one word. A word that is not in `hmm.words` counts as "<unk>". What is impossible is `-inf`.
-    The result stays accurate for hundreds of words. It takes about T * K**2 steps, so it cannot try every path.
+    The result stays accurate for hundreds of words. It takes about T * L**2 steps, so it cannot try every path.
 
     >>> trellis, total = value_recursion(toy, ["dogs", "fish"], np.max)
     >>> np.exp(trellis).round(4).tolist(), round(float(np.exp(total)), 4)
@@ -89,10 +89,10 @@ def value_recursion(hmm: HMM, words: list[str], combine: Callable[..., np.ndarra
 
 
 def forward(hmm: HMM, words: list[str]) -> float:
-    """Return log P(words): the log of the sum of P(words, tags) over all K**T tag sequences, the stop included.
+    """Return log P(words): the log of the sum of P(words, tags) over all L**T tag sequences, the stop included.
 
     `words` has at least one word. A word that is not in `hmm.words` counts as "<unk>". An impossible sentence gives
-    `-inf`. The result stays accurate for hundreds of words. It takes about T * K**2 steps, so it cannot try every
+    `-inf`. The result stays accurate for hundreds of words. It takes about T * L**2 steps, so it cannot try every
     path.
 
     >>> round(forward(toy, ["dogs", "fish"]), 4)  # log(0.0048 + 0.0576 + 0.0012 + 0.00048)
@@ -105,7 +105,7 @@ def viterbi(hmm: HMM, words: list[str]) -> tuple[list[str], float]:
     """Return the most probable tags, one name per word, and their log joint probability, the stop included.
 
     `words` has at least one word. A word that is not in `hmm.words` counts as "<unk>". Among tied paths any will do.
-    An impossible sentence gives `-inf`, and then any tags will do. It takes about T * K**2 steps, so it cannot try
+    An impossible sentence gives `-inf`, and then any tags will do. It takes about T * L**2 steps, so it cannot try
     every path. It works for hundreds of words, or for 300 tags on a few words. The finite logs in the tables may be as
     low as -700, and a path's score as low as -200,000.
 

@@ -1,6 +1,6 @@
 """Fit a hidden Markov model, sample from it, and score and tag sentences with it.
 
-K is the number of tags, V of words (with "<unk>") and T of tokens. Logs are natural. No function changes its arguments.
+L is the number of tags, V of words (with "<unk>") and T of tokens. Logs are natural. No function changes its arguments.
 
 A sentence may have up to 600 words, and a corpus or a sample up to 2,000 sentences. A probability in a model is 0 or at
 least 1e-30, unless a docstring says otherwise. The precision of float32 is enough.
@@ -25,9 +25,9 @@ def fit_hmm(sentences: list[Sentence], alpha: float = 0.0) -> HMM:
     In the result, `tags` is the sorted tags, and `words` is the sorted words and then "<unk>". Case matters.
     Each distribution is (count + alpha) divided by the total of those over its outcomes:
 
-        log_start (K)                    the first tag of a sentence: K outcomes
-        log_trans (K, K), log_stop (K)   what follows a tag, as [from, to]: K tags or the stop, so K + 1 outcomes
-        log_emit (K, V)                  the word of a tag: all V words, "<unk>" included
+        log_start (L)                    the first tag of a sentence: L outcomes
+        log_trans (L, L), log_stop (L)   what follows a tag, as [from, to]: L tags or the stop, so L + 1 outcomes
+        log_emit (L, V)                  the word of a tag: all V words, "<unk>" included
 
     The tables are NumPy arrays of natural logs. Probability 0 is `-inf`.
 
@@ -44,9 +44,9 @@ def fit_hmm(sentences: list[Sentence], alpha: float = 0.0) -> HMM:
     word_ids = {word: v for v, word in enumerate(words)}
     stop = len(tags)  # the stop is one more column of the transition counts
 
-    starts = np.zeros(len(tags))  # (K)
-    moves = np.zeros((len(tags), len(tags) + 1))  # (K, K + 1)
-    emits = np.zeros((len(tags), len(words)))  # (K, V)
+    starts = np.zeros(len(tags))  # (L)
+    moves = np.zeros((len(tags), len(tags) + 1))  # (L, L + 1)
+    emits = np.zeros((len(tags), len(words)))  # (L, V)
     for sentence in sentences:
         path = [tag_ids[tag] for _, tag in sentence]
         starts[path[0]] += 1
@@ -97,7 +97,7 @@ def sample(hmm: HMM, n: int, max_length: int, rng: np.random.Generator) -> list[
     """
     ### BEGIN SOLUTION
     start, emit = np.exp(hmm.log_start), np.exp(hmm.log_emit)
-    moves = np.exp(np.column_stack([hmm.log_trans, hmm.log_stop]))  # (K, K + 1)
+    moves = np.exp(np.column_stack([hmm.log_trans, hmm.log_stop]))  # (L, L + 1)
     stop = len(hmm.tags)
 
     def draw(probabilities: np.ndarray) -> int:
@@ -118,14 +118,14 @@ def sample(hmm: HMM, n: int, max_length: int, rng: np.random.Generator) -> list[
 def value_recursion(hmm: HMM, words: list[str], combine: Callable[..., np.ndarray]) -> tuple[np.ndarray, float]:
     """Fill the trellis, merging the paths that meet in a cell with `combine`. Return (trellis, total).
 
-    `trellis` is (T, K). Cell [t, k] combines the log probabilities of all the ways to produce words 0 to t with tag k
+    `trellis` is (T, L). Cell [t, j] combines the log probabilities of all the ways to produce words 0 to t with tag j
     at t: it includes the emission at t, and no stop. `total` combines all complete paths, with their stop.
 
     `combine` is `log_sum_exp`, `np.max`, or another function that is called like them, such as `np.min`:
     `combine(values)` merges a list or an array into one number, and `combine(array, axis=...)` merges along an axis.
 
     `words` has at least one word. A word that is not in `hmm.words` counts as "<unk>". What is impossible is `-inf`.
-    The result stays accurate for hundreds of words. It takes about T * K**2 steps, so it cannot try every path.
+    The result stays accurate for hundreds of words. It takes about T * L**2 steps, so it cannot try every path.
 
     >>> trellis, total = value_recursion(toy, ["dogs", "fish"], np.max)
     >>> np.exp(trellis).round(4).tolist(), round(float(np.exp(total)), 4)
@@ -133,20 +133,20 @@ def value_recursion(hmm: HMM, words: list[str], combine: Callable[..., np.ndarra
     """
     ### BEGIN SOLUTION
     ids = [hmm.word_index.get(word, hmm.word_index[UNK]) for word in words]
-    emissions = hmm.log_emit[:, ids].T  # (T, K)
+    emissions = hmm.log_emit[:, ids].T  # (T, L)
     rows = [hmm.log_start + emissions[0]]
     for emission in emissions[1:]:
-        arrivals = rows[-1][:, None] + hmm.log_trans  # (K, K) as [from, to]
+        arrivals = rows[-1][:, None] + hmm.log_trans  # (L, L) as [from, to]
         rows.append(combine(arrivals, axis=0) + emission)
     return np.array(rows), float(combine(rows[-1] + hmm.log_stop))
     ### END SOLUTION
 
 
 def forward(hmm: HMM, words: list[str]) -> float:
-    """Return log P(words): the log of the sum of P(words, tags) over all K**T tag sequences, the stop included.
+    """Return log P(words): the log of the sum of P(words, tags) over all L**T tag sequences, the stop included.
 
     `words` has at least one word. A word that is not in `hmm.words` counts as "<unk>". An impossible sentence gives
-    `-inf`. The result stays accurate for hundreds of words. It takes about T * K**2 steps, so it cannot try every
+    `-inf`. The result stays accurate for hundreds of words. It takes about T * L**2 steps, so it cannot try every
     path.
 
     >>> round(forward(toy, ["dogs", "fish"]), 4)  # log(0.0048 + 0.0576 + 0.0012 + 0.00048)
@@ -155,8 +155,8 @@ def forward(hmm: HMM, words: list[str]) -> float:
     ### BEGIN SOLUTION
     # The value recursion with log_sum_exp, keeping only the latest row.
     ids = [hmm.word_index.get(word, hmm.word_index[UNK]) for word in words]
-    emissions = hmm.log_emit[:, ids].T  # (T, K)
-    row = hmm.log_start + emissions[0]  # (K)
+    emissions = hmm.log_emit[:, ids].T  # (T, L)
+    row = hmm.log_start + emissions[0]  # (L)
     for emission in emissions[1:]:
         row = log_sum_exp(row[:, None] + hmm.log_trans, axis=0) + emission
     return float(log_sum_exp(row + hmm.log_stop))
@@ -167,7 +167,7 @@ def viterbi(hmm: HMM, words: list[str]) -> tuple[list[str], float]:
     """Return the most probable tags, one name per word, and their log joint probability, the stop included.
 
     `words` has at least one word. A word that is not in `hmm.words` counts as "<unk>". Among tied paths any will do.
-    An impossible sentence gives `-inf`, and then any tags will do. It takes about T * K**2 steps, so it cannot try
+    An impossible sentence gives `-inf`, and then any tags will do. It takes about T * L**2 steps, so it cannot try
     every path. It works for hundreds of words, or for 300 tags on a few words. The finite logs in the tables may be as
     low as -700, and a path's score as low as -200,000.
 
@@ -178,11 +178,11 @@ def viterbi(hmm: HMM, words: list[str]) -> tuple[list[str], float]:
     ### BEGIN SOLUTION
     # The value recursion with max, noting where each maximum came from.
     ids = [hmm.word_index.get(word, hmm.word_index[UNK]) for word in words]
-    emissions = hmm.log_emit[:, ids].T  # (T, K)
-    best = hmm.log_start + emissions[0]  # (K)
-    pointers = []  # (T - 1, K): the best tag before each tag
+    emissions = hmm.log_emit[:, ids].T  # (T, L)
+    best = hmm.log_start + emissions[0]  # (L)
+    pointers = []  # (T - 1, L): the best tag before each tag
     for emission in emissions[1:]:
-        arrivals = best[:, None] + hmm.log_trans  # (K, K) as [from, to]
+        arrivals = best[:, None] + hmm.log_trans  # (L, L) as [from, to]
         pointers.append(arrivals.argmax(axis=0))
         best = arrivals.max(axis=0) + emission
     final = best + hmm.log_stop

@@ -306,6 +306,74 @@ def class_smoothing(fit_class_hmm):
     return np.exp(fit_class_hmm([[("go", "V"), ("go", "V")]], 0.5, 2).log_emit)
 
 
+def posterior_one_word(posteriors):
+    """One word has a start, an emission and a stop."""
+    return posteriors(toy_model(), ["fish"])
+
+
+def posterior_two_words(posteriors):
+    """The README lists the four paths of this sentence."""
+    return posteriors(toy_model(), ["dogs", "fish"])
+
+
+def posterior_garden_path(posteriors):
+    """The words after "old" are evidence for its tag too."""
+    return posteriors(garden_model(), ["old", "man", "boats"])
+
+
+def posterior_unseen(posteriors):
+    """The model does not know "Dogs"."""
+    return posteriors(toy_model(), ["fish", "Dogs"])
+
+
+def posterior_underflow(posteriors):
+    """This is the first row. The sentence's probability is about 1e-360, which is 0 in a float."""
+    return posteriors(rare_word_model(), ["yak"] * 12)[0]
+
+
+def posterior_zeros(posteriors):
+    """Only one path is possible."""
+    return posteriors(strict_model(), ["the", "dog"])
+
+
+def step_start(baum_welch_step):
+    """The new start, as probabilities. It is the mean of the two first words' posteriors."""
+    return np.exp(baum_welch_step(toy_model(), [["dogs", "fish"], ["fish"]]).log_start)
+
+
+def step_moves(baum_welch_step):
+    """The new transitions and stop, as probabilities. The README lists the four paths of this sentence."""
+    new = baum_welch_step(toy_model(), [["dogs", "fish"]])
+    return np.exp(new.log_trans), np.exp(new.log_stop)
+
+
+def step_emissions(baum_welch_step):
+    """The new emissions, as probabilities. "fish" counts twice, and "<unk>" never."""
+    return np.exp(baum_welch_step(toy_model(), [["fish", "dogs", "fish"]]).log_emit)
+
+
+def step_unseen(baum_welch_step):
+    """The new emissions, as probabilities. The model does not know "Dogs"."""
+    return np.exp(baum_welch_step(toy_model(), [["fish", "Dogs"]]).log_emit)
+
+
+def step_underflow(baum_welch_step):
+    """The new transitions, as probabilities. The sentence's probability is about 1e-360, which is 0 in a float."""
+    return np.exp(baum_welch_step(rare_word_model(), [["yak"] * 12]).log_trans)
+
+
+def step_zeros(baum_welch_step):
+    """The new emissions, as logs. Two of the three words are never counted."""
+    return baum_welch_step(toy_model(), [["fish"]]).log_emit
+
+
+def step_leaves_model(baum_welch_step):
+    """These are the tables of the old model that the step has changed."""
+    hmm = toy_model()
+    baum_welch_step(hmm, [["dogs", "fish"]])
+    return changed_tables(hmm, toy_model())
+
+
 CASES = {
     "most_frequent_tags": [
         case(tokens("run/V run/N run/N run/N run/A"), note='"run" is N three times out of five.'),
@@ -386,4 +454,20 @@ CASES = {
         case("a", note="The word has one character."),
     ],
     "fit_class_hmm": [class_words, class_emissions, class_chain, class_threshold, class_smoothing],
+    "posteriors": [
+        [posterior_two_words, posterior_garden_path],
+        posterior_one_word,
+        posterior_unseen,
+        posterior_underflow,
+        posterior_zeros,
+    ],
+    "baum_welch_step": [
+        step_start,
+        step_moves,
+        step_emissions,
+        step_unseen,
+        step_underflow,
+        scenario(step_zeros, view=tiny_alike),
+        scenario(step_leaves_model, view=bool),
+    ],
 }

@@ -42,7 +42,7 @@ def prefix_scores(hmm: HMM, words: list[str]) -> list[np.ndarray]:
 
 
 def path_scores(hmm: HMM, words: list[str]) -> np.ndarray:
-    """The log joint of each of the K**T paths."""
+    """The log joint of each of the L**T paths."""
     return prefix_scores(hmm, words)[-1] + hmm.log_stop
 
 
