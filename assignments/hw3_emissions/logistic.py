@@ -1,17 +1,17 @@
-# Generated from solutions/hw3_emissions/logistic.py. Make changes there. [207481f9]
-"""The logistic distribution: from D features to K classes, through a linear map and a softmax."""
+# Generated from solutions/hw3_emissions/logistic.py. Make changes there. [d489b630]
+"""The logistic distribution: from D features to L classes, through a linear map and a softmax."""
 
 import numpy as np
 
 
 def logistic_log_probs(weights: np.ndarray, bias: np.ndarray, inputs: np.ndarray) -> np.ndarray:
-    """Return an array (N, K) whose entry [n, k] is log P(class k | input n), in natural logs.
+    """Return an array (N, L) whose entry [n, j] is log P(class j | input n), in natural logs.
 
-    weights  A float array (K, D), with one row for each class.
-    bias     A float array (K). With the weights, that makes KD + K parameters.
+    weights  A float array (L, D), with one row for each class.
+    bias     A float array (L). With the weights, that makes LD + L parameters.
     inputs   A float array (N, D), with one row of features for each of N >= 1 inputs.
 
-    The result is finite and accurate for any scores from -1000 to 1000. N, K or D may be over 1,000.
+    The result is finite and accurate for any scores from -1000 to 1000. N, L or D may be over 1,000.
     The arguments are left unchanged.
 
     Example: weights [[1, 0], [0, 1], [0, 0]], bias [0, 0, 1] and inputs [[2, 0]] give the scores

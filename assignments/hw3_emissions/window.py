@@ -1,4 +1,4 @@
-# Generated from solutions/hw3_emissions/window.py. Make changes there. [80dd4e72]
+# Generated from solutions/hw3_emissions/window.py. Make changes there. [38b5fa3e]
 """A log-linear tagger that looks at a word, its two neighbours and its spelling."""
 
 import numpy as np
@@ -39,10 +39,10 @@ def spelling_features(word: str) -> set[str]:
 
 
 class LogLinearTagger:
-    """A logistic distribution over K labels, for D features that are each 0 or 1, and nearly all 0.
+    """A logistic distribution over L labels, for D features that are each 0 or 1, and nearly all 0.
 
     Its parameters are two float NumPy arrays, which start at zero and which a user may replace:
-    `self.weights` (K, D) and `self.bias` (K). On window features D = 3V, so there are 3V * K + K of them.
+    `self.weights` (L, D) and `self.bias` (L). On window features D = 3V, so there are 3V * L + L of them.
 
     Every method takes `active`: for each of N >= 1 tokens, the list of its features that are 1. A list has
     distinct indices in any order, and may be empty; lists may differ in length and share features.
@@ -58,7 +58,7 @@ class LogLinearTagger:
         raise NotImplementedError
 
     def scores(self, active: list[list[int]]) -> np.ndarray:
-        """Return the raw scores (N, K): those that the logistic distribution has before its softmax."""
+        """Return the raw scores (N, L): those that the logistic distribution has before its softmax."""
         raise NotImplementedError
 
     def predict(self, active: list[list[int]]) -> list[int]:

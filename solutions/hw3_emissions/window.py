@@ -53,10 +53,10 @@ def spelling_features(word: str) -> set[str]:
 
 
 class LogLinearTagger:
-    """A logistic distribution over K labels, for D features that are each 0 or 1, and nearly all 0.
+    """A logistic distribution over L labels, for D features that are each 0 or 1, and nearly all 0.
 
     Its parameters are two float NumPy arrays, which start at zero and which a user may replace:
-    `self.weights` (K, D) and `self.bias` (K). On window features D = 3V, so there are 3V * K + K of them.
+    `self.weights` (L, D) and `self.bias` (L). On window features D = 3V, so there are 3V * L + L of them.
 
     Every method takes `active`: for each of N >= 1 tokens, the list of its features that are 1. A list has
     distinct indices in any order, and may be empty; lists may differ in length and share features.
@@ -75,7 +75,7 @@ class LogLinearTagger:
         ### END SOLUTION
 
     def scores(self, active: list[list[int]]) -> np.ndarray:
-        """Return the raw scores (N, K): those that the logistic distribution has before its softmax."""
+        """Return the raw scores (N, L): those that the logistic distribution has before its softmax."""
         ### BEGIN SOLUTION
         return np.array([self.weights[:, features].sum(axis=1) for features in active]) + self.bias
         ### END SOLUTION
@@ -92,10 +92,10 @@ class LogLinearTagger:
         `labels` has the right label of each token. Scores may be anywhere from -1000 to 1000.
         """
         ### BEGIN SOLUTION
-        scores = self.scores(active)  # (N, K)
+        scores = self.scores(active)  # (N, L)
         expected = np.exp(scores - scores.max(axis=1, keepdims=True))
         expected /= expected.sum(axis=1, keepdims=True)
-        steps = rate * (np.eye(len(self.bias))[labels] - expected) / len(active)  # (N, K)
+        steps = rate * (np.eye(len(self.bias))[labels] - expected) / len(active)  # (N, L)
         for features, step in zip(active, steps):
             self.weights[:, features] += step[:, None]  # a feature that is 0 has no gradient
         self.bias += steps.sum(axis=0)

@@ -56,7 +56,7 @@ def update(active, labels, about):
 
 
 def new_tagger(LogLinearTagger):
-    """A new tagger's weights (K, D) and bias (K) are all zero."""
+    """A new tagger's weights (L, D) and bias (L) are all zero."""
     tagger = LogLinearTagger(2, 3)
     return tagger.weights, tagger.bias
 
@@ -206,6 +206,29 @@ def greedy_from_a_model(greedy_decode):
     return greedy_decode(torch.tensor([[[1.0, 2.0]]], requires_grad=True), torch.tensor([[True]]))
 
 
+STATES = torch.tensor([[[1.0, 0.0], [0.0, 1.0], [1.0, 2.0]]])
+TO_QUERY = torch.tensor([[1.0, 0.0, 1.0, 0.0], [2.0, 1.0, 0.0, 0.0]])
+TO_KEY = torch.tensor([[0.0, 1.0, 1.0, 0.0], [1.0, 0.0, 0.0, 1.0]])
+TO_VALUE = torch.tensor([[4.0], [-2.0]])
+
+
+def attend(real, note, scale=1):
+    """Only the rows of real tokens have one right value."""
+    mask = None if all(real) else torch.tensor([real])
+
+    def real_rows(result):
+        return [table[0][torch.tensor(real)] for table in result]
+
+    return case(STATES, scale * TO_QUERY, TO_KEY, TO_VALUE, mask, note=note, view=real_rows)
+
+
+def attention_gradients(self_attention):
+    """These are the gradients of the three maps."""
+    maps = [table.requires_grad_() for table in (TO_QUERY, TO_KEY, TO_VALUE)]
+    self_attention(STATES, *maps)[0].sum().backward()
+    return [table.grad for table in maps]
+
+
 CASES = {
     "logistic_log_probs": [
         case(WEIGHTS, BIAS, inputs, note=row_sums),
@@ -270,6 +293,14 @@ CASES = {
         padding_index,
         head_class,
         longest_row,
+    ],
+    "self_attention": [
+        attend([True, True, True], "The states are 2 wide, the keys 4 and the values 1. There is no padding."),
+        attend([True, True, False], "The last token is padding, so its own row does not matter."),
+        attend([False, True, True], "The first token is padding, so its own row does not matter."),
+        attention_gradients,
+        attend([True, True, True], large_note, scale=100),
+        attend([True, False, False], "Every score is -100 or lower, and the padding still gets nothing.", scale=-300),
     ],
     "align_labels": [
         align([None, 0, 0, 1, 2, 2, None], [1, 0, 5]),

@@ -186,7 +186,7 @@ def check_updates(student, weights, bias, batches, rate, atol=1e-4):
 
 @exercise("LogLinearTagger")
 def test_tagger_start(student, rng):
-    """Each new tagger has 3V * K + K parameters, all zero, and learns from there"""
+    """Each new tagger has 3V * L + L parameters, all zero, and learns from there"""
     for words, labels in [(int(rng.integers(5, 20)), 7), (4, 3), (4, 3)]:
         tagger = student.LogLinearTagger(3 * words, labels)
         expect((tagger.weights, tagger.bias), (np.zeros((labels, 3 * words)), np.zeros(labels)))
