@@ -60,19 +60,28 @@ def shuffled(sentences: list[Sentence]) -> list[Sentence]:
     return [sentences[i] for i in np.random.default_rng(0).permutation(len(sentences))]
 
 
-def dev_accuracy(tagger: Tagger, corpus: corpora.Corpus) -> float:
+def main_measure(corpus: corpora.Corpus) -> str:
+    """Among entities, accuracy would reward a tagger for calling every word "O"."""
+    return "strict entity F1" if corpus.task == "ner" else "accuracy"
+
+
+def dev_score(tagger: Tagger, corpus: corpora.Corpus) -> float:
     dev = shuffled(corpus.dev)[:DEV_SENTENCES]
-    return 100 * accuracy(dev, [tagger(words_of(sentence)) for sentence in dev])
+    predicted = [list(tagger(words_of(sentence))) for sentence in dev]
+    if corpus.task == "ner":
+        return 100 * reporting.entity_f1([[tag for _, tag in sentence] for sentence in dev], predicted)
+    return 100 * accuracy(dev, predicted)
 
 
 def choose_alphas(corpus: corpora.Corpus) -> dict[str, float]:
     scores = {
-        name: [dev_accuracy(train(corpus.train, alpha), corpus) for alpha in reporting.progress(ALPHAS, "smoothing")]
+        name: [dev_score(train(corpus.train, alpha), corpus) for alpha in reporting.progress(ALPHAS, "smoothing")]
         for name, train in HMMS.items()
     }
     alphas = {name: ALPHAS[int(np.argmax(row))] for name, row in scores.items()}
     rows = [[f"for the {name}", *row, f"{alphas[name]:g}"] for name, row in scores.items()]
-    reporting.table("Smoothing: dev accuracy in percent", ["alpha", *(f"{a:g}" for a in ALPHAS), "chosen"], rows)
+    title = f"Smoothing: {main_measure(corpus)} on dev, in percent"
+    reporting.table(title, ["alpha", *(f"{a:g}" for a in ALPHAS), "chosen"], rows)
     return alphas
 
 
@@ -106,15 +115,15 @@ def compare_taggers(data: list[corpora.Corpus], alphas: dict[str, float]) -> Non
 
 
 def plot_learning_curve(corpus: corpora.Corpus, alphas: dict[str, float], path: Path) -> None:
-    """Accuracy on some development sentences, as the training set grows."""
+    """Scores on some development sentences, as the training set grows."""
     train = shuffled(corpus.train)
     sizes = sorted({max(1, round(share * len(train))) for share in CURVE_SHARES})
     scores: dict[str, list[float]] = {}
     for size in reporting.progress(sizes, "learning curve"):
         for name, tagger in train_taggers(train[:size], alphas).items():
-            scores.setdefault(name, []).append(dev_accuracy(tagger, corpus))
+            scores.setdefault(name, []).append(dev_score(tagger, corpus))
     curves = {name: (sizes, values) for name, values in scores.items()}
-    reporting.learning_curve(path, curves, "training sentences", "development accuracy (%)")
+    reporting.learning_curve(path, curves, "training sentences", f"{main_measure(corpus)} on dev (%)")
 
 
 def show_model(corpus: corpora.Corpus, alpha: float, out: Path) -> None:

@@ -20,10 +20,13 @@ from torch.nn.utils.rnn import pad_sequence
 from window import EDGE, UNKNOWN, LogLinearTagger, count_invalid, spelling_features, window_features
 
 RATE = 0.1  # of the window tagger, for each token
-LESSON = """
-TinyBertNER is not pretrained. The window tagger is told which words are neighbours, while a Transformer must learn
-even that from its training sentences, and a small set teaches it poorly. So expect it to lose on the default data,
-even when your code is right. To see what more data does, run: python experiment.py --sentences 8000"""
+BERT_LESSON = """
+TinyBertNER can lose even when your code is right. It is not pretrained, and where the window tagger is told which words
+are neighbours, a Transformer must learn even that from its training sentences. More of them narrow the gap: on
+synthetic data, compare `--sentences 1000` with `--sentences 8000`."""
+SPELLING_LESSON = """
+Spelling adds little here, because every unknown word in the synthetic sentences is a name, so `<unk>` already says
+what a capital would. Real text has unknown words of all kinds: try `--data btc`."""
 Tagger = Callable[[list[str]], list[int]]  # from words to label ids
 Examples = list[tuple[list[str], list[int]]]
 
@@ -162,7 +165,9 @@ def report(runs: list[dict[str, Scores]], corpus: corpora.Corpus) -> None:
     changes = {"adding spelling": (window, spelling), "from window and spelling to TinyBertNER": (spelling, bert)}
     reporting.gains("strict entity F1", changes)
     if sum(bert) < sum(spelling):
-        print(LESSON)
+        print(BERT_LESSON)
+    if corpus.name == "synthetic":
+        print(SPELLING_LESSON)
 
 
 def main() -> None:

@@ -1,6 +1,7 @@
 """Find the entities in a text with the tagger that `python experiment.py` saved."""
 
 import argparse
+import io
 import re
 import sys
 from pathlib import Path
@@ -15,10 +16,10 @@ if TYPE_CHECKING:
 
 MAX_BYTES = 10**6
 MODEL = Path(__file__).parent / "results" / "tagger.pt"
-SYNTHETIC = (
-    "This tagger has seen only synthetic text, with a few dozen names. On real text it will make many mistakes, "
-    "often with high confidence. For a better one, run: python experiment.py --data btc"
-)
+SYNTHETIC = """\
+This tagger has seen only synthetic text, with a few dozen names. On real text it will make many mistakes, often with
+high confidence. To train on real text, give the experiment `--data btc`, and for the best tagger `--encoder` too.
+"""
 
 
 def read_text(argument: str) -> str:
@@ -77,12 +78,13 @@ def main() -> None:
 
     saved = load(args.model / "tagger.pt" if args.model.is_dir() else args.model)
     if saved.data == "synthetic":
-        print(SYNTHETIC, end="\n\n")
+        print(SYNTHETIC)
     for line in lines:
         for words in raw_text.sentences(line):
             show(line, words, saved)
 
 
 if __name__ == "__main__":
-    sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
+    if isinstance(sys.stdout, io.TextIOWrapper):  # It is not in a notebook.
+        sys.stdout.reconfigure(errors="replace")
     reporting.run(main)
