@@ -18,7 +18,7 @@ from seqlab.course.tailoring import CHECK
 from seqlab.grading.own_code import OwnCode
 from seqlab.integrity.check.sheets import Check
 
-_TOKEN = re.compile(r"\w+|[<>=!]=?|.", re.DOTALL)
+_TOKEN = re.compile(r"\w+|[<>=!+-]=?|.", re.DOTALL)
 _ORDINALS = ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth"]
 
 
