@@ -24,8 +24,10 @@ def compare(
     from seqlab.course.folder import Course
     from seqlab.integrity.compare import compare
     from seqlab.integrity.report import PAGE, TABLE
+    from seqlab.reports.summary import link_comparison
 
     comparison = compare(results, Course.find(course), earlier or [], pairs)
+    link_comparison(results)
     say(*comparison.warnings, style="yellow")
     count = f"{comparison.size} hand-in{'' if comparison.size == 1 else 's'}"
     outcome = "The most alike, which alone proves nothing:" if comparison.pairs else "No two have anything in common."

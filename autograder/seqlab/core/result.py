@@ -14,7 +14,7 @@ from seqlab.core.files import explain_invalid
 
 RESULT = "result.json"
 CODE, PAPERS = "code", "papers"  # The folders beside it.
-AdjustmentKind = Literal["extra", "written", "override", "late", "extension", "bonus", "excused", "comment"]
+AdjustmentKind = Literal["extra", "written", "check", "override", "late", "extension", "bonus", "excused", "comment"]
 
 
 class Adjustment(BaseModel):

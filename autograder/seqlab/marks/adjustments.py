@@ -112,8 +112,8 @@ def read_mark(text: str, item: str, most: float) -> float:
 
 
 def _points(assignment: Assignment) -> dict[str, float]:
-    manifest = assignment.manifest
-    return {q.name: q.points for q in manifest.written} | {e.name: e.points for e in manifest.exercises}
+    by_staff = {part.name: part.points for part in assignment.marked_by_staff}
+    return by_staff | {exercise.name: exercise.points for exercise in assignment.manifest.exercises}
 
 
 class _RowReader:

@@ -10,6 +10,7 @@ from seqlab.core.errors import UserError
 from seqlab.core.result import Result
 from seqlab.core.times import show_time
 from seqlab.course.folder import Assignment, Course
+from seqlab.course.tailoring import CHECK
 from seqlab.intake.entries import folded, safe_id
 from seqlab.marks.adjustments import CUMULATIVE, EVERY, Kind, Ruling, first_few, read_rulings
 from seqlab.marks.markers import MarksReader, alias, find_marks
@@ -146,6 +147,7 @@ class Policy:
         if members:
             result = result.model_copy(update={"group": result.student, "group_only": bool(self.roster and not person)})
             shared = [r for r in own if result.group_only or _is_about_the_work(r, result)]
+            shared = [r for r in shared if r.item != CHECK or not self.assignment.check_points]  # Each sits their own.
             self._shares |= dict.fromkeys(members, _Share(result, shared, listing))
         case = self._settled(result, person, own, [], listing, previous)
         self._note_doubts(case)

@@ -10,6 +10,7 @@ from seqlab.core.result import Adjustment, AdjustmentKind, Result
 from seqlab.core.times import show_time
 from seqlab.course.folder import Assignment
 from seqlab.course.settings import Late
+from seqlab.course.tailoring import CHECK
 from seqlab.intake.layouts import CANVAS_LATE
 from seqlab.marks.adjustments import EVERY, Kind, Ruling
 from seqlab.marks.worksheet import Listing
@@ -52,12 +53,13 @@ class Case:
 def settle(case: Case) -> None:
     """Give the result its adjustments and its total, in the order that docs/rulings.md states."""
     result, excuse, final = case.result, case.first(Kind.EXCUSED), case.first(Kind.TOTAL)
-    result.max_total = result.max_score + sum(question.points for question in case.assignment.manifest.written)
+    result.max_total = result.max_score + sum(question.points for question in case.assignment.marked_by_staff)
     result.excused, result.untimed = bool(excuse and excuse.value), False
     if result.has_score:
         add_extra_credit(case)
         add_exercise_rulings(case)
         add_written_marks(case)
+        add_check_mark(case)
     if result.excused:
         case.add("excused", "Excused: this assignment does not count", ruling=excuse)
     else:
@@ -129,6 +131,13 @@ def _answer_when_marked(case: Case, ruling: Ruling) -> str:
                 same_text = previous.answers.get(ruling.item) == case.result.answers.get(ruling.item)
                 return mark.answer_key or (case.result if same_text else previous).answer_key(ruling.item)
     return case.result.answer_key(ruling.item)
+
+
+def add_check_mark(case: Case) -> None:
+    if points := case.assignment.check_points:
+        ruling = case.first(Kind.MARK, CHECK)
+        label = f"Five-minute check (out of {points:g})"
+        case.add("check", label, ruling.number if ruling else None, ruling, item=CHECK)
 
 
 def add_lateness(case: Case) -> None:

@@ -87,7 +87,8 @@ class Filler:
         self.index = find_column(roster, sample, title)
         self.maximum = maximum_of(roster, self.index)
         self.most = max(result.max_total or result.max_score for result in graded.results)
-        marked = any(a.kind == "written" and a.points is not None for r in graded.results for a in r.adjustments)
+        by_staff = (a for result in graded.results for a in result.adjustments if a.kind in ("written", "check"))
+        marked = any(mark.points is not None for mark in by_staff)
         self.scale = scale_to(self.sheet, self.maximum, self.most, None if marked else sample.max_score)
         self.notes: Notes = defaultdict(list)
 

@@ -47,7 +47,7 @@ def _comment(result: Result, has_page: bool) -> str:
         lines.append(f"Autograded: {show_points(result.score)} of {show_points(result.max_score)}.")
     for item in result.adjustments:
         points = "" if item.points is None else f": {'+' * (item.points > 0)}{show_points(item.points)}"
-        unmarked = ": not marked" if item.kind == "written" and item.points is None else ""
+        unmarked = ": not marked" if item.kind in ("written", "check") and item.points is None else ""
         lines += tame(f"{item.label}{points or unmarked}. {item.comment}").splitlines()
     counted = result.score + sum(item.points or 0 for item in result.adjustments)
     if (returned := round((result.total or 0) - counted, 2)) > 0:

@@ -23,7 +23,9 @@ from seqlab.intake.submission import Submission
 from seqlab.integrity.check.pages import write_check
 from seqlab.integrity.check.problems import read_by_hand
 from seqlab.integrity.check.sheets import make_check
+from seqlab.marks.policy import Policy
 from seqlab.release.points_table import points_table
+from seqlab.reports.feedback import feedback_html, staff_html
 from seqlab.runs.kept import Kept
 
 LOOP = '''def running(values):
@@ -321,3 +323,17 @@ def test_points_for_the_check_are_announced_and_ask_for_no_answer(tmp_path):
 )  # fmt: skip
 def test_only_small_round_data_is_an_answer(value, text):
     assert written(value) == text
+
+
+def test_a_row_marks_the_check_for_one_student(tmp_path):
+    course = write_course(tmp_path / "course", "[assignments.sums]\ncheck = 5")
+    table = course.root / "adjustments.csv"
+    table.write_text("student,assignment,item,value,comment\na,sums,check,4,\nb,sums,check,,\nb,sums,group,a,\n")
+    policy = Policy.load(course.assignment("sums"))
+    marked = policy.apply(Result(assignment="sums", student="a", score=10, max_score=10))
+    (partner,) = policy.absent([marked])
+    assert (marked.total, marked.max_total, partner.total, partner.unmarked) == (14, 15, 10, [])
+    pages = feedback_html(marked, "full") + feedback_html(partner, "full") + staff_html(marked)
+    assert "Five-minute check (out of 5)" in pages and "not marked" in pages and "No answer" not in pages
+    with pytest.raises(UserError, match="there is no item 'check'"):
+        Policy.load(write_course(course.root).assignment("sums"))

@@ -217,4 +217,4 @@ def _other_orders(slot: Slot) -> Iterator[ast.AST]:
         yield from [ast.Subscript(node.func, node.args[0], ast.Load())] if len(node.args) == 1 else []
     if slot.field in ("test", "ifs"):
         yield ast.UnaryOp(ast.Not(), node)
-        yield ast.Constant(True)
+        yield from [] if isinstance(slot.parent, ast.While) else [ast.Constant(True)]

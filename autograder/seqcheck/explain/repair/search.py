@@ -61,6 +61,11 @@ class Search:
         self.tolerated = 0
         self.cut_short: set[Trial] = set()  # By an exception, so that nobody knows how long they are.
 
+    def glance(self) -> Findings:
+        """Only run the code as it is, for the lines of an exception or an endless loop."""
+        self._survey()
+        return self.found
+
     def run(self, strict: bool = True) -> Findings:
         """Unless `strict`, a repair may miss a few hidden trials, whose tests may allow for ties or for rounding."""
         failing = self._survey()

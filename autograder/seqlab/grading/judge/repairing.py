@@ -47,8 +47,12 @@ class Clues:
 
 
 def find_clues(trials: Trials, result: ExerciseResult, stand_ins: StandIns) -> Clues:
-    for strict in (False, True):
-        found = _search(trials, result, stand_ins, strict)
+    if result.status != "failed":  # Code that sleeps, crashes or fills the memory would do so with every edit too.
+        glance = _search(trials, result, stand_ins, "glance")
+        if not glance.endless:
+            return Clues(None, glance.raised)
+    for mode in ("lenient", "strict"):
+        found = _search(trials, result, stand_ins, mode)
         for index, repair in enumerate(found.repairs[:_MOST_CONFIRMATIONS]):
             if confirmed := _confirm(trials, result.name, stand_ins, repair):
                 as_good = [other for other in found.repairs[index + 1 :] if other.misses <= repair.misses]
@@ -58,7 +62,7 @@ def find_clues(trials: Trials, result: ExerciseResult, stand_ins: StandIns) -> C
     return Clues(None, found.raised, found.endless)
 
 
-def _search(trials: Trials, result: ExerciseResult, stand_ins: StandIns, strict: bool) -> Findings:
+def _search(trials: Trials, result: ExerciseResult, stand_ins: StandIns, mode: str) -> Findings:
     suite, name, limits = trials.suite, result.name, trials.manifest.limits
     has_cases = any(not case.probe for case in suite.cases[name])
     answers = [outcome.value for outcome in trials.references.answers(name, trials.workers)] if has_cases else []
@@ -67,13 +71,12 @@ def _search(trials: Trials, result: ExerciseResult, stand_ins: StandIns, strict:
         for passed in (False, True)
         for call in _calls_of_tests(trials, result, passed)
     ]
-    with closing(Attempt(suite, name, trials.workers, limits.checking, seconds=limits.search)) as attempt:
+    seconds = min(limits.cases, trials.manifest.exercise(name).seconds) if mode == "glance" else limits.search
+    with closing(Attempt(suite, name, trials.workers, limits.checking, seconds=seconds)) as attempt:
         worker = attempt.worker(trials.load(name, stand_ins))
         worker.begin_test()
         try:
-            return _FINDINGS.validate_python(
-                worker.request("search", name, answers, [calls, strict], suite.donors(name))
-            )
+            return _FINDINGS.validate_python(worker.request("search", name, answers, [calls, mode], suite.donors(name)))
         except GraderFault:
             raise
         except (Stopped, Exception):

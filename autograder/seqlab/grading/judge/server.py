@@ -129,7 +129,7 @@ class Engine:
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if report.failed:
-            print(f"{AUTHORS_ERROR}{report.nodeid} could not be loaded:\n{report.longreprtext[-2000:]}")
+            print(f"{report.nodeid} could not be loaded:\n{report.longreprtext[-2000:]}")
 
 
 def _is_plain(item: pytest.Item) -> bool:

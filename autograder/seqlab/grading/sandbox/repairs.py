@@ -15,11 +15,12 @@ from seqcheck.source.reach import Reach
 def search(bench: Workbench, reach: Reach, name: str, answers: list[Any], hidden: list[Any]) -> Any:
     """`answers` belong to the public cases. A call is arguments, keywords, the right outcome and `Trial.guard`."""
     loader, manifest = bench.loader, bench.loader.manifest
-    calls, strict = hidden
+    calls, mode = hidden
     cases = in_stages(importlib.import_module("cases").CASES[name], name, manifest) if answers else []
     guarded = "unchanged_arguments" in manifest.promises_of(name)
     trials = [Trial(case, answer) for case, answer in zip(cases, answers)]
     for args, kwargs, right, guard in calls:
         trials.append(Trial(Case(args, kwargs, exercise=name, keeps_arguments=guarded), right, True, guard))
     student = LocalStudent(loader, remember=False)
-    return asdict(Search(bench, reach.own_code(name), student, trials, manifest.limits.search_work).run(strict))
+    search = Search(bench, reach.own_code(name), student, trials, manifest.limits.search_work)
+    return asdict(search.glance() if mode == "glance" else search.run(strict=mode == "strict"))

@@ -98,7 +98,7 @@ def _shared_adjustments(owner: Result, members: list[Result]) -> list[Adjustment
     if len(members) > 1:
         return [item for item in owner.adjustments if all(item in member.adjustments for member in members)]
     has_extension = any(item.kind == "extension" for item in owner.adjustments)
-    kinds = ("extra", "written", "override") if has_extension else ("extra", "written", "override", "late")
+    kinds = ("extra", "written", "check", "override", *([] if has_extension else ["late"]))
     return [item for item in owner.adjustments if item.kind in kinds and not item.final]
 
 
