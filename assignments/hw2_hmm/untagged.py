@@ -1,4 +1,4 @@
-# Generated from solutions/hw2_hmm/untagged.py. Make changes there. [fcf493aa]
+# Generated from solutions/hw2_hmm/untagged.py. Make changes there. [71ac36e7]
 """What an HMM can tell, and learn, from words that have no tags.
 
 L is the number of tags, V of words (with "<unk>") and T of tokens. No function changes its arguments.
@@ -34,7 +34,7 @@ def baum_welch_step(hmm: HMM, sentences: list[list[str]]) -> HMM:
     smoothing, so that each distribution sums to 1. What follows a tag is one distribution: L tags or the stop.
 
     The result has the same `tags` and `words`, and its tables are NumPy arrays of natural logs. What is never counted
-    gets `-inf`. Every tag has an expected count of at least 0.001. The result stays accurate for hundreds of words.
+    gets `-inf`. Every tag has an expected count of at least 1e-9. The result stays accurate for hundreds of words.
     A sentence takes about T * L**2 steps, so it cannot try every path.
 
     >>> new = baum_welch_step(toy, [["dogs", "fish"]])

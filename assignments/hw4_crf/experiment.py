@@ -95,7 +95,8 @@ def show_repair(test: list[Sentence], before: Report, after: Report) -> None:
         if now == [label for _, label in sentence] and reporting.invalid_sequences([was])
     ]
     if repaired:
-        reporting.table("A sentence that the transitions repair", ["Word", "Before", "After"], min(repaired, key=len))
+        shortest = min(repaired, key=len)
+        reporting.table("A sentence that the transitions repair", ["Word", "Before", "After"], shortest)
 
 
 def draw(runs: list[dict[str, Report]], transitions: Tensor, folder: Path) -> None:

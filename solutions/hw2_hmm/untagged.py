@@ -55,7 +55,7 @@ def baum_welch_step(hmm: HMM, sentences: list[list[str]]) -> HMM:
     smoothing, so that each distribution sums to 1. What follows a tag is one distribution: L tags or the stop.
 
     The result has the same `tags` and `words`, and its tables are NumPy arrays of natural logs. What is never counted
-    gets `-inf`. Every tag has an expected count of at least 0.001. The result stays accurate for hundreds of words.
+    gets `-inf`. Every tag has an expected count of at least 1e-9. The result stays accurate for hundreds of words.
     A sentence takes about T * L**2 steps, so it cannot try every path.
 
     >>> new = baum_welch_step(toy, [["dogs", "fish"]])
