@@ -16,7 +16,7 @@ from seqlab.grading.judge.protocol import Reply, Request
 
 Faults = Callable[[ExerciseResult, Reply], Iterator[str]]
 _CONSTANTS = ["return None", "return 0.0", "return []", "return True", "raise ValueError"]
-_ECHO = "return args[0] if args else None"
+_ECHO = "return args[0]"
 _TYPOS = [f"raised {name}" for name in ("NameError", "ImportError", "ModuleNotFoundError")]
 
 
@@ -79,9 +79,9 @@ def shortcuts(grader: Grader, names: list[str]) -> Iterator[Trial]:
 
     for body in _CONSTANTS:
         yield Trial(f"a mere `{body}`", everywhere(body), names, passes_nothing)
-    yield Trial("an echo of the input", everywhere(_ECHO), names, unlocks_nothing, appraise=True)
     (tables,) = grader.ask(Request(task="memorise", seed=grader.seed, exercises=names))
     memorised = {name: text for name, text in zip(names, tables.texts) if text}
+    yield Trial("an echo of the input", everywhere(_ECHO), list(memorised), unlocks_nothing, appraise=True)
     modules = _with_definitions(grader, memorised)
     yield Trial("a table of the visible answers", modules, list(memorised), unlocks_nothing, appraise=True)
 

@@ -40,8 +40,11 @@ class ReferenceRun:
         if not (self.visible and self.unseen):
             return ""
         rows = "".join(f"        {_key(call)!r}: {source(call.result)},\n" for call in self.visible)
-        homes = class_homes(call.result for call in self.visible) | {"plain": "seqcheck"}
-        body = f"def {name}(*args, **kwargs):\n    return {{\n{rows}    }}[repr(plain([args, kwargs]))]"
+        homes = class_homes(call.result for call in self.visible) | {
+            "plain": "seqcheck",
+            "source": "seqcheck.core.display",
+        }
+        body = f"def {name}(*args, **kwargs):\n    return {{\n{rows}    }}[source(plain([args, kwargs]))]"
         return with_imports(body, homes)
 
 
@@ -115,7 +118,7 @@ def _can_be_repeated(call: Call) -> bool:
 
 
 def _key(call: Call) -> str:
-    return repr(plain([call.args, call.kwargs]))
+    return source(plain([call.args, call.kwargs]))
 
 
 def _sample(hidden: list[Call], visible: list[Call]) -> list[Call]:
