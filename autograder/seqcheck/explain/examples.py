@@ -81,7 +81,9 @@ def _preamble(function: Callable[..., Any], homes: dict[str, str], done: set[str
                 yield f"import {name}" if name == value.__name__ else f"import {value.__name__} as {name}"
         elif inspect.isfunction(value) and _is_beside(value, function):
             yield from _preamble(value, homes, done)
-            yield ast.unparse(_parsed(value))
+            helper = _parsed(value)
+            helper.body = helper.body[bool(ast.get_docstring(helper)) :]
+            yield ast.unparse(helper)
         elif callable(value) and getattr(value, "__name__", None) == name and hasattr(value, "__module__"):
             homes[name] = value.__module__
         else:

@@ -21,7 +21,7 @@ _PLAIN_WORDS = {
     "the variable holds an item or its index, and whether this is a list or an array.",
     r"NoneType": "A value is None where it is used. It may still have its starting value, or come from a call that "
     "returns nothing, such as `sort`, `reverse` or `append`.",
-    r"'int' object (is not subscriptable|has no attribute|is not iterable)|type 'int' (has no len|is not iterable)": (
+    r"'int' object (is not subscriptable|has no attribute|is not iterable)|type 'int' (has no|is not)|int found": (
         "A whole number arrives where text or a list is expected. Check whether an id or a position is passed on in "
         "place of the thing that it stands for."
     ),

@@ -49,7 +49,10 @@ def _sort(before: ast.AST, after: ast.AST) -> str:
     if lost:
         return "a statement does harm, and is not needed"
     if gained:
-        return _missing(next(iter(gained)))
+        statement = next(iter(gained))
+        return (
+            "a step is missing" if statement.startswith("return") and new[-1] != (1, statement) else _missing(statement)
+        )
     if Counter(old) == Counter(new):
         return "a statement comes too early or too late"
     return "a statement is at the wrong indent, so it runs too often or too seldom"
@@ -94,6 +97,8 @@ def _sort_within(old: ast.AST, new: ast.AST) -> str:
         case ast.Break() | ast.Continue() | ast.Pass() | ast.Return(), ast.Break() | ast.Continue():
             return _LOOP_EXIT
         case ast.Expr(), ast.Assign() | ast.Return():
+            if re.search(r"\.(append|extend|add|insert)\(", shorter):  # Which gives None, so the edit is a trick.
+                return ""
             return "a value is computed and then thrown away"
         case ast.AugAssign(), ast.Assign() if ast.unparse(old.target) in ast.unparse(new.value):
             return _ALIAS

@@ -179,7 +179,7 @@ class Checker(Recorder):
                 sighting = self.guide.look(name, student, self.work())
         if not (advice := advise(cases, found, hints, self.guide.hints.get(name, []), sighting)):
             return
-        progress.hint, progress.mistake, number = advice.hint, advice.mistake, advice.number
+        progress.hint, number = advice.hint, advice.number
         if not sighting.result_is_right:
             progress.first_wrong = sighting.text
             point(progress, "checkpoint", sighting.places, self.name_of)

@@ -23,13 +23,13 @@ Naming = Callable[[Place], str]  # Where a line is, as the student would look fo
 def search(
     progress: Progress, cases: list[Case], answers: list[Outcome], student: Any, work: Loader, name: Naming
 ) -> None:
-    """Give the exercise the lines with the best evidence, and a repair's sort where no mistake is named."""
+    """Give the exercise the lines with the best evidence, and a repair's sort where it has no hint."""
     trials = [Trial(case, answer.value) for case, answer in zip(cases, answers)]
     bench, own = Workbench(work, []), Pace(work).reach.own_code(progress.name)
     found = Search(bench, own, student, trials, work.manifest.limits.search_work).run()
     if found.repairs:
         point(progress, "repair", [place for repair in found.repairs for place in repair.places], name)
-        progress.sort = "" if progress.mistake else _sort_of(found.repairs[0], work)
+        progress.sort = "" if progress.hint else _sort_of(found.repairs[0], work)
     elif found.endless and progress.status != "failed":
         point(progress, "timeout", found.endless, name)
     elif not progress.spots:

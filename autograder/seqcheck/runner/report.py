@@ -41,7 +41,6 @@ class Progress:
     checks: list[VisibleTest] = field(default_factory=list)
     hint: str = ""
     example: str = ""  # The first public case that goes wrong, in plain words.
-    mistake: str | None = None  # The catalogue's name for what the hint is about.
     first_wrong: str = ""  # Its own table or layers beside the right ones.
     evidence: Evidence | None = None
     spots: list[Spot] = field(default_factory=list)

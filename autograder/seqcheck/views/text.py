@@ -19,7 +19,7 @@ _WORDS = {
 _HOW_SURE = {
     "repair": "Probably here: a small change makes it right on all the small public inputs. The cause may be a line "
     "that this one relies on.",
-    "checkpoint": "Possibly here: this is where its values first part from the right ones.",
+    "checkpoint": "Possibly here: its values are right up to about this point.",
     "exception": "It raises here, or makes the value that does. The cause may be earlier.",
     "timeout": "It keeps running here.",
 }

@@ -60,12 +60,11 @@ def _without_others_faults(trials: Trials, name: str, decided: StandIns) -> Stan
 
 
 def _add_sort(trials: Trials, result: ExerciseResult, helped: StandIns, repair: Confirmed) -> None:
-    """Say what sort of slip the repair undoes, unless a mistake is named or the edit comes from a right solution."""
-    if result.mistake or any(step.tier == BORROWED for step in repair.steps):
+    """Say what sort of slip the repair undoes, where nothing surer is known: an edit may only make up for a fault."""
+    if result.hint or any(step.tier == BORROWED for step in repair.steps):
         return
     made = trials.load(result.name, replace(helped, edits=helped.edits + repair.steps)).made[len(helped.edits) :]
-    sort = hint_for_edits([(edit.before, edit.after) for edit in made])
-    result.hint = " ".join(filter(None, [result.hint, sort])) or None
+    result.hint = hint_for_edits([(edit.before, edit.after) for edit in made]) or None
 
 
 def _credit(trials: Trials, result: ExerciseResult, repair: Confirmed) -> None:
