@@ -10,6 +10,7 @@ import pytest
 from conftest import ROOT
 
 from seqcheck.core.suite import PUBLIC_SEED
+from seqcheck.explain.nudges import NUDGES, parse_nudges
 from seqlab.core.files import write_tree
 from seqlab.course.folder import Course
 from seqlab.release.handout import handout_files
@@ -91,3 +92,9 @@ def test_the_attention_picture_shows_what_the_mask_does(everything, tmp_path):
     printed = run(solved_handout(everything.assignment("hw3_emissions"), tmp_path), "draw_attention.py")
     assert re.findall(r"\d+%", printed) == ["0%", "25%"]
     assert len(list(tmp_path.glob("results/*.png"))) == 2
+
+
+@pytest.mark.parametrize("hw", OPTIONAL)
+def test_they_have_nudges(hw):
+    nudges = parse_nudges((ROOT / "assignments" / hw / NUDGES).read_text())
+    assert [len(nudges[name]) for name in OPTIONAL[hw]] == [3] * len(OPTIONAL[hw])
