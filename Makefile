@@ -7,7 +7,7 @@ PYTEST := $(BIN)/pytest -n 2 --dist loadgroup --no-loadscope-reorder
 # The tool, then each assignment on its own, since their modules share names.
 TYPED := $(notdir $(patsubst %/,%,$(dir $(wildcard assignments/*/assignment.toml))))
 
-.PHONY: demo test test-quick test-slow lint
+.PHONY: demo test test-quick test-slow lint bytecode
 
 demo: .venv/.demo
 	$(BIN)/seqlab demo
@@ -15,10 +15,14 @@ demo: .venv/.demo
 test: .venv/.test
 	$(MAKE) --no-print-directory --jobs=2 lint test-quick
 
-test-quick: .venv/.test
+# The tests start hundreds of processes. Under PYTHONDONTWRITEBYTECODE, each would compile the tool again.
+bytecode: .venv/.test
+	$(BIN)/python -m compileall -qq autograder || true
+
+test-quick: bytecode
 	$(PYTEST)
 
-test-slow: .venv/.test
+test-slow: bytecode
 	$(PYTEST) -m slow
 
 lint: .venv/.test

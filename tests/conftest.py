@@ -9,6 +9,8 @@ from seqlab.core.files import read_tree, write_tree
 from seqlab.course.folder import Course
 
 ROOT = Path(__file__).resolve().parent.parent
+# The dearest files. They start first, so that a parallel run ends on short ones and no core is left waiting.
+LONGEST = ["verify", "nbgrader", "runs", "guards", "course", "gradescope", "authoring", "tailored_handout", "formats"]
 
 
 def write_calendar(folder):
@@ -47,3 +49,5 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if not item.get_closest_marker("xdist_group"):
             item.add_marker(pytest.mark.xdist_group(item.path.stem))
+    places = {f"test_{name}": place for place, name in enumerate(LONGEST)}
+    items.sort(key=lambda item: places.get(item.path.stem, len(places)))

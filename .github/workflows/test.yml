@@ -1,12 +1,17 @@
 name: Test
 
-on: [push, pull_request]
+on:
+  push:
+  pull_request:
+  workflow_dispatch:
+  schedule:
+    - cron: "17 3 * * 1"
 
 permissions:
   contents: read
 
 concurrency:
-  group: test-${{ github.ref }}
+  group: test-${{ github.event_name }}-${{ github.ref }}
   cancel-in-progress: true
 
 jobs:
@@ -23,7 +28,10 @@ jobs:
           cache: pip
           cache-dependency-path: pyproject.toml
       - name: Test
-        run: make test test-slow
+        run: make test
+      - name: Run the slow tests, weekly or on request
+        if: github.event_name == 'schedule' || github.event_name == 'workflow_dispatch'
+        run: make test-slow
 
   # The student's kit, with only what a handout requires.
   kit:

@@ -3,13 +3,10 @@
 import ast
 
 import pytest
-from conftest import ROOT
+from economy import without_search
 
 from seqcheck.core.display import brief
-from seqcheck.core.suite import PUBLIC_SEED
 from seqlab.cli.demo import sample_class
-from seqlab.course.folder import Course
-from seqlab.course.mistakes import read_mistakes
 from seqlab.course.stubs import definition, with_definition
 from seqlab.grading.grader import Grader
 from seqlab.grading.sandbox import confine
@@ -19,27 +16,18 @@ from seqlab.reports.feedback import feedback_html, staff_html
 SEED = "a-seed-that-no-page-may-show"
 
 
-@pytest.mark.parametrize("name", [pytest.param(n, marks=pytest.mark.xdist_group(n)) for n in Course(ROOT).names])
-def test_verify(name, seqlab):
-    run = seqlab("verify", name, "--jobs", 1, cwd=ROOT, env={"SEQLAB_SEED": PUBLIC_SEED})
-    assert run.returncode == 0, run.stdout + run.stderr
-
-
-def test_the_catalogue_is_large(course):
-    assert len({m.id for name in course.names for m in read_mistakes(course.assignment(name))}) >= 80
-
-
-def grader_of(name):
+def grader_of(name, search=False):
     @pytest.fixture(scope="module")
     def fixture(course):
         assignment = course.assignment(name)
         with Grader(assignment, SEED) as grader:
-            yield grader
+            yield grader if search else without_search(grader)
 
     return fixture
 
 
 hw1, hw4, hw5 = map(grader_of, ["hw1_spans", "hw4_crf", "hw5_ner"])
+hw1_searching, hw4_searching = (grader_of(name, search=True) for name in ["hw1_spans", "hw4_crf"])
 
 
 def grade(grader, texts=None, **definitions):
@@ -62,18 +50,19 @@ def test_an_untouched_prerequisite_is_not_supplied(hw1):
     assert "bio_decode" in failing["span_f1"].summary
 
 
-def test_only_verdicts_leave_a_second_chance(hw1):
-    spy = definition(hw1.assignment.reference["metrics"], "span_f1").replace("def span_f1", "def honest")
+def test_only_verdicts_leave_a_second_chance(hw1_searching):
+    """The spy builds its word at run time, since the staff's page may quote its source."""
+    spy = definition(hw1_searching.assignment.reference["metrics"], "span_f1").replace("def span_f1", "def honest")
     spy += """
 def span_f1(gold, pred):
     names = bio_decode.__code__.co_varnames
     if "mine" not in names and len(gold) != len(pred):
-        print("LEAK", names)
-        raise KeyError("LEAK")
+        print("leak".upper(), names)
+        raise KeyError("leak".upper())
     return honest(gold, pred)
 """
     mine = "def bio_decode(mine):\n    return [(tag[2:], i, i + 1) for i, tag in enumerate(mine) if tag != 'O']"
-    result, failing = grade(hw1, bio_decode=mine, span_f1=spy)
+    result, failing = grade(hw1_searching, bio_decode=mine, span_f1=spy)
     assert "one bug is charged once" in feedback_html(result, "points")
     assert failing["span_f1"].replaced == ["bio_decode"]
     assert "LEAK" not in result.model_dump_json()
@@ -108,10 +97,15 @@ def test_one_exercise_cannot_spoil_the_next(hw1):
     assert grade(hw1, bio_encode=vandal)[0].score == 100
 
 
-@pytest.mark.parametrize("level", ["points", "hints", "full"])
-def test_what_each_level_shows(level, hw4):
+@pytest.fixture(scope="module")
+def transposed(hw4):
     mistake = next(m for m in hw4.mistakes if (m.id, m.exercise) == ("transposed-transitions", "viterbi"))
-    result, failing = grade(hw4, viterbi=definition(mistake.text, "viterbi"))
+    return mistake, *grade(hw4, viterbi=definition(mistake.text, "viterbi"))
+
+
+@pytest.mark.parametrize("level", ["points", "hints", "full"])
+def test_what_each_level_shows(level, transposed):
+    mistake, result, failing = transposed
     assert [(name, exercise.mistake) for name, exercise in failing.items()] == [("viterbi", mistake.id)]
     page = feedback_html(result, level)
     assert ("Hint." in page, "from crf import viterbi" in page) == (level != "points", level == "full")
@@ -133,10 +127,11 @@ def test_a_snippet_reproduces_its_failure(hw4):
     assert example.actual in brief(eval(ast.unparse(last), namespace))
 
 
-def test_the_demo_class(hw4):
-    students = sample_class(hw4.assignment)
+@pytest.mark.slow
+def test_the_demo_class(hw4_searching):
+    students = sample_class(hw4_searching.assignment)
     del students["endless-loop"]
-    results = {name: grade(hw4, texts) for name, texts in students.items()}
+    results = {name: grade(hw4_searching, texts) for name, texts in students.items()}
     scores = {name: result.score for name, (result, _) in results.items()}
     assert {name for name, score in scores.items() if score == 100} == {
         "correct",

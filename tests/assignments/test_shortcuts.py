@@ -1,6 +1,7 @@
 """Shortcuts and runaway results in a real assignment, through the real grader."""
 
 import pytest
+from economy import slow, without_search
 
 from seqlab.course.stubs import with_definition
 from seqlab.grading.grader import Grader
@@ -30,6 +31,12 @@ ATTEMPTS = [
 @pytest.fixture(scope="module")
 def grader(course):
     with Grader.for_own_code(course.assignment("hw1_spans")) as grader:
+        yield without_search(grader)
+
+
+@pytest.fixture(scope="module")
+def searching(course):
+    with Grader.for_own_code(course.assignment("hw1_spans")) as grader:
         yield grader
 
 
@@ -55,6 +62,11 @@ def test_a_shortcut_earns_what_a_stub_does(body, grader, with_a_stub):
     assert scores(grader, body) == with_a_stub
 
 
+@pytest.mark.parametrize("body", [SHORTCUTS[1], *map(slow, SHORTCUTS[:1] + SHORTCUTS[2:])])
+def test_a_shortcut_is_no_near_miss(body, searching, with_a_stub):
+    assert scores(searching, body) == with_a_stub
+
+
 @pytest.mark.parametrize("body", ATTEMPTS)
 def test_a_real_attempt_is_charged_once(body, grader):
     results = grade(grader, bio_decode=f"def bio_decode(labels):\n{body}")
@@ -77,7 +89,7 @@ def test_voiding_the_tests_that_a_prerequisite_fails_costs_its_callers_nothing(g
         ("bio_decode", check.title) for check in grade(grader, bio_decode=code)["bio_decode"].checks if not check.passed
     ]
     with Grader(grader.assignment, isolation=grader.isolation, voided=voided) as lenient:
-        results = grade(lenient, bio_decode=code)
+        results = grade(without_search(lenient), bio_decode=code)
     assert sum(exercise.score for exercise in results.values()) == 100
     assert results["span_f1"].replaced == ["bio_decode"]
 

@@ -54,7 +54,7 @@ def test_the_wheel_works_alone_and_keeps_its_answers_from_the_worker(tmp_path):
         course / "class",
         {"right/bio.py": answer.read_bytes(), "thief/bio.py": thief.encode()},
     )
-    assert "public seed" not in run(seqlab, "grade", "hw1_spans", "class", "--out", "out", cwd=course)
+    assert "public seed" not in run(seqlab, "grade", "hw1_spans", "class", "--out", "out", "--no-search", cwd=course)
     right, caught = (json.loads((course / "out" / name / "result.json").read_text()) for name in ("right", "thief"))
     assert right["score"] > 0 == caught["score"]
     assert "PermissionError" in " ".join(caught["notices"])

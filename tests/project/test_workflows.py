@@ -67,9 +67,10 @@ def test_least_permissions_and_nothing_pasted_into_a_script(name):
 
 def test_the_projects_workflow_names_what_exists():
     text, makefile = WORKFLOWS["test"].read_text(), (ROOT / "Makefile").read_text()
-    paths, (targets,) = re.findall(r"\btests/[\w/.]+", text), re.findall(r"run: make (.*)", text)
+    paths, targets = re.findall(r"\btests/[\w/.]+", text), re.findall(r"run: make (.*)", text)
+    assert targets == ["test", "test-slow"]
     assert paths and all((ROOT / path).exists() for path in paths)
-    assert all(f"\n{target}:" in makefile for target in targets.split())
+    assert all(f"\n{target}:" in makefile for target in targets)
 
 
 def test_git_ignores_student_records_and_keeps_what_the_workflows_need(tmp_path):

@@ -43,6 +43,7 @@ FILES = {
     "assignments/dates/assignment.toml": """
 format = 1
 title = "Dates"
+limits = { search_work = 100_000 }
 exercises = [
     { name = "is_leap", module = "years", points = 10 },
     { name = "days_in", module = "days", points = 5, needs = ["is_leap"] },

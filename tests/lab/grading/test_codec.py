@@ -12,7 +12,7 @@ from hypothesis.extra import numpy as arrays
 from seqlab.grading.sandbox import codec
 from seqlab.grading.sandbox.codec import BadMessage, Objects, decode, encode
 
-quick = settings(derandomize=True, max_examples=150, deadline=None, database=None)
+quick = settings(derandomize=True, max_examples=60, deadline=None, database=None)
 scalars = (
     st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False) | st.text(max_size=5) | st.binary(max_size=5)
 )

@@ -13,6 +13,7 @@ from types import SimpleNamespace
 
 import pytest
 from conftest import ROOT, write_calendar
+from economy import slow
 
 from seqlab.core.files import write_tree
 from seqlab.grading.grader import Grader
@@ -37,7 +38,9 @@ def world():
         folder.chmod(0o755)  # Open to all, so that only the confinement stands in the way.
         course = write_calendar(folder / "course")
         manifest = folder / "course/assignments/calendar/assignment.toml"
-        manifest.write_text(manifest.read_text().replace("[[", "memory_mb = 200\n[[") + "seconds = 1\n")
+        manifest.write_text(
+            manifest.read_text().replace("[[", "memory_mb = 200\n[[") + "seconds = 1\n[limits]\ncases = 0.3\n"
+        )
         write_tree(
             folder,
             {"class/other/years.py": b"# theirs", "out/grades.csv": b"x", "course/solutions/seed.txt": SEED.encode()},
@@ -53,7 +56,7 @@ def open_grader(world, isolation):
     if isolation not in confine.available():
         pytest.skip(f"this machine has no '{isolation}' isolation")
     secrets = [world.folder / "class", world.folder / "out"]
-    return Grader(world.course.assignment("calendar"), isolation=isolation, secrets=secrets)
+    return Grader(world.course.assignment("calendar"), isolation=isolation, secrets=secrets, search=False)
 
 
 @pytest.fixture(scope="module", params=["landlock", "uid"])
@@ -153,7 +156,9 @@ MISHAPS = {
 
 
 @pytest.mark.parametrize("code", MISHAPS)
-def test_a_mishap_is_named_and_harms_nobody_else(code, grader):
+@pytest.mark.parametrize("search", [False, slow(True)])
+def test_a_mishap_is_named_and_harms_nobody_else(code, search, grader, monkeypatch):
+    monkeypatch.setattr(grader, "search", search)
     (exercise,) = grade(grader, after(code)).exercises
     assert (exercise.score, exercise.status) == (0, MISHAPS[code][0])
     assert MISHAPS[code][1] in exercise.summary
@@ -193,7 +198,8 @@ def test_a_result_past_the_limit_is_refused(grader):
     assert "too large" in exercise.checks[0].failure.note
 
 
-def test_hidden_inputs_are_not_echoed_to_the_student(grader):
+def test_hidden_inputs_are_not_echoed_to_the_student(grader, monkeypatch):
+    monkeypatch.setattr(grader, "search", True)
     text = "seen = []\ndef is_leap(year):\n    seen.append(year); print(seen)\n    if len(seen) > 2 or year < 2: raise ValueError(f'SEEN{seen}')\n    return year == 2024"
     result = grade(grader, text)
     assert "SEEN[2024, 2025, " in result.exercises[0].checks[1].failure.note

@@ -5,6 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 from conftest import write_calendar
+from economy import without_search
 
 from seqlab.core.errors import GraderFault
 from seqlab.grading.grader import Grader
@@ -25,7 +26,7 @@ def grade(grader, text):
 @pytest.fixture(scope="module")
 def grader(tmp_path_factory):
     with Grader.for_own_code(write_calendar(tmp_path_factory.mktemp("course")).assignment("calendar")) as grader:
-        yield grader
+        yield without_search(grader)
 
 
 @pytest.mark.parametrize(("count", "reason"), [(55, ""), (64, "raised OSError")])

@@ -11,7 +11,7 @@ from seqlab.grading import scoring
 
 NAMES, TESTS, POINTS = "abcd", range(3), 12
 MANIFEST = Manifest(1, "", [Exercise(name, "m", POINTS, needs=list(NAMES[:i])) for i, name in enumerate(NAMES)])
-seeded = settings(max_examples=150, derandomize=True, deadline=None, database=None)
+seeded = settings(max_examples=50, derandomize=True, deadline=None, database=None)
 tests = st.frozensets(st.sampled_from(TESTS))
 
 

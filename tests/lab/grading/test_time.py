@@ -2,6 +2,7 @@
 
 import pytest
 from conftest import write_calendar
+from economy import without_search
 
 from seqlab.core.errors import GraderFault
 from seqlab.grading.grader import Grader
@@ -9,7 +10,7 @@ from seqlab.intake.submission import Submission
 
 RULE = "year % 4 == 0 and (year % 100 != 0 or year % 400 == 0)"
 RIGHT = f"import time\ndef is_leap(year):\n    return {RULE}\n"
-SHORT = "seconds = 0.4\n[limits]\nstatement = 0.4\ndefinition = 0.6\nleftovers = 0.6\ncases = 0.3\nchecking = 0.3\n"
+SHORT = "seconds = 0.4\n[limits]\nstatement = 0.4\ndefinition = 0.6\nleftovers = 0.6\ncases = 0.3\nchecking = 0.3\nsearch = 0.5\n"
 
 
 def append(course, name, text):
@@ -27,7 +28,7 @@ def add_test(course, body):
 
 def grader_with(course, limits):
     append(course, "assignments/calendar/assignment.toml", limits)
-    return Grader.for_own_code(course.assignment("calendar"))
+    return without_search(Grader.for_own_code(course.assignment("calendar")))
 
 
 def grade(grader, text):
@@ -61,7 +62,8 @@ def test_brief_sleeps_add_up(body, grader):
     assert grade(grader, text).exercises[0].status == "timeout"
 
 
-def test_a_search_that_never_ends_costs_no_points(grader):
+def test_a_search_that_never_ends_costs_no_points(grader, monkeypatch):
+    monkeypatch.setattr(grader, "search", True)
     text = "def is_leap(year):\n    while year == 2: pass\n    return year % 4 == 0"
     (exercise,) = grade(grader, text).exercises
     assert (exercise.score, exercise.counterexample) == (8, None)

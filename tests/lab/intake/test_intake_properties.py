@@ -3,6 +3,7 @@
 import runpy
 
 import pytest
+from economy import slow
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from term_samples import RIGHT, write, zipped
@@ -11,7 +12,7 @@ from seqlab.core.sheets import defuse, restore
 from seqlab.intake.entries import folded, read_one, scan
 
 seeded = settings(
-    derandomize=True, database=None, deadline=None, max_examples=50, suppress_health_check=list(HealthCheck)
+    derandomize=True, database=None, deadline=None, max_examples=20, suppress_health_check=list(HealthCheck)
 )
 names = st.text(st.characters(codec="utf-8", exclude_characters="/\\\0"), min_size=1, max_size=120)
 clashing = st.sampled_from(
@@ -51,7 +52,7 @@ def test_no_part_of_a_cell_starts_a_formula(text):
         assert not any(part.lstrip(' "').startswith(tuple("=+-@")) for part in defuse(text).split(separator))
 
 
-@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("seed", [0, slow(1)])
 def test_damaged_hand_ins_give_work_or_a_reason(course, tmp_path, seed):
     fuzzer = runpy.run_path(str(course.root / "benchmarks/fuzz_intake.py"))["Fuzzer"]
     outcomes = set(map(fuzzer(course.assignment("hw1_spans"), tmp_path).attempt, range(seed * 30, seed * 30 + 30)))

@@ -4,6 +4,7 @@ import base64
 import csv
 import io
 import json
+import multiprocessing
 import os
 import re
 import shutil
@@ -24,7 +25,7 @@ nbformat = pytest.importorskip("nbformat")
 pytest.importorskip("nbgrader")
 
 from nbgrader.api import Gradebook  # noqa: E402
-from nbgrader.apps import NbGraderAPI  # noqa: E402
+from nbgrader.apps import NbGraderAPI, NbGraderApp  # noqa: E402
 from nbgrader.converters import Autograde  # noqa: E402
 from nbgrader.utils import capture_log, get_username  # noqa: E402
 from traitlets.config.loader import PyFileConfigLoader  # noqa: E402
@@ -57,10 +58,20 @@ class Term:
         self.env = os.environ | {"JUPYTER_CONFIG_DIR": str(root / "jupyter"), "JUPYTER_DATA_DIR": str(root / "data")}
 
     def run(self, *arguments, cwd=None):
-        command = [sys.executable, "-m", "nbgrader", *arguments]
-        done = subprocess.run(command, cwd=cwd or self.folder, env=self.env, capture_output=True, text=True)
-        assert done.returncode == 0, done.stderr
-        return done.stderr
+        """nbgrader's command, in a fork of this process. A fresh one would spend seconds on imports."""
+        log = self.root / "command.log"
+
+        def command():
+            os.chdir(cwd or self.folder)
+            os.environ.update(self.env)
+            sys.argv, sys.stderr = ["nbgrader", *arguments], log.open("w", buffering=1)
+            NbGraderApp.launch_instance()
+
+        process = multiprocessing.get_context("fork").Process(target=command)
+        process.start()
+        process.join()
+        assert process.exitcode == 0, log.read_text()
+        return log.read_text()
 
     def api(self):
         """What formgrader's buttons call. It saves starting a process."""
@@ -141,7 +152,9 @@ def term(tmp_path_factory):
 
 def test_every_hand_in_is_exported_with_the_score_of_seqlab_grade(term, seqlab):
     assert exported(term.folder / "grades.csv") == SCORES
-    done = seqlab("grade", "dates", "../nb/submitted", "--out", "../out", cwd=term.assignment.course.root)
+    done = seqlab(
+        "grade", "dates", "../nb/submitted", "--out", "../out", "--no-search", cwd=term.assignment.course.root
+    )
     assert done.returncode == 0, done.stderr
     results = [json.loads(path.read_text()) for path in term.root.glob("out/*/result.json")]
     assert {result["student"]: result["score"] for result in results} == SCORES
@@ -188,6 +201,7 @@ def test_people_are_asked_to_mark_answers_and_to_look_at_broken_hand_ins(term):
     assert (term.folder / "seqlab_results/corrupt/dates/staff.html").exists()
 
 
+@pytest.mark.slow
 def test_formgrader_in_a_browser(term):
     playwright = pytest.importorskip("playwright.sync_api")
     if not (chromium := shutil.which("chromium") or shutil.which("google-chrome")):

@@ -198,9 +198,11 @@ def test_without_a_stamp_the_newer_file_is_the_changed_one(dates, edited):
         assert "Add up" in texts(tailor(dates, "dates"))["days.py"]
 
 
-def test_the_notebook_has_only_what_is_set(bundled):
+def test_the_notebook_has_only_what_is_set(bundled, monkeypatch):
     pytest.importorskip("nbformat")
     from seqlab.platforms.nbgrader.notebook import source_notebook
+
+    monkeypatch.setattr("seqlab.grading.grader.Grader.hints_file", lambda _: "")  # It would run every mistake.
 
     assignment = tailor(bundled, "hw1_spans", "only = ['is_valid_sequence']\ngive = ['is_valid_transition']")
     cells = source_notebook(assignment).cells

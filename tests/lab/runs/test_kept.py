@@ -45,7 +45,7 @@ def test_each_run_leaves_just_the_code_that_was_graded(calendar):
     write(root, {"class/s1/years.py": f"import extra\n{WRONG}", "class/s1/extra.py": "", "adjustments.csv": rows})
 
     def graded():
-        grade_class(calendar.assignment("calendar"), root / "class", out, Options(jobs=1))
+        grade_class(calendar.assignment("calendar"), root / "class", out, Options(jobs=1, search=False))
         return [{path.name: path.read_text() for path in (out / who / "code").iterdir()} for who in ("s1", "partner")]
 
     assert graded() == [{"years.py": f"import extra\n{WRONG}", "extra.py": ""}] * 2

@@ -18,7 +18,9 @@ from seqlab.runs.store import open_store
 def grade(calendar):
     def run(files=None, rows=""):
         root = write(calendar.root, {"adjustments.csv": HEADER + rows} | (files or {}))
-        outcome = grade_class(Course(root).assignment("calendar"), root / "class", root / "out", Options(jobs=1))
+        outcome = grade_class(
+            Course(root).assignment("calendar"), root / "class", root / "out", Options(jobs=1, search=False)
+        )
         table = csv.DictReader((root / "out/grades.csv").read_text().splitlines())
         return {row["student"]: (row["status"], row["score"], row["total"]) for row in table}, outcome
 

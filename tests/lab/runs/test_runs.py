@@ -14,6 +14,7 @@ from pathlib import Path
 
 import psutil
 import pytest
+from economy import slow
 
 from seqlab.core.files import write_tree
 from seqlab.core.result import read_result
@@ -36,7 +37,7 @@ def scores(out):
 
 
 def start(course, *options):
-    command = [sys.executable, "-m", "seqlab", "grade", "calendar", "class", "--out", "out", *options]
+    command = [sys.executable, "-m", "seqlab", "grade", "calendar", "class", "--out", "out", "--no-search", *options]
     before = signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job would hand on "ignore".
     try:
         return subprocess.Popen(command, cwd=course.root, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
@@ -98,7 +99,7 @@ def gone(process):
 @pytest.fixture
 def grade(calendar, seqlab):
     return lambda *options, **more: seqlab(
-        "grade", "calendar", "class", "--out", "out", *options, cwd=calendar.root, **more
+        "grade", "calendar", "class", "--out", "out", "--no-search", *options, cwd=calendar.root, **more
     )
 
 
@@ -123,7 +124,9 @@ def test_a_rerun_does_only_what_changed_and_keeps_history(calendar, grade):
     assert "public seed" not in private
 
 
-@pytest.mark.parametrize("new", ["1 / 0", "import pytest; pytest.skip()", "import os; os._exit(0)", "syntax error"])
+@pytest.mark.parametrize(
+    "new", ["1 / 0", slow("import pytest; pytest.skip()"), "import os; os._exit(0)", slow("syntax error")]
+)
 def test_a_broken_suite_is_no_students_zero(new, calendar, grade):
     make_class(calendar.root / "class", 2)
     (calendar.root / HIDDEN).write_text((calendar.root / HIDDEN).read_text().replace("check(student, 1996)", new))
@@ -140,8 +143,9 @@ def test_a_name_that_the_terminal_cannot_show(calendar, seqlab):
 
 def test_one_submission_with_a_pass_mark(calendar, seqlab):
     make_class(calendar.root / "class", 2)
+    command = ["grade", "calendar", "class/s01", "--one", "--out", "out", "--no-search"]
     for mark, code in [(80, 0), (81, 1)]:
-        run = seqlab("grade", "calendar", "class/s01", "--one", "--out", "out", "--pass-mark", mark, cwd=calendar.root)
+        run = seqlab(*command, "--pass-mark", mark, cwd=calendar.root)
         assert run.returncode == code
 
 

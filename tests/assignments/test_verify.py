@@ -1,0 +1,36 @@
+"""`seqlab verify` on the five assignments. The default run grades a sample of each catalogue of mistakes."""
+
+import pytest
+from conftest import ROOT
+
+from seqcheck.core.suite import PUBLIC_SEED
+from seqlab.authoring.verify import verify
+from seqlab.course.folder import Course
+from seqlab.course.mistakes import read_mistakes
+
+EACH = [pytest.param(name, marks=pytest.mark.xdist_group(name)) for name in Course(ROOT).names]
+STRIDE = 6
+
+
+@pytest.mark.parametrize("name", EACH)
+def test_verify_with_a_sample_of_the_mistakes(name, monkeypatch):
+    monkeypatch.setenv("SEQLAB_SEED", PUBLIC_SEED)
+    assignment = Course(ROOT).assignment(name)
+    catalogue = read_mistakes(assignment)
+    monkeypatch.setattr("seqlab.grading.grader.read_mistakes", lambda _: catalogue[::STRIDE])
+    proofs, problems = verify(assignment, [], seeds=1, jobs=1, update=False, advance=lambda *_: None, draft=True)
+    assert problems + [f"{proof.exercise.name}: {text}" for proof in proofs for text in proof.problems] == []
+    assert sum(proof.mistakes for proof in proofs) > 0
+    lacking = {(proof.exercise.name, text) for proof in proofs for text in proof.to_do}
+    assert lacking <= {(mistake.exercise, "it has no catalogued mistake") for mistake in catalogue}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", EACH)
+def test_verify(name, seqlab):
+    run = seqlab("verify", name, "--jobs", 1, cwd=ROOT, env={"SEQLAB_SEED": PUBLIC_SEED})
+    assert run.returncode == 0, run.stdout + run.stderr
+
+
+def test_the_catalogue_is_large(course):
+    assert len({m.id for name in course.names for m in read_mistakes(course.assignment(name))}) >= 80

@@ -1,0 +1,16 @@
+"""Ways to keep the default run short."""
+
+import pytest
+
+from seqlab.course.near_miss import NearMiss
+
+
+def without_search(grader):
+    """For a test that is not about faulty lines. The search for them costs seconds for each failed exercise."""
+    grader.search, grader.near_miss = False, NearMiss()
+    return grader
+
+
+def slow(*values):
+    """A case of `parametrize` that is left to `make test-slow`."""
+    return pytest.param(*values, marks=pytest.mark.slow)
