@@ -2,6 +2,7 @@
 
 from seqcheck import _path  # noqa: F401 - First, so that a student's random.py shadows nothing below.
 from seqcheck.core.checks import expect, expect_error, expect_unchanged, fail, inside, plain
+from seqcheck.core.figures import measure
 from seqcheck.core.suite import exercise, smallest
 from seqcheck.explain.cases import case, scenario
 from seqcheck.explain.layers import Layer, Layers
@@ -23,6 +24,7 @@ __all__ = [
     "fail",
     "hint",
     "inside",
+    "measure",
     "plain",
     "scenario",
     "smallest",

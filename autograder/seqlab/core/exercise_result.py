@@ -41,6 +41,15 @@ class Location(BaseModel):
     cell: int | None = None  # In a notebook, the cell, from 1. Lines are then counted within it.
 
 
+class Figure(BaseModel):
+    """A number that a test recorded with `seqcheck.measure`. It changes no score."""
+
+    name: str
+    value: float
+    hidden: bool  # Whether the test was.
+    lowest_first: bool = False
+
+
 class ExerciseResult(BaseModel):
     name: str
     score: float
@@ -52,6 +61,7 @@ class ExerciseResult(BaseModel):
     summary: str = ""  # What happened, when it is more than a failed test.
     replaced: list[str] = []  # Prerequisites that the reference stood in for, where that raised the score.
     checks: list[Check] = []
+    figures: list[Figure] = []
     counterexample: Failure | None = None
     first_wrong: str = ""  # Preformatted: the student's own table or layers beside the right ones, on a public input.
     location: Location | None = None
@@ -63,7 +73,14 @@ class ExerciseResult(BaseModel):
         """All that may leave a run in which the student's code could read the reference."""
         checks = [check.model_copy(update={"reason": "", "failure": None, "traceback": ""}) for check in self.checks]
         status: Status = "passed" if self.status == "passed" else "failed"
-        return ExerciseResult(name=self.name, score=self.score, max_score=self.max_score, status=status, checks=checks)
+        return ExerciseResult(
+            name=self.name,
+            score=self.score,
+            max_score=self.max_score,
+            status=status,
+            checks=checks,
+            figures=self.figures,  # Like verdicts, they are the tests' own work.
+        )
 
     def for_student(self, level: Level) -> "ExerciseResult":
         shown = self.model_copy(deep=True, update={"output": "", "edit": ""})
@@ -75,6 +92,7 @@ class ExerciseResult(BaseModel):
             shown.counterexample, shown.first_wrong = None, ""
         if level == "points":
             shown.mistake = shown.hint = shown.location = None
+            shown.figures = [figure for figure in shown.figures if not figure.hidden]
             for number, check in enumerate((check for check in shown.checks if check.hidden), 1):
                 check.title, check.reason = f"Hidden test {number}", ""
         return shown

@@ -19,6 +19,7 @@ from seqlab.core.result import RESULT, Result, read_result
 from seqlab.core.sheets import defuse, restore, show_number
 from seqlab.core.templates import templates
 from seqlab.course.folder import Assignment
+from seqlab.reports.rankings import Rankings
 
 GRADES, REPORT = "grades.csv", "report.html"
 _COLUMNS = ["student", "score", "max_score", "total", "max_total", "status", "name", "submitted_at", "flags"]
@@ -55,6 +56,7 @@ class _Tally:
     points: dict[str, float] = field(default_factory=lambda: defaultdict(float))
     mistakes: dict[tuple[str, str], _Mistake] = field(default_factory=dict)
     extra: set[str] = field(default_factory=set)  # The exercises that are extra credit.
+    rankings: Rankings = field(default_factory=Rankings)
     cautions: set[str] = field(default_factory=set)
 
     def add(self, result: Result, fault: str | None = None) -> _Line:
@@ -75,6 +77,8 @@ class _Tally:
                 mistake = self.mistakes.setdefault((exercise.name, exercise.mistake), _Mistake(exercise.hint or ""))
                 mistake.count += 1
                 mistake.examples += [result.student][: _EXAMPLES - len(mistake.examples)]
+        if result.status == "graded" and not result.group_only:
+            self.rankings.add(result)
         if result.public_seed:
             self.cautions.add("The public seed was used, so students could work out the hidden inputs.")
         if result.isolation == "none":

@@ -10,11 +10,12 @@ from typing import Any
 
 from seqcheck.core.checks import NOTHING, Mismatch
 from seqcheck.core.display import brief
+from seqcheck.core.figures import collecting_figures
 from seqcheck.core.suite import Test, total
 from seqcheck.core.text import shorten
 from seqcheck.explain.failures import out_of_time, word_failure
 from seqlab.core.errors import GraderFault
-from seqlab.core.exercise_result import Check, ExerciseResult, Failure, Status
+from seqlab.core.exercise_result import Check, ExerciseResult, Failure, Figure, Status
 from seqlab.grading.judge.disk import ensure_room
 from seqlab.grading.judge.loading import Loaded, Workers
 from seqlab.grading.judge.remote import Connection, Raised, Student
@@ -59,6 +60,7 @@ class Attempt:
         self.checking_limit, self.checking = checking_limit, 0.0  # The tests' own work, here in the judge.
         self.borrowed = False
         self.output = ""
+        self.figures: dict[str, Figure] = {}
         self.stops: list[Stopped] = []
         self.unwritten: list[str | None] = []  # For each failed test, the stub that it ran into.
         self.current: Connection | None = None
@@ -87,11 +89,14 @@ class Attempt:
 
     def _run(self, test: Test, worker: Connection) -> BaseException | None:
         worker.begin_test(test.guarded)
-        try:
-            with self.checking_clock():
-                error = self.suite.run_test(test, Student(worker))
-        except Stopped as stop:
-            error = stop
+        with collecting_figures() as measured:
+            try:
+                with self.checking_clock():
+                    error = self.suite.run_test(test, Student(worker))
+            except Stopped as stop:
+                error = stop
+        for name, (value, lowest_first) in measured.items():
+            self.figures[name] = Figure(name=name, value=value, hidden=test.hidden, lowest_first=lowest_first)
         if isinstance(error, Stopped):
             worker.stop(error)
         return worker.stopped or error
@@ -167,6 +172,7 @@ class Attempt:
             status=status,
             summary=summary,
             checks=checks,
+            figures=list(self.figures.values()),
             output=self.output,
         )
 

@@ -29,6 +29,7 @@ def gradescope_results(
     shown = result.for_student(settings.feedback) if result else None
     at_once = {e.name: e for e in visible_run.for_student(settings.feedback).exercises} if visible_run else {}
     tests = list(_tests(shown, at_once, settings.gradescope.hidden, code)) if shown else []
+    board = _leaderboard(shown, at_once, settings.gradescope.hidden) if shown else []
     return {
         "score": total(exercise.score for exercise in shown.exercises) if shown else 0,  # With any extra credit.
         "output": "\n".join(filter(None, [unfinished, *(shown.notices if shown else [])]))[:_LONGEST_OUTPUT],
@@ -38,7 +39,24 @@ def gradescope_results(
         "stdout_visibility": "hidden",
         "extra_data": {"complete": not unfinished},
         "tests": tests,
+        **({"leaderboard": board} if board else {}),
     }
+
+
+def _leaderboard(shown: Result, at_once: dict[str, ExerciseResult], hidden: str) -> list[dict[str, Any]]:
+    """Gradescope has no visibility for these entries, so a hidden test's figure goes only where its verdict shows."""
+    conceals = hidden != "visible"
+    exercises = [at_once.get(exercise.name, exercise) if conceals else exercise for exercise in shown.exercises]
+    return [
+        {
+            "name": f"{exercise.name}: {figure.name}",
+            "value": figure.value,
+            "order": "asc" if figure.lowest_first else "desc",
+        }
+        for exercise in exercises
+        for figure in exercise.figures
+        if not (conceals and figure.hidden)
+    ]
 
 
 def _tests(
