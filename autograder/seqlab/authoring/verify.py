@@ -10,10 +10,12 @@ from seqlab.authoring.order import out_of_order
 from seqlab.authoring.trials import Trial
 from seqlab.core.errors import UserError
 from seqlab.core.files import read_text, write_atomically
+from seqlab.course.explanations import EXPLANATIONS, read_explanations
 from seqlab.course.folder import Assignment
 from seqlab.course.mistakes import Mistake, read_alternatives
 from seqlab.grading.grader import Grader
 from seqlab.grading.judge.protocol import Reply, Request
+from seqlab.integrity.check.problems import read_by_hand
 from seqlab.release.handout import handout_files
 
 _ALTERNATIVES = 2
@@ -46,7 +48,7 @@ def verify(
     known = list(assignment.manifest.homes)
     for name in set(names) - set(known):
         raise UserError(f"{assignment.name} has no exercise '{name}'. It has: {', '.join(known)}.")
-    problems = list(_stale_files(assignment, update))
+    problems = [*_stale_files(assignment, update), *_faulty_extras(assignment)]
     proofs = {name: Proof(assignment.manifest.exercise(name)) for name in known if name in (names or known)}
     pool = ThreadPoolExecutor(jobs)
     try:
@@ -76,6 +78,20 @@ def _stale_files(assignment: Assignment, update: bool) -> Iterator[str]:
                 write_atomically(path, text)
             else:
                 yield f"{path} is stale. Run 'seqlab verify {assignment.name} --update'."
+
+
+def _faulty_extras(assignment: Assignment) -> Iterator[str]:
+    """The paper check and the quiz's explanations are first used long after the release, so they are tried now."""
+    try:
+        by_hand = read_by_hand(assignment)
+        for problem in by_hand.problems:
+            problem.draw(assignment.course.seed)
+        for call in by_hand.calls:
+            call.draw(assignment.course.seed)
+        if (assignment.secret / EXPLANATIONS).exists():
+            read_explanations(assignment)
+    except UserError as error:
+        yield str(error)
 
 
 def _plan(grader: Grader, proofs: dict[str, Proof]) -> Iterator[Trial]:

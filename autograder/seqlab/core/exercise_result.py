@@ -65,6 +65,7 @@ class ExerciseResult(BaseModel):
     counterexample: Failure | None = None
     first_wrong: str = ""  # Preformatted: the student's own table or layers beside the right ones, on a public input.
     location: Location | None = None
+    explanations: dict[str, str] = {}  # Of a quiz's answers, by question, once the course has released them.
     near_miss: int | None = None  # The number of small edits that it is from right, where that raised the score.
     edit: str = ""  # Staff only: the change that makes it pass, as a diff.
     output: str = ""  # Staff only: what the code printed.

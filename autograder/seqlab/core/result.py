@@ -93,6 +93,11 @@ class Result(BaseModel):
         disputed = [item.item for item in self.adjustments if item.disputed and item.item]
         return [name for name in dict.fromkeys([*self.answers, *disputed]) if name in waiting]
 
+    @property
+    def awaits_check(self) -> bool:
+        """Whether the five-minute check has points, and this student has no mark for it yet."""
+        return self.has_score and any(item.kind == "check" and item.points is None for item in self.adjustments)
+
     def answer_key(self, question: str) -> str:
         """A digest of what a marker would read. Its first letters keep a spreadsheet from taking it for a number."""
         words = [self.papers_key, *self.answers.get(question, "").split()]
@@ -103,7 +108,7 @@ class Result(BaseModel):
         exercises = [exercise.for_student(level) for exercise in self.exercises]
         concealed = {"flags": [], "key": "", "policy_key": "", "ids": {}, "uploads": []}
         adjustments = [item.model_copy(update={"marker": "", "ticked": []}) for item in self.adjustments]
-        return self.model_copy(deep=True, update={**concealed, "adjustments": adjustments, "exercises": exercises})
+        return self.model_copy(update={**concealed, "adjustments": adjustments, "exercises": exercises})
 
 
 def read_result(path: Path) -> Result:

@@ -6,7 +6,9 @@ from pydantic import BaseModel, ConfigDict
 
 from seqlab.core.errors import UserError
 from seqlab.core.files import read_toml
+from seqlab.core.result import Result
 from seqlab.course.folder import Assignment
+from seqlab.course.settings import SETTINGS
 from seqlab.course.tailoring import suggestion
 
 EXPLANATIONS = "explanations.toml"
@@ -31,9 +33,20 @@ def read_explanations(assignment: Assignment) -> dict[str, dict[str, str]]:
     return {name: {key: " ".join(text.split()) for key, text in quiz.items()} for name, quiz in quizzes.items()}
 
 
-def released_explanations(assignment: Assignment, released: list[str]) -> dict[str, dict[str, str]]:
-    """What students may read. `released` names the assignments whose answers the instructor has made public."""
-    names = assignment.course.all_names
+def released_explanations(assignment: Assignment) -> dict[str, dict[str, str]]:
+    """What students may read, which is nothing until the course's settings name this assignment."""
+    course = assignment.course
+    released, names = course.settings.explain_quizzes, course.all_names
     for name in sorted(set(released) - set(names)):
-        raise UserError(f"explain_quizzes: the course has no assignment '{name}'. {suggestion(name, names)}")
+        where = f"{course.root / SETTINGS}: explain_quizzes"
+        raise UserError(f"{where}: the course has no assignment '{name}'. {suggestion(name, names)}")
     return read_explanations(assignment) if assignment.name in released else {}
+
+
+def with_explanations(result: Result, explanations: dict[str, dict[str, str]]) -> Result:
+    """The result with these explanations in place of any that it had."""
+    exercises = [
+        exercise.model_copy(update={"explanations": explanations.get(exercise.name, {})})
+        for exercise in result.exercises
+    ]
+    return result.model_copy(update={"exercises": exercises})

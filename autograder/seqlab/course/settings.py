@@ -45,6 +45,7 @@ class Gradescope(_Strict):
 class Settings(_Strict):
     format: Literal[1]
     feedback: Level = "full"
+    explain_quizzes: list[str] = []  # The assignments whose quiz answers students may now read.
     timezone: ZoneInfo | None = None
     date_order: DateOrder | None = None
     due: dict[str, datetime] = {}

@@ -14,6 +14,7 @@ from seqcheck.source.program import Source
 from seqlab.core.errors import UserError
 from seqlab.core.exercise_result import ExerciseResult
 from seqlab.core.result import Result
+from seqlab.course.explanations import released_explanations, with_explanations
 from seqlab.course.folder import Assignment, Course
 from seqlab.course.mistakes import read_mistakes
 from seqlab.intake.submission import Submission
@@ -54,6 +55,7 @@ class Grader:
         self.secrets = [path.resolve() for path in roots if path.exists()]
         self.processes = Processes(assignment, self.isolation, self.secrets, memory_mb or self.manifest.memory_mb)
         self.mistakes = read_mistakes(assignment)
+        self.explanations = released_explanations(assignment)
         self.search, self.near_miss = search, assignment.course.settings.near_miss
 
     @classmethod
@@ -124,7 +126,7 @@ class Grader:
                 summary="Your hand-in could not be read." if problem else "Grading ended before it was reached.",
             )
             exercises.append(found.model_copy(update={"extra": exercise.extra}))
-        return Result(
+        result = Result(
             assignment=self.assignment.name,
             title=self.manifest.title,
             student=submission.student,
@@ -141,3 +143,4 @@ class Grader:
             isolation=self.isolation,
             public_seed=self.seed == PUBLIC_SEED,
         )
+        return with_explanations(result, self.explanations)

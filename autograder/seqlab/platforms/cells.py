@@ -164,6 +164,7 @@ class Filler:
         cautions = {
             "the hand-in could not be read": result.status == "unreadable",
             "with written answers not yet marked": bool(result.unmarked),
+            "with no mark yet for the five-minute check": result.awaits_check,
             "with no late penalty, since the hand-in is marked late and has no time. "
             "Give it a 'submitted' row, or grade with Moodle's worksheet as --roster": said_late,
             "with a late penalty and no slip days. To count those, export the folder of 'seqlab term'": slip_days,

@@ -49,6 +49,7 @@ def exercise_text(exercise: ExerciseResult, result: Result, code: Code | None = 
         if not check.passed:
             remarks = "; ".join(wording.remarks(check))
             lines.append(f"  failed: {check.title}{f' ({remarks})' if remarks else ''}")
+    lines += [f"{question}: {text}" for question, text in exercise.explanations.items()]
     return "\n".join(lines)
 
 

@@ -100,6 +100,7 @@ def _cautions(result: Result) -> list[str]:
         return []
     cautions = {
         "unmarked answers": bool(result.unmarked),
+        "an unmarked check": result.awaits_check,
         "an unreadable hand-in": result.status == "unreadable",
         "a late hand-in with no time": CANVAS_LATE in result.flags,
     }

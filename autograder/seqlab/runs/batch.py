@@ -13,6 +13,7 @@ from typing import Any, Protocol
 from seqlab.core.errors import GraderFault, UserError
 from seqlab.core.exercise_result import Level
 from seqlab.core.result import Result
+from seqlab.course.explanations import released_explanations, with_explanations
 from seqlab.course.folder import Assignment
 from seqlab.grading.grader import Grader
 from seqlab.intake.entries import read_one, scan
@@ -99,6 +100,7 @@ def grade_class(
                 store,
                 grader,
                 digest(setting_key(assignment, options.isolation), sorted(voided), options.search),
+                released_explanations(assignment),
             )
             pool = ThreadPoolExecutor(jobs)
             pool_slot.callback(pool.shutdown)  # After the grader has closed, which ends the threads' waiting.
@@ -133,6 +135,7 @@ class _Run:
     store: Store
     grader: Grades
     setting: str  # A digest of all that a score depends on but the submission.
+    explanations: dict[str, dict[str, str]]  # Releasing them regrades nothing.
     outcome: Outcome = field(default_factory=Outcome)
     seen: list[Result] = field(default_factory=list)  # Who has handed in, and no more.
     tests: set[TestName] = field(default_factory=set)
@@ -156,7 +159,8 @@ class _Run:
         key, whose = digest(self.setting, submission), _whose(submission)
         if previous and previous.key == key:
             flags = list(dict.fromkeys([*submission.flags, *previous.flags]))  # The grader's own are only there.
-            return previous.model_copy(update=whose | {"flags": flags, "group_only": False})
+            kept = previous.model_copy(update=whose | {"flags": flags, "group_only": False})
+            return with_explanations(kept, self.explanations)
         self.grader.start()  # If that fails, it ends the run.
         try:
             return self.grader.grade(submission).model_copy(update=whose | {"key": key})

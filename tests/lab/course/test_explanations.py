@@ -2,8 +2,10 @@ import pytest
 from conftest import ROOT
 
 from seqlab.core.errors import UserError
+from seqlab.core.files import write_tree
 from seqlab.course.explanations import read_explanations, released_explanations
 from seqlab.course.folder import Course
+from seqlab.runs.batch import Options, grade_class
 
 
 @pytest.mark.parametrize("name", Course(ROOT).names)
@@ -17,19 +19,42 @@ def test_every_question_is_explained_with_the_reference_answer(name, course):
         assert stated == str(answer)
 
 
-def test_only_a_named_assignment_is_explained(course):
-    assignment = course.assignment("hw1_spans")
-    assert released_explanations(assignment, []) == released_explanations(assignment, ["hw2_hmm"]) == {}
-    assert "stray" in released_explanations(assignment, ["hw1_spans"])["concepts"]["repair"]
+def explaining(root, *names):
+    course = Course(root)
+    course.settings.explain_quizzes = list(names)
+    return course
+
+
+def test_only_a_named_assignment_is_explained():
+    def released(*names):
+        return released_explanations(explaining(ROOT, *names).assignment("hw1_spans"))
+
+    assert released() == released("hw2_hmm") == {}
+    assert "stray" in released("hw1_spans")["concepts"]["repair"]
     with pytest.raises(UserError, match="Did you mean 'hw1_spans'"):
-        released_explanations(assignment, ["hw1"])
+        released("hw1")
 
 
 def test_a_missing_file_and_an_unknown_quiz_are_named(calendar):
-    assignment = calendar.assignment("calendar")
-    assert released_explanations(assignment, []) == {}
+    assignment = explaining(calendar.root, "calendar").assignment("calendar")
     with pytest.raises(UserError, match=r"There is no .*explanations\.toml"):
-        released_explanations(assignment, ["calendar"])
+        released_explanations(assignment)
     (assignment.secret / "explanations.toml").write_text("format = 1\n[quizzes.is_leap]\nq1 = 'Because.'")
     with pytest.raises(UserError, match="has no quiz 'is_leap'"):
         read_explanations(assignment)
+
+
+def test_releasing_and_withdrawing_them_changes_the_page_and_regrades_nothing(calendar, tmp_path):
+    manifest = calendar.manifest_path("calendar")
+    manifest.write_text(manifest.read_text() + "quiz = true\n")
+    (calendar.root / "solutions/calendar/explanations.toml").write_text("format = 1\nquizzes.is_leap.why = 'Orbits.'")
+    write_tree(tmp_path / "class", {"guesses/years.py": b"def is_leap(year):\n    return year > 2024"})
+
+    def grade(out, *names):
+        assignment = explaining(calendar.root, *names).assignment("calendar")
+        (standing,) = grade_class(assignment, tmp_path / "class", tmp_path / out, Options(jobs=1)).standings
+        return standing.regraded, "Orbits." in (tmp_path / out / "guesses/feedback.html").read_text()
+
+    assert grade("out", "calendar") == (True, True)
+    assert grade("out") == (False, False)
+    assert grade("out", "calendar") == (False, True)

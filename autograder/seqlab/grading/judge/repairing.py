@@ -76,7 +76,7 @@ def _search(trials: Trials, result: ExerciseResult, stand_ins: StandIns, mode: s
         worker = attempt.worker(trials.load(name, stand_ins))
         worker.begin_test()
         try:
-            return _FINDINGS.validate_python(worker.request("search", name, answers, [calls, mode], suite.donors(name)))
+            return _FINDINGS.validate_python(worker.request("search", name, answers, calls, mode, suite.donors(name)))
         except GraderFault:
             raise
         except (Stopped, Exception):

@@ -12,10 +12,9 @@ from seqcheck.runner.local import LocalStudent
 from seqcheck.source.reach import Reach
 
 
-def search(bench: Workbench, reach: Reach, name: str, answers: list[Any], hidden: list[Any]) -> Any:
+def search(bench: Workbench, reach: Reach, name: str, answers: list[Any], calls: list[Any], mode: str) -> Any:
     """`answers` belong to the public cases. A call is arguments, keywords, the right outcome and `Trial.guard`."""
     loader, manifest = bench.loader, bench.loader.manifest
-    calls, mode = hidden
     cases = in_stages(importlib.import_module("cases").CASES[name], name, manifest) if answers else []
     guarded = "unchanged_arguments" in manifest.promises_of(name)
     trials = [Trial(case, answer) for case, answer in zip(cases, answers)]

@@ -155,11 +155,11 @@ class Worker(Objects):
         self.bench = Workbench(self.loader, donors)
         return self.bench.mend([Step(*step) for step in steps])
 
-    def do_search(self, name: str, answers: list[Any], calls: list[Any], donors: list[str]) -> Any:
+    def do_search(self, name: str, answers: list[Any], calls: list[Any], mode: str, donors: list[str]) -> Any:
         self.loader.builtins["print"] = lambda *args, **kwargs: None
         bench = self.bench or Workbench(self.loader, donors)
         bench.donors = donors
-        return repairs.search(bench, self.pace.reach, name, answers, calls)
+        return repairs.search(bench, self.pace.reach, name, answers, calls, mode)
 
     def do_effort(self, name: str) -> int | None:
         return effort([source.text for source in self.loader.program.modules.values()], name, self.manifest.homes)
