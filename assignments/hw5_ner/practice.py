@@ -71,7 +71,7 @@ class Language:
     def _mention(self, draw: random.Random) -> Sentence:
         """An entity, perhaps with a cue on either side."""
         kind = draw.choice(TYPES)
-        words = []
+        words: list[str] = []
         for _ in range(draw.choice([1, 1, 2, 2, 3, 4])):
             if words and draw.random() < 0.2:
                 words.append(draw.choice(self.links))

@@ -1,13 +1,15 @@
 """The five-minute check: problems to work by hand, and small calls on which students trace their own code."""
 
 from fractions import Fraction
+from random import Random
 
 from seqlab.integrity.check import Problem, Table, problem, tiny_call
 
+Span = tuple[str, int, int]
 TYPES = ["PER", "LOC", "ORG"]
 
 
-def place(rng, widths, length):
+def place(rng: Random, widths: list[int], length: int) -> list[Span]:
     """Spans of these widths, in any order and of any types, that do not overlap."""
     pieces = [*widths, *[0] * (length - sum(widths))]
     rng.shuffle(pieces)
@@ -19,14 +21,14 @@ def place(rng, widths, length):
     return spans
 
 
-def encode(spans, length):
+def encode(spans: list[Span], length: int) -> list[str]:
     labels = ["O"] * length
     for kind, start, end in spans:
         labels[start:end] = [f"B-{kind}"] + [f"I-{kind}"] * (end - start - 1)
     return labels
 
 
-def add_stray(rng, labels):
+def add_stray(rng: Random, labels: list[str]) -> int:
     """Turn one "O" into an "I-" label that continues nothing."""
     position = rng.choice([position for position, label in enumerate(labels) if label == "O"])
     before = labels[position - 1][2:] if position else ""
@@ -34,12 +36,12 @@ def add_stray(rng, labels):
     return position
 
 
-def listed(spans):
+def listed(spans: list[Span]) -> str:
     return ", ".join(f"({kind}, {start}, {end})" for kind, start, end in spans)
 
 
 @problem("span_f1")
-def spans_and_f1(rng):
+def spans_and_f1(rng: Random) -> Problem | None:
     """The prediction always has one wrong boundary and one stray label."""
     gold = place(rng, [2, 2, 1, 1][: rng.choice([3, 4])], 10)
     cut = rng.choice([span for span in gold if span[2] - span[1] == 2])
@@ -74,7 +76,7 @@ def spans_and_f1(rng):
 
 
 @problem("bio_encode", "bio_decode")
-def there_and_back(rng):
+def there_and_back(rng: Random) -> Problem:
     to_encode, to_decode = place(rng, [3, 1, 1], 7), place(rng, [2, 2, 1], 8)
     labels = encode(to_decode, 8)
     stray = add_stray(rng, labels)
@@ -91,7 +93,7 @@ def there_and_back(rng):
 
 
 @problem("token_accuracy", "token_f1")
-def scores_by_token(rng):
+def scores_by_token(rng: Random) -> Problem | None:
     gold = encode(place(rng, [2, 2, 1], 10), 10)
     pred = list(gold)
     for position in rng.sample(range(10), rng.choice([2, 3, 4])):
@@ -115,24 +117,24 @@ def scores_by_token(rng):
 
 
 @tiny_call("bio_decode")
-def decoding(rng):
+def decoding(rng: Random) -> str:
     labels = encode(place(rng, [2, 1, 1], 6), 6)
     add_stray(rng, labels)
     return f"bio_decode({labels})"
 
 
 @tiny_call("bio_encode")
-def encoding(rng):
+def encoding(rng: Random) -> str:
     return f"bio_encode({place(rng, [2, 1], 5)}, 5)"
 
 
 @tiny_call("bio_to_bioes")
-def converting(rng):
+def converting(rng: Random) -> str:
     return f"bio_to_bioes({encode(place(rng, [3, 1], 5), 5)})"
 
 
 @tiny_call("token_f1")
-def counting_tokens(rng):
+def counting_tokens(rng: Random) -> str | None:
     gold, pred = encode(place(rng, [2, 1], 5), 5), encode(place(rng, [2, 1, 1], 5), 5)
     has_hit = any(wanted == given != "O" for wanted, given in zip(gold, pred))
     return f"token_f1([{gold}], [{pred}])" if has_hit else None

@@ -2,14 +2,17 @@
 
 from fractions import Fraction
 from itertools import pairwise
+from random import Random
 
 from seqlab.integrity.check import Problem, Table, problem, tiny_call
 
+Sentence = list[tuple[str, str]]
+Row = list[int]
 TAGS = ["N", "V"]
 WORDS = ["fish", "duck", "run", "park", "saw", "cook"]
 
 
-def corpus(rng, lengths):
+def corpus(rng: Random, lengths: list[int]) -> list[Sentence] | None:
     """Sentences with both tags and exactly three words, or None."""
     words = rng.sample(WORDS, 3)
     sentences = [[(rng.choice(words), rng.choice(TAGS)) for _ in range(length)] for length in lengths]
@@ -19,19 +22,19 @@ def corpus(rng, lengths):
     return sentences if is_balanced and len({word for word, _ in tokens}) == 3 else None
 
 
-def corpus_table(sentences):
+def corpus_table(sentences: list[Sentence]) -> Table:
     rows = {str(number): [f"{word}/{tag}" for word, tag in sentence] for number, sentence in enumerate(sentences, 1)}
     return Table("sentence", ["first", "second", "third"], rows)
 
 
-def smoothed(count, total, alpha, outcomes):
+def smoothed(count: int, total: int, alpha: int, outcomes: int) -> tuple[str, str]:
     """A probability, and how it comes about."""
     value = Fraction(count + alpha, total + outcomes * alpha)
     return str(value), f"({count} + {alpha}) / ({total} + {outcomes} × {alpha}) = {value}."
 
 
 @problem("fit_hmm")
-def counts(rng):
+def counts(rng: Random) -> Problem | None:
     if not (sentences := corpus(rng, [3, 3, 3])):
         return None
     alpha, tag, following = rng.choice([1, 2]), rng.choice(TAGS), rng.choice(TAGS)
@@ -52,16 +55,16 @@ def counts(rng):
     )
 
 
-def log_tables(rng):
+def log_tables(rng: Random) -> tuple[Row, list[Row], Row, list[Row]]:
     """Whole numbers in the place of logs: start, transitions, stop, and the emissions of two words."""
 
-    def row():
+    def row() -> Row:
         return [-number for number in rng.sample(range(1, 7), 2)]
 
     return row(), [row(), row()], row(), [row(), row()]
 
 
-def trellis(start, moves, stop, emit):
+def trellis(start: Row, moves: list[Row], stop: Row, emit: list[Row]) -> tuple[Row, Row, list[int], int] | None:
     """The best scores at each word, the best path and its score. None if any choice is a tie."""
     first = [start[k] + emit[k][0] for k in (0, 1)]
     arrivals = [[first[j] + moves[j][k] for j in (0, 1)] for k in (0, 1)]
@@ -74,7 +77,7 @@ def trellis(start, moves, stop, emit):
 
 
 @problem("viterbi")
-def best_path(rng):
+def best_path(rng: Random) -> Problem | None:
     words, (start, moves, stop, emit) = rng.sample(WORDS, 2), log_tables(rng)
     if not (found := trellis(start, moves, stop, emit)):
         return None
@@ -103,7 +106,7 @@ def best_path(rng):
 
 
 @problem("fit_hmm")
-def starts_and_stops(rng):
+def starts_and_stops(rng: Random) -> Problem | None:
     if not (sentences := corpus(rng, [3, 3, 3])):
         return None
     alpha, first, last = rng.choice([1, 2]), rng.choice(TAGS), rng.choice(TAGS)
@@ -122,13 +125,13 @@ def starts_and_stops(rng):
     )
 
 
-def model_call(rng, call):
+def model_call(rng: Random, call: str) -> str | None:
     """A model whose logs are whole numbers, and a call of it on two words. None if that meets a tie."""
     words, (start, moves, stop, emit) = sorted(rng.sample(WORDS, 2)), log_tables(rng)
     if not trellis(start, moves, stop, emit):
         return None
 
-    def array(rows):
+    def array(rows: Row | list[Row]) -> str:
         return f"np.array({rows}, float)"
 
     return (
@@ -140,21 +143,21 @@ def model_call(rng, call):
 
 
 @tiny_call("viterbi")
-def tagging(rng):
+def tagging(rng: Random) -> str | None:
     return model_call(rng, "viterbi(hmm, {})")
 
 
 @tiny_call("value_recursion")
-def recursion(rng):
+def recursion(rng: Random) -> str | None:
     return model_call(rng, "value_recursion(hmm, {}, np.max)")
 
 
 @tiny_call("fit_hmm")
-def fitting(rng):
+def fitting(rng: Random) -> str | None:
     sentences = corpus(rng, [3, 1])
     return f"fit_hmm({sentences}, alpha=1.0)" if sentences else None
 
 
 @tiny_call("log_joint")
-def scoring(rng):
+def scoring(rng: Random) -> str | None:
     return model_call(rng, f"log_joint(hmm, {{}}, {rng.sample(TAGS, 2)})")

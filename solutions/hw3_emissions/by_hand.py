@@ -1,12 +1,14 @@
 """The five-minute check: problems to work by hand, and small calls on which students trace their own code."""
 
+from random import Random
+
 from seqlab.integrity.check import Problem, Table, problem, tiny_call
 
 WORDS = ["Ada", "met", "Bob", "in", "Rome", "left", "saw", "Oslo"]
 
 
 @problem("EmissionHead")
-def parameter_count(rng):
+def parameter_count(rng: Random) -> Problem | None:
     hidden, types = rng.randrange(20, 100, 10), rng.randrange(2, 10)
     batch, tokens, labels = rng.randrange(2, 10), rng.randrange(11, 20), 2 * types + 1
     if len({hidden, batch, tokens, labels}) < 4:
@@ -30,7 +32,7 @@ def parameter_count(rng):
 
 
 @problem("EmissionHead")
-def emission_scores(rng):
+def emission_scores(rng: Random) -> Problem | None:
     weights = [rng.sample([-2, -1, 1, 2, 3], 2) for _ in range(3)]
     bias, states = rng.sample([-2, -1, 1, 2], 3), [rng.sample([1, 2, 3], 2) for _ in range(2)]
     scores = [[w[0] * h[0] + w[1] * h[1] + b for w, b in zip(weights, bias)] for h in states]
@@ -53,7 +55,7 @@ def emission_scores(rng):
     )
 
 
-def vocabulary_and_words(rng):
+def vocabulary_and_words(rng: Random) -> tuple[dict[str, int], list[str]]:
     """Five entries in any order, and three words of which one is unknown."""
     words = rng.sample(WORDS, 4)
     entries = rng.sample(["<edge>", "<unk>", *words[1:]], 5)
@@ -61,7 +63,7 @@ def vocabulary_and_words(rng):
 
 
 @problem("window_features")
-def window(rng):
+def window(rng: Random) -> Problem:
     vocabulary, words = vocabulary_and_words(rng)
     ids = [vocabulary.get(word, vocabulary["<unk>"]) for word in ["<edge>", *words, "<edge>"]]
     features = [[ids[t], 5 + ids[t + 1], 10 + ids[t + 2]] for t in range(3)]
@@ -75,30 +77,30 @@ def window(rng):
     )
 
 
-def word_ids(rng):
+def word_ids(rng: Random) -> list[int | None]:
     """Six pieces of three words, after one special token."""
     widths = rng.sample([2, 2, 1], 3)
     return [None, *(word for word, width in enumerate(widths) for _ in range(width))]
 
 
 @tiny_call("align_labels")
-def aligning(rng):
+def aligning(rng: Random) -> str:
     return f"align_labels({word_ids(rng)}, {rng.sample(range(3, 10), 3)})"
 
 
 @tiny_call("labels_to_words")
-def gathering(rng):
+def gathering(rng: Random) -> str:
     return f"labels_to_words({word_ids(rng)}, {rng.sample(range(3, 10), 6)})"
 
 
 @tiny_call("window_features")
-def featuring(rng):
+def featuring(rng: Random) -> str:
     vocabulary, words = vocabulary_and_words(rng)
     return f"window_features({words}, {vocabulary})"
 
 
 @tiny_call("greedy_decode")
-def decoding(rng):
+def decoding(rng: Random) -> str | None:
     scores, mask = [rng.sample(range(10), 3) for _ in range(3)], rng.sample([True, True, False], 3)
     has_tie = any(len(set(column)) < 3 for column in zip(*scores))
     return None if has_tie else f"greedy_decode(torch.tensor([{scores}]).float(), torch.tensor([{mask}]))"

@@ -1,19 +1,22 @@
 """The five-minute check: problems to work by hand, and small calls on which students trace their own code."""
 
+from collections.abc import Sequence
 from itertools import pairwise, product
+from random import Random
 
 from seqlab.integrity.check import Problem, Table, problem, tiny_call
 
+Matrix = list[list[int]]
 LABELS = (0, 1)
 
 
-def scores(rng, length=3):
+def scores(rng: Random, length: int = 3) -> tuple[Matrix, Matrix]:
     """The emissions and transitions of a sentence with two labels. No two transitions are equal."""
     moves = rng.sample(range(-3, 5), 4)
     return [rng.sample(range(7), 2) for _ in range(length)], [moves[:2], moves[2:]]
 
 
-def tables(emissions, transitions):
+def tables(emissions: Matrix, transitions: Matrix) -> list[Table]:
     tokens = [f"token {t}" for t in range(len(emissions))]
     return [
         Table("emissions", tokens, {f"label {j}": [row[j] for row in emissions] for j in LABELS}),
@@ -21,15 +24,15 @@ def tables(emissions, transitions):
     ]
 
 
-def terms(emissions, transitions, path):
+def terms(emissions: Matrix, transitions: Matrix, path: Sequence[int]) -> list[int]:
     return [emissions[t][j] for t, j in enumerate(path)] + [transitions[i][j] for i, j in pairwise(path)]
 
 
-def sum_of(numbers):
+def sum_of(numbers: list[int]) -> str:
     return f"{' + '.join(map(str, numbers)).replace('+ -', '- ')} = {sum(numbers)}"
 
 
-def trellis(emissions, transitions):
+def trellis(emissions: Matrix, transitions: Matrix) -> tuple[Matrix, list[int]] | None:
     """The rows of best scores, and the best path. None if any choice is a tie."""
     rows, pointers = [emissions[0]], []
     for emission in emissions[1:]:
@@ -45,7 +48,7 @@ def trellis(emissions, transitions):
 
 
 @problem("viterbi")
-def best_path(rng):
+def best_path(rng: Random) -> Problem | None:
     emissions, transitions = scores(rng)
     if not (found := trellis(emissions, transitions)):
         return None
@@ -70,7 +73,7 @@ def best_path(rng):
 
 
 @problem("crf_score")
-def path_scores(rng):
+def path_scores(rng: Random) -> Problem | None:
     emissions, transitions = scores(rng, 4)
     paths = rng.sample([path for path in product(LABELS, repeat=4) if path[0] != path[-1]], 2)
     parts = [terms(emissions, transitions, path) for path in paths]
@@ -86,7 +89,7 @@ def path_scores(rng):
 
 
 @problem("log_partition")
-def partition(rng):
+def partition(rng: Random) -> Problem | None:
     """The tables hold exp(score), so that the sums stay whole."""
     emissions, transitions = ([rng.sample(range(1, 5), 2) for _ in LABELS] for _ in range(2))
     alpha = [sum(emissions[0][i] * transitions[i][j] for i in LABELS) * emissions[1][j] for j in LABELS]
@@ -108,7 +111,7 @@ def partition(rng):
     )
 
 
-def sentence_call(rng, call, length):
+def sentence_call(rng: Random, call: str, length: int) -> str | None:
     emissions, transitions = scores(rng, length)
     if not trellis(emissions, transitions):
         return None
@@ -116,15 +119,15 @@ def sentence_call(rng, call, length):
 
 
 @tiny_call("viterbi")
-def decoding(rng):
+def decoding(rng: Random) -> str | None:
     return sentence_call(rng, "viterbi(emissions, transitions)", 2)
 
 
 @tiny_call("viterbi_trellis")
-def filling(rng):
+def filling(rng: Random) -> str | None:
     return sentence_call(rng, "viterbi_trellis(emissions, transitions)", 2)
 
 
 @tiny_call("crf_score")
-def scoring(rng):
+def scoring(rng: Random) -> str | None:
     return sentence_call(rng, f"crf_score(emissions, transitions, torch.tensor({rng.sample([0, 1, 1], 3)}))", 3)

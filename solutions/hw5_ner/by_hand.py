@@ -1,27 +1,29 @@
 """The five-minute check: problems to work by hand, and small calls on which students trace their own code."""
 
 from collections import Counter
+from random import Random
 
 from seqlab.integrity.check import Problem, Table, problem, tiny_call
 
+Span = tuple[str, int, int]
 TYPES = ["PER", "LOC", "ORG"]
 NAMES = ["New", "York", "Bank", "Hill", "King", "Park", "Lake"]
 
 
-def listed(spans):
+def listed(spans: list[Span]) -> str:
     return ", ".join(f"({kind}, {start}, {end})" for kind, start, end in sorted(spans, key=lambda span: span[1]))
 
 
-def overlap(one, other):
+def overlap(one: Span, other: Span) -> bool:
     return one[1] < other[2] and other[1] < one[2]
 
 
 @problem("vote")
-def voting(rng):
+def voting(rng: Random) -> Problem | None:
     """Four spans, with 3, 2, 1 and 1 votes. The two with one vote differ in length, so their order is plain."""
     starts, widths = rng.sample(range(7), 4), [rng.choice([1, 2]), rng.choice([2, 3]), 3, 2]
     spans = [(rng.choice(TYPES), start, start + width) for start, width in zip(starts, widths)]
-    kept = []
+    kept: list[Span] = []
     for span in spans:
         if not any(overlap(span, other) for other in kept):
             kept.append(span)
@@ -42,7 +44,7 @@ def voting(rng):
     )
 
 
-def pool(rng, size):
+def pool(rng: Random, size: int) -> tuple[list[float], list[int], int, list[int]]:
     """Uncertainties that all differ, lengths, and the index of the one sentence that is labelled already."""
     uncertainty = [tenths / 10 for tenths in rng.sample(range(1, 10), size)]
     order = sorted(range(size), key=lambda index: -uncertainty[index])
@@ -50,7 +52,7 @@ def pool(rng, size):
 
 
 @problem("choose_sentences")
-def spending(rng):
+def spending(rng: Random) -> Problem | None:
     uncertainty, lengths, labelled, order = pool(rng, 6)
     left = budget = rng.randrange(10, 16)
     chosen, working = [], []
@@ -71,7 +73,7 @@ def spending(rng):
 
 
 @problem("make_batch")
-def padding(rng):
+def padding(rng: Random) -> Problem:
     lengths, hidden = rng.sample(range(2, 10), 4), rng.randrange(10, 100, 10)
     longest = max(lengths)
     return Problem(
@@ -87,7 +89,7 @@ def padding(rng):
 
 
 @tiny_call("choose_sentences")
-def choosing(rng):
+def choosing(rng: Random) -> str | None:
     uncertainty, lengths, labelled, order = pool(rng, 5)
     first, second, third = (lengths[index] for index in order[:3])
     budget = first + third
@@ -95,14 +97,14 @@ def choosing(rng):
 
 
 @tiny_call("cue_spans")
-def cueing(rng):
+def cueing(rng: Random) -> str:
     first, second, third = rng.sample(NAMES, 3)
     phrases = rng.sample([["in", first, second], ["dr", third], ["met"]], 3)
     return f"cue_spans({[word for phrase in phrases for word in phrase]}, {{'in': 'LOC', 'dr': 'PER'}})"
 
 
 @tiny_call("dictionary_spans")
-def looking_up(rng):
+def looking_up(rng: Random) -> str:
     words, kinds = rng.sample(NAMES, 4), rng.sample(TYPES, 3)
     start = rng.choice([0, 1])
     names = [words[start], " ".join(words[start : start + 2]), words[3]]

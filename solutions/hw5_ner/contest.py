@@ -83,7 +83,8 @@ def best_tagger(
             rival = _best_path(weights[rows].sum(axis=1) - handicap, steps)
             for path, sign in ((gold, 1), (rival, -1)):
                 np.add.at(weights, (rows, path[:, None]), sign)
-                np.add.at(steps, ([-1, *path[:-1]], path), sign)
+                previous_tags = np.append(-1, path[:-1])
+                np.add.at(steps, (previous_tags, path), sign)
         summed_weights += weights
         summed_steps += steps
 

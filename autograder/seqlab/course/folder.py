@@ -196,8 +196,10 @@ class Assignment:
         files = {SETTINGS: (self.course.root / SETTINGS).read_bytes()}
         for folder in (f"{side}/{name}" for side in ("assignments", "solutions") for name in (self.name, "common")):
             files |= under(folder, read_tree(self.course.root / folder))
-        tailored = [*self.plan.selections, *self.course.settings.assignments]
-        for path in [*map(self.reference_path, self.plan.homes), *map(self.course.manifest_path, tailored)]:
+        settings = self.course.settings
+        explained = [name for name in settings.explain_quizzes if name in self.course.all_names]
+        named = [*self.plan.selections, *settings.assignments, *explained]  # The settings must make sense there too.
+        for path in [*map(self.reference_path, self.plan.homes), *map(self.course.manifest_path, named)]:
             files[path.relative_to(self.course.root).as_posix()] = path.read_bytes()
         return files
 

@@ -35,6 +35,11 @@ def test_only_a_named_assignment_is_explained():
         released("hw1")
 
 
+def test_the_files_sent_to_another_machine_explain_no_other_assignment(tmp_path):
+    write_tree(tmp_path, explaining(ROOT, "hw1_spans").assignment("hw2_hmm").course_files())
+    assert released_explanations(explaining(tmp_path, "hw1_spans").assignment("hw2_hmm")) == {}
+
+
 def test_a_missing_file_and_an_unknown_quiz_are_named(calendar):
     assignment = explaining(calendar.root, "calendar").assignment("calendar")
     with pytest.raises(UserError, match=r"There is no .*explanations\.toml"):

@@ -3,7 +3,7 @@
 import random
 import runpy
 import traceback
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
@@ -24,7 +24,7 @@ class Table:
 
     title: str
     columns: Sequence[Any]
-    rows: dict[str, Sequence[Any]]
+    rows: Mapping[str, Sequence[Any]]
 
 
 @dataclass(frozen=True)
