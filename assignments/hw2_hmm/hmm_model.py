@@ -13,18 +13,18 @@ Sentence = list[tuple[str, str]]  # (word, tag) for each token
 
 @dataclass(eq=False)
 class HMM:
-    """A model with K tags and V words. The tables hold natural logs, so probability 0 is `-inf`.
+    """A model with L tags and V words. The tables hold natural logs, so probability 0 is `-inf`.
 
     As probabilities, `log_start` sums to 1, each row of `log_emit` sums to 1, and each row of `log_trans` sums to 1
     together with that tag's `log_stop`.
     """
 
-    tags: list[str]  # (K) sorted
+    tags: list[str]  # (L) sorted
     words: list[str]  # (V) sorted, then "<unk>", which stands for every other word
-    log_start: np.ndarray  # (K) log P(the first tag is k)
-    log_trans: np.ndarray  # (K, K) as [from, to]: log P(the next tag is k | this tag is j)
-    log_stop: np.ndarray  # (K) log P(the sentence ends here | this tag is k)
-    log_emit: np.ndarray  # (K, V) log P(the word is v | its tag is k)
+    log_start: np.ndarray  # (L) log P(the first tag is j)
+    log_trans: np.ndarray  # (L, L) as [from, to]: log P(the next tag is j | this tag is i)
+    log_stop: np.ndarray  # (L) log P(the sentence ends here | this tag is i)
+    log_emit: np.ndarray  # (L, V) log P(the word is v | its tag is j)
 
     @cached_property
     def tag_index(self) -> dict[str, int]:

@@ -1,4 +1,4 @@
-# Generated from solutions/hw2_hmm/unknown.py. Make changes there. [fa34eb76]
+# Generated from solutions/hw2_hmm/unknown.py. Make changes there. [8d491086]
 """A better model of unseen words: they behave like the rare training words that are spelt like them.
 
 A corpus may have up to 2,000 sentences.
@@ -42,6 +42,7 @@ def fit_class_hmm(sentences: list[Sentence], alpha: float = 0.0, rare: int = 1) 
     >>> hmm = fit_class_hmm([[("dogs", "N"), ("fish", "V")], [("fish", "N")]])
     >>> hmm.words
     ['<lower:gs>', '<lower>', 'dogs', 'fish', '<unk>']
+    >>> import numpy as np
     >>> np.exp(hmm.log_emit).round(2).tolist()
     [[0.25, 0.25, 0.25, 0.25, 0.0], [0.0, 0.0, 0.0, 1.0, 0.0]]
     """

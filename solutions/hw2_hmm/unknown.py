@@ -51,6 +51,7 @@ def fit_class_hmm(sentences: list[Sentence], alpha: float = 0.0, rare: int = 1) 
     >>> hmm = fit_class_hmm([[("dogs", "N"), ("fish", "V")], [("fish", "N")]])
     >>> hmm.words
     ['<lower:gs>', '<lower>', 'dogs', 'fish', '<unk>']
+    >>> import numpy as np
     >>> np.exp(hmm.log_emit).round(2).tolist()
     [[0.25, 0.25, 0.25, 0.25, 0.0], [0.0, 0.0, 0.0, 1.0, 0.0]]
     """

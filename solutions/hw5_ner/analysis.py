@@ -26,9 +26,10 @@ def compare_decoders(
     - "f1": strict entity F1, from 0 to 1, and 0 when no entity is right.
     - "invalid": the number of sentences whose predicted labels are not valid BIO.
 
-    The tagger may arrive in training mode, and must be run in evaluation mode. To limit memory,
-    give its encoder at most `batch_size` sentences at once; no result depends on that number.
-    The weights and examples are left as they were. Tests have up to 300 sentences of up to 300 words.
+    The tagger may arrive in training mode, and must be run in evaluation mode. You may leave it
+    in either. To limit memory, give its encoder at most `batch_size` sentences at once; no result
+    depends on that number. The weights and examples are left as they were. Tests have up to 300
+    sentences of up to 300 words.
 
     Example: for the one sentence and the tagger of CRFTagger's example, with gold tags [1, 2],
     "greedy" and "viterbi" have {"accuracy": 0.5, "f1": 0.0, "invalid": 1}, and "constrained"

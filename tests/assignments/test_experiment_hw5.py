@@ -294,12 +294,14 @@ def test_unusable_data_is_refused(run):
 
 
 @pytest.mark.parametrize("module", EARLIER)
-def test_stand_in_has_every_public_name(module):
-    def names(path):
-        body = ast.parse(path.read_text("utf-8")).body
+def test_stand_in_has_every_public_name(module, course):
+    """But for optional exercises, which nothing here builds on."""
+
+    def names(text):
+        body = ast.parse(text).body
         found = {node.name for node in body if isinstance(node, ast.FunctionDef | ast.ClassDef)}
         found |= {node.targets[0].id for node in body if isinstance(node, ast.Assign)}
         return {name for name in found if not name.startswith("_")}
 
-    reference = ROOT / "solutions" / EARLIER[module] / f"{module}.py"
-    assert names(reference) == names(PUBLIC / "tests" / "stand_ins" / f"{module}.py")
+    reference = course.plan(EARLIER[module]).trimmed(module)
+    assert names(reference) == names((PUBLIC / "tests" / "stand_ins" / f"{module}.py").read_text("utf-8"))

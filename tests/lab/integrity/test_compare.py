@@ -219,4 +219,5 @@ def test_a_graded_class_with_a_notebook_is_compared_and_nothing_else_changes(tmp
     assert done.returncode == 0, done.stderr
     after = read_tree(tmp_path / "out")
     assert after.pop("compare.csv").splitlines()[1].startswith(b"module,notebook,") and after.pop("compare.html")
+    assert b'href="compare.html"' in after.pop("report.html") and b"compare.html" not in before.pop("report.html")
     assert after == before
