@@ -6,9 +6,11 @@ submission by submission.
 """
 
 import argparse
+import io
 import os
 import tempfile
 import time
+from contextlib import redirect_stdout
 from pathlib import Path
 
 import pytest
@@ -47,8 +49,9 @@ class Turns:
         run.work, run.loader = [work], None
         run.timed_out.clear()
         run.spent.clear()
-        for item in session.items:
-            item.ihook.pytest_runtest_protocol(item=item, nextitem=None)
+        with redirect_stdout(io.StringIO()):
+            for item in session.items:
+                item.ihook.pytest_runtest_protocol(item=item, nextitem=None)
         return time.process_time() - start
 
     @pytest.hookimpl(tryfirst=True)

@@ -43,7 +43,9 @@ def test_every_notebook_has_its_cells_and_no_imports_between_modules(course, nam
     ]
     code = ast.parse("\n".join(cell.source for cell in notebook.cells if cell.cell_type == "code"))
     assert not {node.module for node in ast.walk(code) if isinstance(node, ast.ImportFrom)} & {*manifest.modules}
-    wanted = {ast.unparse(node) for module in manifest.modules for node in ast.parse(assignment.plan.trimmed(module)).body}
+    wanted = {
+        ast.unparse(node) for module in manifest.modules for node in ast.parse(assignment.plan.trimmed(module)).body
+    }
     lost = wanted - {ast.unparse(node) for node in code.body}
     assert all(text.startswith(("'", '"', "from ")) for text in lost)
 
