@@ -132,6 +132,13 @@ def three_steps(train):
     return model.slope
 
 
+def steps_in_one_epoch(train):
+    """The slope after one epoch of three equal batches."""
+    model = Recorder()
+    train(model, [example([1.0], [3])] * 3, epochs=1, batch_size=1, lr=0.5)
+    return model.slope
+
+
 def loss_of_each_epoch(train):
     """Two equal sentences in one batch. Each has the error 3, and after one step the error 2."""
     return train(Recorder(), [example([1.0], [3])] * 2, epochs=2, batch_size=2, lr=0.5)
@@ -288,6 +295,7 @@ CASES = {
     "build_tagger": [number_of_labels, size_of_vocabulary],
     "train": [
         one_step,
+        steps_in_one_epoch,
         three_steps,
         loss_of_each_epoch,
         batch_sizes,

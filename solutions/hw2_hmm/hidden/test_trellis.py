@@ -150,7 +150,8 @@ def test_recursion_unseen(student, rng):
 @exercise("value_recursion", at_most=0.8)
 def test_recursion_zeros(student, rng):
     """Unreachable cells and impossible sentences"""
-    check_recursion(student, [*sparse_cases(rng), (strict_model(), ["the", "barks", "dog"])], log_sum_exp, np.max)
+    combines = log_sum_exp, np.max, np.min
+    check_recursion(student, [*sparse_cases(rng), (strict_model(), ["the", "barks", "dog"])], *combines)
 
 
 @exercise("value_recursion", at_most=0.7)

@@ -208,7 +208,8 @@ def test_order(student, rng):
 @exercise("forbidden_transitions", weight=2)
 def test_other_labels(student, rng):
     """No types or many, with unusual names, in any order"""
-    for labels in (["O"], random_labels(rng, 1), random_labels(rng, 9)):
+    same_start = ["B-ARGM-TMP", "I-ARGM-TMP", "O", "B-ARGM-LOC", "I-ARGM-LOC"]
+    for labels in (["O"], random_labels(rng, 1), random_labels(rng, 9), same_start):
         check_steps(student, torch.tensor(scores(rng, len(labels), len(labels))), labels)
 
 
