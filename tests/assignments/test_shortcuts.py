@@ -83,6 +83,30 @@ def test_a_short_caller_of_a_shortcut_is_an_attempt_as_it_is_of_a_stub(course):
             assert [results[name].score for name in grader.names] == [0, 0, 5]
 
 
+SHORT_LAYER = """class CRF(nn.Module):
+    def __init__(self, num_labels):
+        super().__init__()
+        self.transitions = torch.zeros(num_labels, num_labels, requires_grad=True)
+
+    def forward(self, emissions, tags, mask=None):
+        mask = torch.ones_like(tags).bool() if mask is None else mask
+        losses = [negative_log_likelihood(e[m], self.transitions, y[m]) for e, y, m in zip(emissions, tags, mask)]
+        return torch.stack(losses).mean()
+
+    def decode(self, emissions, mask=None, constraints=None):
+        start, steps = constraints or (0, 0)
+        sentences = emissions if mask is None else [e[m] for e, m in zip(emissions, mask)]
+        return [viterbi(torch.cat([e[:1] + start, e[1:]]), self.transitions + steps)[0] for e in sentences]
+"""
+
+
+def test_a_class_far_shorter_than_the_reference_can_be_a_near_miss(course):
+    with Grader.for_own_code(course.assignment("hw4_crf")) as grader:
+        grader.names = ["CRF"]
+        layer = grade(grader, CRF=SHORT_LAYER)["CRF"]
+    assert (layer.near_miss, layer.score) == (1, pytest.approx(0.6 * layer.max_score))
+
+
 def test_voiding_the_tests_that_a_prerequisite_fails_costs_its_callers_nothing(grader):
     code = f"def bio_decode(labels):\n{ATTEMPTS[0]}"
     voided = [

@@ -17,6 +17,7 @@ RAISES = "raises"
 _CONVINCING = 0.25  # A share of the hidden points that no shortcut earns.
 _EXCEPTIONS = 0.1  # The share of unseen inputs that a table may hold by chance, from a docstring or a lesson.
 _ENOUGH_IF_VARIED, _ENOUGH_IF_BROKEN, _LEAST_IF_CONSTANT = 4, 6, 5  # Distinct names and operations.
+_ENOUGH_IF_UNSEEN = 20  # The same, for a class. An honest one may be far shorter than the reference.
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,7 @@ def appraise(seen: Observation) -> Effort:
         enough = min(_ENOUGH_IF_BROKEN, seen.reference_size / 2)
     else:
         enough = max(0.6 * seen.reference_size, min(_LEAST_IF_CONSTANT, seen.reference_size))
+        enough = enough if seen.gists else min(enough, _ENOUGH_IF_UNSEEN)
     if seen.size >= enough:
         return "real"
     return "rote" if seen.gists else "slight"
