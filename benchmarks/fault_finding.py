@@ -39,6 +39,7 @@ def graded_bugs(
         with Grader.for_own_code(assignment) as grader:
             grader.near_miss, grader.search = NearMiss(one_edit=0.6, two_edits=0.4) if search else NearMiss(), search
             grader.start()
+            warm = set[str]()
             for path in (path for path in paths if path.parent.name == name):
                 lines = path.read_text("utf-8").splitlines()
                 labels = dict(re.findall(r"(\w+)=(\S+)", lines[0].partition(" bug=")[0]))
@@ -47,8 +48,12 @@ def graded_bugs(
                 faulty = {above + number for number, line in enumerate(lines, 1) if "# BUG" in line}
                 code = "\n".join(re.sub(r"^#.*|\s+# BUG.*", "", line) for line in lines)
                 texts = assignment.reference | {module: f"{assignment.reference[module]}{code}\n"}
-                grader.names, start = [labels["exercise"]], cpu_seconds()
-                result = grader.grade(Submission.of_texts(path.stem, texts))
+                grader.names, submission = [labels["exercise"]], Submission.of_texts(path.stem, texts)
+                if labels["exercise"] not in warm:  # What a judge records of the reference is paid once for a class.
+                    warm.add(labels["exercise"])
+                    grader.grade(submission)
+                start = cpu_seconds()
+                result = grader.grade(submission)
                 (exercise,) = (exercise for exercise in result.exercises if exercise.name == labels["exercise"])
                 yield path, labels, faulty, exercise, cpu_seconds() - start
 

@@ -35,7 +35,7 @@ class Hints:
         exact = [s for s in contained if len(s.wrong) == len(wrong)]
 
         # Many faults raise IndexError or give False, so such a start names a mistake only with more to go on.
-        telling = any(map(_is_telling, opening.values()))
+        telling = any(map(is_telling, opening.values()))
         main_idea_holds = self.answers[min(wrong)].stage > 0
         fitting = exact or (contained if telling or main_idea_holds else []) or (same_opening if telling else [])
         return fitting[0] if len({signature.id for signature in fitting}) == 1 else None
@@ -43,7 +43,7 @@ class Hints:
     def behind_another(self, found: list[Outcome]) -> Signature | None:
         """The one mistake that shows in full on later cases, where another fault comes first."""
         wrong = wrong_values(found, self.answers)
-        telling = [s for s in self.signatures if any(map(_is_telling, s.wrong.values()))]
+        telling = [s for s in self.signatures if any(map(is_telling, s.wrong.values()))]
         contained = [s for s in telling if alike(s.wrong, {number: wrong.get(number, ...) for number in s.wrong})]
         return contained[0] if len({signature.id for signature in contained}) == 1 else None
 
@@ -52,11 +52,11 @@ class Hints:
         return {number: value for number, value in wrong.items() if self.answers[number].stage == stage}
 
 
-def _is_telling(value: Any) -> bool:
+def is_telling(value: Any) -> bool:
     if isinstance(value, dict) and value.keys() & {"raises", "malformed", "object", "stopped"}:
         return False
     if isinstance(value, list):
-        return any(map(_is_telling, value))
+        return any(map(is_telling, value))
     return value not in (None, 0, 1, "", "nan", "inf", "-inf", {})
 
 

@@ -13,7 +13,7 @@ _AXIS = "rows and columns are confused, or an operation runs along the wrong axi
 # What a piece of code gains or loses, as a pattern in which X is the part that stays.
 _GAINS = {
     r"X [+-] 1|range\(1, .*": _OFF_BY_ONE,
-    r"X\.(copy|clone)\(\)|X\[:\]": _ALIAS,
+    r"X\.(copy|clone)\(\)|X\[:\]|.*deepcopy\(X\)": _ALIAS,
     r"-X|-\(X\)": "a sign is wrong",
     r"not X|not \(X\)|~X|~\(X\)": "a condition or a mask is the wrong way round",
     r"X\.T|\(X\)\.T|X\[(:, None|None, :)\]": _AXIS,
@@ -70,6 +70,7 @@ def _missing(statement: str) -> str:
     kinds = {
         r"break|continue": _LOOP_EXIT,
         r"return.*": "on some inputs it does not reach a `return`",
+        r"if \w+:": "a statement runs in a round of its loop that should leave it out",
         r"if not \w+:": "an empty input needs care of its own",
         r"\w+ \+= 1": "a counter is not moved on in every turn that needs it",
         r".*\.(copy|clone)\(\)": _ALIAS,

@@ -10,7 +10,7 @@ from seqlab.reports.listing import place_name
 
 _SURENESS: dict[Evidence, str] = {
     "repair": "Checked: we found a change here that makes every test pass.",
-    "checkpoint": "Likely: this is where your values first differ from the right ones.",
+    "checkpoint": "Likely, but not checked: your values start to go wrong about here.",
     "exception": "A clue: an exception was raised here. Its cause may be in an earlier line.",
     "timeout": "A clue: your code was running here when it was stopped.",
 }

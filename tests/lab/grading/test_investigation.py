@@ -88,7 +88,8 @@ def grade(tmp_path_factory):
 
 def test_a_checkpoint_points_where_no_edit_mends(grade):
     result = grade(ADD + TOTALS.replace("add(sums, row)", "[a**1.5 % 7 + b**2.5 % 5 for a, b in zip(row, sums)]"))
-    assert (result.location.evidence, result.location.lines) == ("checkpoint", [7])
+    assert (result.location.evidence, result.location.lines[-1]) == ("checkpoint", 7)
+    assert 2 not in result.location.lines  # The right function that it no longer calls.
     assert "The first wrong cell (*) is [b, x]. It should be 5.8" in result.first_wrong
     assert result.for_student("hints").first_wrong == ""
 

@@ -67,7 +67,7 @@ edits = [["total += value", "total -= value"]]
 FILES = {
     "assignments/sums/assignment.toml": MANIFEST,
     "assignments/sums/tests/test_sums.py": f"{TESTS}\nLENGTHS = [3, 4]",
-    "assignments/sums/tests/cases.py": "from seqcheck import case\nCASES = {'running': [case([2, 3, 7]), case([])]}",
+    "assignments/sums/tests/cases.py": "from seqcheck import case\nCASES = {'running': [case([2, 3, 7]), case([]), case([4]), case([5, -9])]}",
     "solutions/sums/sums.py": REFERENCE,
     "solutions/sums/hidden/test_sums.py": f"{TESTS}\nLENGTHS = [*range(12)] * 2",
     "solutions/sums/mistakes/sums.toml": MISTAKE,
@@ -147,6 +147,30 @@ def test_a_borrowed_statement_gives_the_line_and_no_credit(grader):
     text = "def peak(values):\n    top = acc = 0\n    for v in values:\n        acc += v\n        if v % 2:\n            top = acc\n    return top"
     exercise = grade(grader, text).exercises[1]
     assert (exercise.location.lines, exercise.location.evidence, exercise.score) == ([5], "repair", 0)
+
+
+WRONG_IDEA = """def running(values):
+    count = len(values)
+    copied = list(values)
+    out = []
+    for i in range(count):
+        head = copied[: i + 1]
+        if i < 1:
+            out.append(sum(head))
+        else:
+            out.append(math.isqrt(math.prod(abs(x) for x in head)) ** 3 % 17)
+    return out
+import math
+"""
+
+
+def test_a_wrong_idea_that_no_edit_mends_is_found_by_its_values(tmp_path, monkeypatch):
+    monkeypatch.setitem(FILES, "assignments/sums/assignment.toml", f"{MANIFEST}[limits]\nsearch_work = 1")
+    with grader_with(tmp_path, "") as grader:
+        location = grade(grader, WRONG_IDEA).exercises[0].location
+    assert location.evidence == "checkpoint"
+    assert 10 in location.lines
+    assert not {2, 3, 4} & set(location.lines)
 
 
 def test_a_bug_in_a_shared_helper_is_charged_once(grader):

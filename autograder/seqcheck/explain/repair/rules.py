@@ -6,6 +6,7 @@ function. The three tiers are tried in turn, with the likeliest and fewest edits
 """
 
 Rule = tuple[str, str, list[str]]
+_DEEP_COPY = "__import__('copy').deepcopy(A)"
 
 FIRST: list[Rule] = [
     ("A + B", "", ["A", "B", "B + A"]),
@@ -21,7 +22,10 @@ FIRST: list[Rule] = [
     ("A + B * C", "", ["(A + B) * C"]),
     ("A - B * C", "", ["(A - B) * C"]),
     ("A - B / C", "", ["(A - B) / C"]),
-    ("[A] * B", "", ["[A for _ in range(B)]"]),
+    ("[A] * B", "", ["[A for _ in range(B)]", f"[{_DEEP_COPY} for _ in range(B)]"]),
+    ("[A for B in C]", "other", [f"[{_DEEP_COPY} for B in C]"]),
+    ("A.get(B) or C", "", ["A.get(B, C)"]),
+    ("len(A)", "array", ["A.sum()"]),
     ("dict.fromkeys(A, B)", "", ["{_: B for _ in A}"]),
     ("-A", "", ["A"]),
     ("~A", "", ["A"]),
@@ -60,6 +64,7 @@ FIRST: list[Rule] = [
     ("[]", "", ["()", "0"]),
     ("None", "", ["0", "[]", "False"]),
     ("A += B", "", ["A = A + B", "A = B", "A += [B]", "A += (B,)", "A.append(B);"]),
+    ("A[B] += C", "array", ["np.add.at(A, B, C);"]),
     ("A -= B", "", ["A = A - B"]),
     ("A *= B", "", ["A = A * B"]),
     ("A /= B", "", ["A = A / B"]),
@@ -111,6 +116,7 @@ SLIPS = [
     ["sum", "mean"],
     ["any", "all"],
     ["zeros", "ones"],
+    ["tensor", "stack", "cat"],
     ["zeros_like", "ones_like"],
     ["log", "exp", "log2"],
     ["softmax", "log_softmax"],

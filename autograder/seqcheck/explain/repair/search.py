@@ -4,27 +4,29 @@ The search is bounded by a count of the work done, never by the clock, so it fin
 """
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from seqcheck.core.suite import seed_globals
+from seqcheck.explain.diagnosis import is_telling
 from seqcheck.explain.outcomes import alike
 from seqcheck.explain.repair.crashes import behind_exception, endless_loop
 from seqcheck.explain.repair.edits import Edit
-from seqcheck.explain.repair.running import Kinds, Place, Run, Trial, run_trial, swapped
+from seqcheck.explain.repair.kinds import Kinds
+from seqcheck.explain.repair.running import Place, Run, Trial, run_trial, swapped
 from seqcheck.explain.repair.workbench import BORROWED, Function, Step, Workbench
 from seqcheck.source.effort import live_words, words_of
 
 # Work is counted in units of about a microsecond.
 _PER_NODE, _PER_RUN, _PER_CALL = 4, 40, 2
 _PER_LINE, _PER_LINE_ON_ARRAYS = 1, 6
-# The shares of the budget: for the code as it is, one edit, a second after each lead, and edits that are borrowed.
-_SURVEY, _ALONE, _AFTER_A_LEAD, _BORROWING = 0.05, 0.4, 0.08, 0.3
+# The shares of the budget: for the code as it is, one edit, and edits that are borrowed.
+_SURVEY, _ALONE, _BORROWING = 0.05, 0.45, 0.24
+_AFTER_LEADS = (0.22, 0.1, 0.05, 0.05)  # For a second edit after each of the first ones that got furthest.
 _AMPLE_FUEL, _LEAST_FUEL = 30_000, 600  # Lines of the student's code in one run.
 _LONG = 4000
-_LEADS = 4
 _MOST_REPAIRS = 5
 _KEPT_FAILING, _KEPT_PASSING = 8, 12  # Trials that every promising edit is ranked on.
 _UNUSABLE = (SyntaxError, ValueError, TypeError, RecursionError, SystemError)  # An edit that does not compile.
@@ -42,14 +44,27 @@ class Findings:
     repairs: list[Repair] = field(default_factory=list)  # Each is right on every trial, and mends other lines.
     raised: list[Place] = field(default_factory=list)
     endless: list[Place] = field(default_factory=list)
+    gains: list[tuple[Place, float]] = field(default_factory=list)  # The share of failures that an edit there mends.
     work: int = 0
 
 
 class Search:
-    """`names` are the top-level definitions that may be edited. `budget` is in units of work."""
+    """`names` are the top-level definitions that may be edited. `budget` is in units of work.
 
-    def __init__(self, bench: Workbench, names: set[str], student: Any, trials: list[Trial], budget: float) -> None:
+    `suspects` are the lines that are likeliest to be faulty. Edits there are tried sooner.
+    """
+
+    def __init__(
+        self,
+        bench: Workbench,
+        names: set[str],
+        student: Any,
+        trials: list[Trial],
+        budget: float,
+        suspects: Sequence[Place] = (),
+    ) -> None:
         self.bench, self.student, self.trials, self.budget = bench, student, trials, budget
+        self.suspects = suspects
         self.functions = [function for function in bench.functions(names) if function.loaded]
         self.files = {source.filename for source in bench.loader.program.modules.values()}
         self.per_line = _PER_LINE
@@ -75,8 +90,8 @@ class Search:
             return self.found
         # A loop that never ends most often lacks a statement, and those are in tier 3.
         self._explore(Repair((), ()), [3, 1, 2] if failing[0].endless else [1, 2, 3, 4], _ALONE)
-        for lead in self._best_leads():
-            self._explore(lead, [1, 2, 3], _AFTER_A_LEAD)
+        for lead, share in zip(self._best_leads(), _AFTER_LEADS):
+            self._explore(lead, [1, 2, 3], share)
         if self.bench.donors:
             self._explore(Repair((), ()), [BORROWED], _BORROWING / 3)
             for _ in range(2):
@@ -119,7 +134,7 @@ class Search:
 
     def _best_leads(self) -> list[Repair]:
         """The edits that got furthest. Each is followed once."""
-        best = sorted(self.leads, key=lambda key: self.leads[key][0], reverse=True)[:_LEADS]
+        best = sorted(self.leads, key=lambda key: self.leads[key][0], reverse=True)[: len(_AFTER_LEADS)]
         return [self.leads.pop(key)[1] for key in best]
 
     def _explore(self, start: Repair, tiers: list[int], share: float) -> None:
@@ -142,16 +157,24 @@ class Search:
 
     def _candidates(self, tiers: list[int], reached: set[Place]) -> Iterator[tuple[Step, Function, Edit]]:
         """Edits at or next to the lines that the failing run reached. Once one repairs, only the likeliest go on."""
-        for tier in tiers:
-            if self.found.repairs and tier > 2:
-                return
-            for function in self.functions:
-                filename, first = function.source.filename, function.node.lineno
-                lines = {line for place in reached if function.holds(*place) for line in (place[1], place[1] + 1)}
-                for number, edit in enumerate(self.bench.edits(function, tier)) if lines else ():
-                    self.found.work += _PER_NODE
-                    if not lines.isdisjoint(edit.lines) or first in edit.lines:
-                        yield Step(filename, first, tier, number), function, edit
+        for tier, at_suspects in _rounds(tiers) if self.suspects else [(tier, False) for tier in tiers]:
+            for function in self.functions if tier <= 2 or not self.found.repairs else ():
+                yield from self._edits_of(function, tier, reached, at_suspects)
+
+    def _edits_of(
+        self, function: Function, tier: int, reached: set[Place], at_suspects: bool
+    ) -> Iterator[tuple[Step, Function, Edit]]:
+        """Those at the suspect lines, or those at the others."""
+        filename, first = function.source.filename, function.node.lineno
+        lines = {line for place in reached if function.holds(*place) for line in (place[1], place[1] + 1)}
+        suspected = {line for name, line in self.suspects if name == filename and function.holds(name, line)}
+        if not lines or (at_suspects and not suspected):
+            return
+        for number, edit in enumerate(self.bench.edits(function, tier)):
+            self.found.work += _PER_NODE
+            is_reached = not lines.isdisjoint(edit.lines) or first in edit.lines
+            if is_reached and at_suspects == bool(suspected.intersection(edit.lines)):
+                yield Step(filename, first, tier, number), function, edit
 
     def _is_known(self, places: tuple[Place, ...]) -> bool:
         """Whether these lines already have two repairs. A second is kept in case the first fails the whole suite."""
@@ -168,7 +191,8 @@ class Search:
             if after.passed or (not after.error and len(failing) > 1 and self._again(failing[-1]).passed):
                 self._rank(repair, function, len(failing))
             elif _closeness(after) > _closeness(before):
-                self._add_lead(repair, repr(after.value), (-math.inf, *_closeness(after)))
+                failures = len(failing) if _is_near(after) else math.inf
+                self._add_lead(repair, repr(after.value), (-failures, *_closeness(after)))
 
     def _again(self, run: Run) -> Run:
         """With little more fuel than that run took, since many an edit makes a loop endless."""
@@ -186,6 +210,8 @@ class Search:
                 return
             wrong.append(missed[-1])
             self.ranked_on.insert(1, missed[-1].trial)  # It may catch out later edits too.
+        if len(repair.steps) == 1 and len(wrong) < failures_before and not wrong[-1].endless:
+            self.found.gains += [(place, 1 - len(wrong) / failures_before) for place in repair.places]
         if len(wrong) <= failures_before and not wrong[-1].endless:
             behaviour = repr([run.value for run in wrong[:2]] + [len(wrong)])
             self._add_lead(repair, behaviour, (-len(wrong), *_closeness(wrong[0])))
@@ -237,6 +263,13 @@ class Search:
         return kinds
 
 
+def _rounds(tiers: list[int]) -> list[tuple[int, bool]]:
+    """Each tier at the suspect lines, and at the others only after the next tier has been tried at the suspects."""
+    at_suspects = [(position, tier, True) for position, tier in enumerate(tiers)]
+    elsewhere = [(position + 1.5, tier, False) for position, tier in enumerate(tiers)]
+    return [(tier, where) for _, tier, where in sorted(at_suspects + elsewhere)]
+
+
 def _wrong(runs: list[Run]) -> list[Run]:
     return [run for run in runs if not run.passed]
 
@@ -246,10 +279,17 @@ def _spread(runs: list[Run], count: int) -> list[Run]:
 
 
 def _closeness(run: Run) -> tuple[float, float]:
-    """A result is closer than an exception, and an exception is closer the more lines came before it."""
+    """A result is closer than an exception, and an exception is closer the more lines came before it.
+
+    The closest wrong result is one that a single known mistake explains.
+    """
     if run.endless or run.error:
         return (-1 if run.endless else 0), len(set(run.path))
-    return 1, _agreement(run.value, run.trial.answer)
+    return 1, 1 if _is_near(run) else _agreement(run.value, run.trial.answer)
+
+
+def _is_near(run: Run) -> bool:
+    return is_telling(run.value) and any(alike(run.value, value) for value in run.trial.near)
 
 
 def _agreement(value: Any, answer: Any) -> float:

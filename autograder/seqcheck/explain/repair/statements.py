@@ -1,6 +1,7 @@
 """Edits of whole statements: one dropped, moved across an indent, repeated elsewhere or forgotten."""
 
 import ast
+import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -9,6 +10,7 @@ from seqcheck.explain.repair.edits import Change, Edit, build, changed, is_inert
 
 _LOOPS = (ast.For, ast.While)
 _SIMPLE = (ast.Assign, ast.AugAssign, ast.Expr, ast.Return)
+_EFFECTS = {"reverse": "list", "sort": "list", "zero_grad": "other", "train": "other", "eval": "other"}
 
 
 @dataclass(frozen=True)
@@ -168,6 +170,29 @@ def insertions(function: ast.FunctionDef) -> Iterator[Edit]:
                 steps = [build(parse("V += 1"), {"V": variable}) for variable in variables]
                 yield from (_forgotten_else(block, ast.copy_location(step, block.owner)) for step in steps)
     yield from _forgotten_returns(blocks[0], variables_of(function))
+    for block in blocks:
+        yield from _forgotten_steps(block, list(variables))
+        yield from _forgotten_conditions(block, list(variables)) if block.in_loop else ()
+
+
+def _forgotten_steps(block: Block, variables: list[ast.Name]) -> Iterator[Edit]:
+    """A method that is called for its effect, or at the end of a loop, a value that is kept for the next round."""
+    end = len(block.statements)
+    for variable, (method, kind) in itertools.product(variables, _EFFECTS.items()):
+        for index in dict.fromkeys([int(is_inert(block.statements[0])), end - 1, end]):
+            yield block.insertion(index, f"V.{method}();", {"V": variable}, ((variable, kind),))
+    for kept, current in itertools.permutations(variables, 2) if isinstance(block.owner, _LOOPS) else ():
+        yield block.insertion(end, "V = W", {"V": kept, "W": current}, ((kept, current),))
+
+
+def _forgotten_conditions(block: Block, variables: list[ast.Name]) -> Iterator[Edit]:
+    """A statement that the first round of a loop should leave out."""
+    statements = block.statements
+    for (index, statement), variable in itertools.product(enumerate(statements), variables):
+        if isinstance(statement, _SIMPLE):
+            guarded = ast.If(variable, [statement], [])
+            edit = _edit(statement, (block, [*statements[:index], guarded, *statements[index + 1 :]]))
+            yield Edit(edit.lines, edit.changes, ((variable, "int"),))
 
 
 def _short_parts(statement: ast.stmt) -> Iterator[ast.stmt]:

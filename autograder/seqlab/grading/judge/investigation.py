@@ -112,6 +112,7 @@ def _note_sighting(trials: Trials, result: ExerciseResult, sighting: Sighting) -
         return
     if trials.request.locate == "always":
         result.location = location_of(sighting.places, "checkpoint", trials.request.modules)
+        trials.sighted[result.name] = sighting.places
     result.first_wrong = shorten(sighting.text, 3000)
 
 

@@ -9,7 +9,9 @@ from seqcheck.source.program import Source
 from seqlab.core.exercise_result import Evidence, ExerciseResult, Location
 from seqlab.grading import scoring
 from seqlab.grading.judge.repairing import Confirmed, find_clues
+from seqlab.grading.judge.suspicion import at_checkpoint, likeliest, stand_out
 from seqlab.grading.judge.trials import Trials
+from seqlab.grading.sandbox.divergence.blame import Suspect
 from seqlab.grading.scoring import StandIns
 
 _MOST_LINES = 3
@@ -32,15 +34,27 @@ def locate(trials: Trials, result: ExerciseResult, stand_ins: StandIns) -> None:
         return
     helped = _without_others_faults(trials, name, stand_ins)
     clues = find_clues(trials, result, helped)
+    suspects = at_checkpoint(clues.suspects, trials.sighted.get(name, []))
     if clues.repair:
-        result.location, result.edit = location_of(clues.repair.places, "repair", request.modules), clues.repair.diff
+        result.location = location_of(_lines_of(clues.repair, suspects), "repair", request.modules)
+        result.edit = clues.repair.diff
         _add_sort(trials, result, helped, clues.repair)
         _credit(trials, result, clues.repair)
     elif result.status != "failed" and clues.endless:
         result.location = location_of(clues.endless, "timeout", request.modules)
-    else:
-        result.location = result.location or location_of(clues.raised, "exception", request.modules)
-        result.hint = result.hint or (_TOO_SLOW if result.status == "timeout" and not result.counterexample else None)
+    elif clues.raised and not result.location:
+        result.location = location_of(clues.raised, "exception", request.modules)
+    elif suspects and (result.location or stand_out(suspects, _MOST_LINES)):
+        result.location = location_of(likeliest(suspects), "checkpoint", request.modules)
+    if result.status == "timeout" and not (result.hint or result.counterexample or clues.repair or clues.endless):
+        result.hint = _TOO_SLOW
+
+
+def _lines_of(repair: Confirmed, suspects: list[Suspect]) -> list[Place]:
+    """An edit that is no slip often goes round the fault, so the likeliest suspects are shown beside it."""
+    if repair.is_slip or not suspects:
+        return repair.places
+    return repair.places[: min(len(repair.steps), _MOST_LINES - 1)] + likeliest(suspects)
 
 
 def _is_wanted(trials: Trials, result: ExerciseResult) -> bool:

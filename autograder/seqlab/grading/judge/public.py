@@ -60,3 +60,18 @@ def record_cases(suite: Suite, name: str, variants: list[dict[str, Source]]) -> 
                 install(worker, suite.as_handout_has_it(Program(suite.reference | waiting.pop(0))), {})
                 worker.request("begin", name)
                 yield run_cases(suite, name, worker)
+
+
+def record_profiles(suite: Suite, name: str) -> Iterator[str]:
+    """For each right solution, what its expressions give on the public cases, in a form that only a worker reads."""
+    for modules in suite.right_solutions(name):
+        with closing(Connection(suite.zygote)) as worker:
+            worker.watchdog.restart(suite.manifest.limits.loading)
+            try:
+                install(worker, suite.as_handout_has_it(Program(suite.reference | modules)), {})
+                worker.request("begin", name)
+                yield worker.request("profiles", name)
+            except GraderFault:
+                raise
+            except (Stopped, Exception):
+                continue

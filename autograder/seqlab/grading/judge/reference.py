@@ -18,7 +18,7 @@ from seqlab.core.exercise_result import Check
 from seqlab.grading.attempts import gist, is_varied
 from seqlab.grading.judge.attempt import Attempt
 from seqlab.grading.judge.loading import Workers
-from seqlab.grading.judge.public import record_cases
+from seqlab.grading.judge.public import record_cases, record_profiles
 from seqlab.grading.judge.suite import Suite
 from seqlab.grading.judge.transcript import Call
 
@@ -54,6 +54,7 @@ class References:
         self._runs: dict[tuple[str, str], ReferenceRun] = {}
         self._hints: dict[str, Hints] = {}
         self._answers: dict[str, list[Outcome]] = {}
+        self._profiles: dict[str, list[str]] = {}
         self._of_mistakes: dict[tuple[str, str | None], list[list[Outcome]]] = defaultdict(list)
 
     @cached_property
@@ -90,6 +91,12 @@ class References:
                     self._of_mistakes[name, mistake.id].append(unquoted)
             self._hints[name] = Hints(answers, signatures)
         return self._hints[name]
+
+    def profiles(self, name: str, others: Workers) -> list[str]:
+        if name not in self._profiles:
+            others.close()
+            self._profiles[name] = list(record_profiles(self.suite, name))
+        return self._profiles[name]
 
     def of_mistake(self, name: str, mistake: str | None) -> list[list[Outcome]]:
         """The outcomes of each version of a catalogued mistake, as `hints` recorded them."""

@@ -46,6 +46,13 @@ class Suite:
         found = [find_definitions(style.get(self.homes[name], "")).get(name) for style in styles]
         return [block.text for block in found if block]
 
+    def right_solutions(self, name: str) -> list[dict[str, Source]]:
+        """The exercise's module in each style. The reference comes before it, for whatever the style leaves out."""
+        home = self.homes[name]
+        styles = [style[home] for style in read_alternatives(self.assignment).values() if home in style]
+        texts = [f"{self.reference[home].text}\n{text}" for text in styles if name in find_definitions(text)]
+        return [{}, *({home: Source(f"{home}.py", text)} for text in texts)]
+
     def as_handout_has_it(self, program: Program) -> Program:
         """Visible tests and public cases use the handout's substitutes for modules of earlier assignments."""
         return replace(program, given=self._substitutes) if self._substitutes else program

@@ -4,6 +4,7 @@ from collections.abc import Hashable
 from contextlib import closing
 
 from seqcheck.core.text import shorten
+from seqcheck.explain.repair.running import Place
 from seqcheck.explain.repair.workbench import BORROWED, Step
 from seqcheck.source.effort import effort
 from seqcheck.source.program import Program
@@ -33,6 +34,7 @@ class Trials:
         self.seconds: dict[str, float] = {}  # What the student's own run of each exercise took.
         self._runs: dict[tuple[str, StandIns], ExerciseResult] = {}
         self.mended: dict[str, tuple[Step, ...]] = {}  # The edits that repair a helper, by its name.
+        self.sighted: dict[str, list[Place]] = {}  # The lines that each exercise's checkpoint pointed at.
         self._efforts: dict[str, Effort] = {}
 
     def reference(self, name: str) -> ReferenceRun:

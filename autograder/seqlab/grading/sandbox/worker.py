@@ -23,7 +23,6 @@ from seqcheck.core.errors import is_out_of_memory
 from seqcheck.core.limits import RECURSION
 from seqcheck.core.manifest import Manifest
 from seqcheck.core.suite import seed_globals
-from seqcheck.explain.cases import in_stages
 from seqcheck.explain.checkpoints import files_of, guide_of
 from seqcheck.explain.repair.workbench import Step, Workbench
 from seqcheck.explain.tracing import metered_outcomes
@@ -155,18 +154,28 @@ class Worker(Objects):
         self.bench = Workbench(self.loader, donors)
         return self.bench.mend([Step(*step) for step in steps])
 
-    def do_search(self, name: str, answers: list[Any], calls: list[Any], mode: str, donors: list[str]) -> Any:
+    def do_search(self, name: str, mode: str, donors: list[str], evidence: dict[str, Any]) -> Any:
+        return repairs.search(self._quiet_bench(donors), self.pace.reach, name, mode, evidence)
+
+    def do_profiles(self, name: str) -> str:
+        return json.dumps(repairs.profiles(self._quiet_bench([]), self.pace.reach, name))
+
+    def do_suspects(self, name: str, answers: list[Any], profiles: list[str]) -> list[Any]:
+        right = [tuple(profile) for text in profiles for profile in json.loads(text)]
+        return repairs.suspects(self._quiet_bench([]), self.pace.reach, name, answers, right)
+
+    def _quiet_bench(self, donors: list[str]) -> Workbench:
         self.loader.builtins["print"] = lambda *args, **kwargs: None
         bench = self.bench or Workbench(self.loader, donors)
         bench.donors = donors
-        return repairs.search(bench, self.pace.reach, name, answers, calls, mode)
+        return bench
 
     def do_effort(self, name: str) -> int | None:
         return effort([source.text for source in self.loader.program.modules.values()], name, self.manifest.homes)
 
     def do_cases(self, name: str, metered: bool) -> str:
         """The outcomes of an exercise's public cases, as JSON."""
-        cases = in_stages(importlib.import_module("cases").CASES[name], name, self.manifest)
+        cases = repairs.public_cases(name, self.manifest)
         student = LocalStudent(self.loader, remember=False)
         if metered:
             found = metered_outcomes(cases, student, files_of(self.loader), self.loader.explain)
