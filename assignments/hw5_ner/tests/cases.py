@@ -79,6 +79,12 @@ def best_valid_paths(CRFTagger):
     return bare_tagger(CRFTagger).decode(scores, torch.tensor([[True, True], [True, True]]))
 
 
+def valid_path_with_another_start(CRFTagger):
+    """O I-PER scores highest and is not valid BIO. B-PER I-PER scores 7, and O B-PER only 3."""
+    scores = torch.tensor([[[2.0, 1, 0], [0, 1, 6]]])
+    return bare_tagger(CRFTagger).decode(scores, torch.tensor([[True, True]]))
+
+
 def best_of_all_paths(CRFTagger):
     """Without constraints, O I-PER may win."""
     scores = torch.tensor([[[9.0, 0, 0], [0, 1, 6]]])
@@ -287,6 +293,7 @@ CASES = {
         gradient_of_scores,
         best_path,
         best_valid_paths,
+        valid_path_with_another_start,
         best_of_all_paths,
         paths_with_padding,
         tagger_after_decoding,

@@ -99,7 +99,7 @@ def test_gradients(student, rng):
     expect(case.tagger.crf.transitions.grad, transitions / 3, "The gradient of the transitions.", atol=1e-3)
 
 
-@exercise("CRFTagger", weight=3, at_most=0.6)
+@exercise("CRFTagger", weight=3, at_most=0.45)
 def test_constrained(student, rng):
     """The best valid sequences, by default and on request"""
     case = Case(student, rng, [4, 7, 1, 5, 6, 3, 7, 6], labels=SEVEN)
