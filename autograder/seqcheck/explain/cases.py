@@ -41,7 +41,7 @@ class Case:
             with _copied_constants(self.scenario.__globals__):
                 return self.scenario(*definitions)
         function = getattr(student, self.exercise)
-        args, kwargs = copy.deepcopy((self.args, self.kwargs))
+        args, kwargs = _copy_of(self.args), {name: _copy_of(value) for name, value in self.kwargs.items()}
         return expect_unchanged(function, *args, **kwargs) if self.keeps_arguments else function(*args, **kwargs)
 
     def outcome(
@@ -60,6 +60,14 @@ class Case:
         except Exception:  # A view is written for results of the right form.
             value = {"malformed": True}
         return Outcome(self.stage, value, brief(result) if show else "")
+
+
+def _copy_of(value: Any) -> Any:
+    """A deep copy. A search makes thousands, and `deepcopy` alone would take a third of its time."""
+    if type(value) in (list, tuple):
+        return type(value)([item if type(item) in (str, int, float) else _copy_of(item) for item in value])
+    is_plain_tensor = getattr(value, "requires_grad", None) is False
+    return value.clone() if is_plain_tensor else copy.deepcopy(value)
 
 
 @contextmanager

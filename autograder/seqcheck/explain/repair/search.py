@@ -23,7 +23,7 @@ from seqcheck.source.effort import live_words, words_of
 _PER_NODE, _PER_RUN, _PER_CALL = 4, 40, 2
 _PER_LINE, _PER_LINE_ON_ARRAYS = 1, 6
 # The shares of the budget: for the code as it is, one edit, and edits that are borrowed.
-_SURVEY, _ALONE, _BORROWING = 0.05, 0.45, 0.24
+_SURVEY, _ALONE, _BORROWING = 0.05, 0.5, 0.18
 _AFTER_LEADS = (0.22, 0.1, 0.05, 0.05)  # For a second edit after each of the first ones that got furthest.
 _AMPLE_FUEL, _LEAST_FUEL = 30_000, 600  # Lines of the student's code in one run.
 _LONG = 4000
@@ -264,10 +264,9 @@ class Search:
 
 
 def _rounds(tiers: list[int]) -> list[tuple[int, bool]]:
-    """Each tier at the suspect lines, and at the others only after the next tier has been tried at the suspects."""
-    at_suspects = [(position, tier, True) for position, tier in enumerate(tiers)]
-    elsewhere = [(position + 1.5, tier, False) for position, tier in enumerate(tiers)]
-    return [(tier, where) for _, tier, where in sorted(at_suspects + elsewhere)]
+    """Each tier at the suspect lines and at the others. The large tiers wait for all of the suspects' edits."""
+    rounds = [(tier, at_suspects) for tier in tiers for at_suspects in (True, False)]
+    return sorted(rounds, key=lambda round: round[0] > 2 and not round[1])
 
 
 def _wrong(runs: list[Run]) -> list[Run]:

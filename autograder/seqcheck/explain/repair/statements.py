@@ -4,6 +4,7 @@ import ast
 import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from seqcheck.explain.repair.edits import Change, Edit, build, changed, is_inert, parse, variables_of
@@ -41,10 +42,15 @@ class Block:
 
     def around(self, index: int) -> tuple[int, ...]:
         """The lines on both sides of the gap before a statement."""
-        statements = self.statements
-        before = [statement for statement in statements[:index] if not is_inert(statement)]
-        above = _last_line(before[-1]) if before else self.owner.lineno
-        return (above, *(statement.lineno for statement in statements[index : index + 1]))
+        return (self._above[index], *(statement.lineno for statement in self.statements[index : index + 1]))
+
+    @cached_property
+    def _above(self) -> list[int]:
+        """The line above each gap."""
+        lines = [self.owner.lineno]
+        for statement in self.statements:
+            lines.append(lines[-1] if is_inert(statement) else _last_line(statement))
+        return lines
 
     def insertion(self, index: int, pattern: Any, bound: dict[str, ast.expr], needs: tuple[Any, ...] = ()) -> Edit:
         def changes() -> list[Change]:

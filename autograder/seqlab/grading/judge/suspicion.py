@@ -9,8 +9,8 @@ from seqlab.grading.sandbox.divergence.blame import Suspect
 # Weights on the scale of those in `blame`.
 _ANY_GAIN, _FULL_GAIN = 1.9, 1.8  # An edit there mends some of the failures, and for the share that it mends.
 _AT_THE_CHECKPOINT = 1.1
-_CONFIDENT = 0.68  # The least share of the odds that the lines shown must hold.
-_FAR_BEHIND = math.log(6)
+_CONFIDENT = 0.65  # The least share of the odds that the lines shown must hold.
+_FAR_BEHIND = math.log(20)
 _EDITED_FIRST = 5  # Statements.
 
 
