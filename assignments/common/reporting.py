@@ -19,11 +19,11 @@ def run(main: Callable[[], object]) -> None:
     try:
         main()
     except NotImplementedError as error:
-        frame = traceback.extract_tb(error.__traceback__)[-1]
+        *_, (frame, line) = traceback.walk_tb(error.__traceback__)
         if error.args:  # A stub has no message, so this comes from a library.
             raise
-        place = f"{Path(frame.filename).name}, line {frame.lineno}"
-        raise SystemExit(f"The experiment needs your {frame.name} ({place}), which is not written yet.") from None
+        name, place = frame.f_code.co_qualname, f"{Path(frame.f_code.co_filename).name}, line {line}"
+        raise SystemExit(f"The experiment needs your {name} ({place}), which is not written yet.") from None
     except ModuleNotFoundError as error:
         name = (error.name or "").partition(".")[0]
         if name in _PACKAGES:

@@ -117,6 +117,7 @@ def main() -> None:
     args = parser.parse_args()
     if args.seeds < 1:
         parser.error("--seeds must be 1 or more")
+    torch.set_num_threads(1)  # More threads only slow down a model this small.
 
     tests = [ner_sentences(TESTED, seed, held_out=True) for seed in range(args.seeds)]
     runs, transitions = zip(*(learn(seed, test) for seed, test in enumerate(tests)))

@@ -40,11 +40,12 @@ def study(runs: list[tuple[Trainer, Corpus]], out: Path) -> None:
         return [scale * float(result[name][decoder][key]) for result in results]
 
     rows = [
-        [*row, spread(figures(row, "accuracy")), spread(figures(row, "f1")), spread(figures(row, "invalid", 1), ".1f")]
+        [*row, spread(figures(row, "accuracy")), spread(figures(row, "f1")), spread(figures(row, "invalid", 1), ".0f")]
         for row in ROWS
     ]
-    title = f"{trainer.encoder.name} on {len(corpus.test)} test sentences of {corpus.name}, {over_seeds(len(runs))}"
+    title = f"{trainer.encoder.name} on {len(corpus.test)} test sentences ({corpus.name}), {over_seeds(len(runs))}"
     table(title, ["Trained", "Decoder", "Token accuracy %", "Strict entity F1 %", "Invalid sequences"], rows)
+    print("Greedy decoding of a CRF is poor by design: its emissions were trained to lean on the transitions.")
     gains("strict entity F1", {name: (figures(old, "f1"), figures(new, "f1")) for name, (old, new) in CHANGES.items()})
 
 

@@ -28,7 +28,8 @@ body { font: 16px/1.45 system-ui, sans-serif; color: #1c2330; background: white;
 h2 { margin-top: 2rem }
 table { border-collapse: collapse; display: block; overflow-x: auto }
 th, td { padding: .25rem .7rem; border-bottom: 1px solid #d9dde4; text-align: right }
-th:first-child, td:first-child, .outcomes :is(th, td):last-child { text-align: left }
+th:first-child, td:first-child { text-align: left }
+@media (max-width: 30rem) { th, td { padding: .25rem .3rem; font-size: .85rem } }
 .sentence { display: flex; flex-wrap: wrap; row-gap: .7rem; padding: .8rem 0; border-top: 1px solid #d9dde4 }
 .sentence > div { display: grid; grid-template-rows: 1.35rem auto 1.35rem; max-width: 100% }
 .word { padding: .1rem .2rem; overflow-wrap: anywhere }
@@ -87,7 +88,7 @@ def write_page(path: Path, fitted: Fitted, corpus: Corpus, encoder: str) -> None
         words, tags = [word for word, _ in sentence], [tag for _, tag in sentence]
         predicted = find_entities(fitted.tagger, fitted.read(words))
         sentences.append(Tagged(words, bio_decode(tags), predicted))
-    subject = f"{encoder} with the CRF and its constraints, on the {len(sentences)} dev sentences of {corpus.name}"
+    subject = f"{encoder} with the CRF and its constraints, on {len(sentences)} dev sentences ({corpus.name})"
     path.write_text(page(subject, sentences, corpus.train), "utf-8")
 
 
@@ -102,7 +103,9 @@ Scores are strict: an entity counts only if its type, start and end are all righ
 <h2>Scores by type</h2>
 {by_type(sentences)}
 <h2>Boundary errors and type errors</h2>
-<div class="outcomes">{by_outcome(sentences)}</div>
+{by_outcome(sentences)}
+<p>Each gold entity has one of the first five outcomes.</p>
+<ul>{"".join(f"<li><b>{name}:</b> {meaning}</li>" for name, meaning in OUTCOMES.items())}</ul>
 <h2>Seen and unseen names</h2>
 <p>A name is seen if the same words are an entity, of any type, in a training sentence.</p>
 {by_familiarity(sentences, train)}
@@ -137,11 +140,8 @@ def by_type(sentences: list[Tagged]) -> str:
 def by_outcome(sentences: list[Tagged]) -> str:
     counts = count_outcomes(sentences)
     errors = counts.total() - counts["right"]
-    rows = [
-        [name, counts[name], "" if name == "right" else percent(counts[name], errors), meaning]
-        for name, meaning in OUTCOMES.items()
-    ]
-    return table(["Outcome", "Entities", "% of errors", "Meaning, for a gold entity"], rows)
+    rows = [[name, counts[name], "" if name == "right" else percent(counts[name], errors)] for name in OUTCOMES]
+    return table(["Outcome", "Entities", "% of errors"], rows)
 
 
 def by_familiarity(sentences: list[Tagged], train: list[Sentence]) -> str:

@@ -83,6 +83,10 @@ def study_entities(args: argparse.Namespace) -> None:
 def main() -> None:
     args = read_arguments()
     require_earlier_work()
+    if args.encoder is None:
+        import torch
+
+        torch.set_num_threads(1)  # More threads only slow down a model this small.
     if args.study == "pos":
         study_parts_of_speech(args)
     else:

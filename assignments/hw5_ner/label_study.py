@@ -52,12 +52,13 @@ def study(runs: list[tuple[Trainer, Corpus]], out: Path) -> None:
         table(f"{title}, in percent, {over_seeds(len(runs))}", header, rows)
     by_choice = {name: columns("curves", name) for name in results["curves"]}
     rows = [[str(budget), *map(spread, cells)] for budget, *cells in zip(budgets, *by_choice.values())]
-    table(f"Strict entity F1 on the test sentences, {over_seeds(len(runs))}", ["Words bought", *by_choice], rows)
+    title = f"Strict entity F1 on the test sentences, starting from {KNOWN} gold sentences, {over_seeds(len(runs))}"
+    table(title, ["Words bought", *by_choice], rows)
 
     few, weak, _ = (columns("taught", name)[0] for name in results["taught"])
     changes = {f"weak labels on top of {KNOWN} gold": (few, weak)}
     for name in UNCERTAINTIES:
-        changes[f"{name} for random, at {budgets[-1]} words"] = by_choice["random"][-1], by_choice[name][-1]
+        changes[f"{name} over random, at {budgets[-1]} words"] = by_choice["random"][-1], by_choice[name][-1]
     gains("strict entity F1", changes)
     lines = {name: (budgets, list(map(statistics.fmean, curve))) for name, curve in by_choice.items()}
     learning_curve(out / "active_learning.png", lines, "Labelled words bought", "Mean strict entity F1 on test (%)")

@@ -19,6 +19,7 @@ _WORD = re.compile(
     """,
     re.VERBOSE,
 )
+_STOPS, _CLOSERS = ".!?", "\"'”’)]"
 
 
 class Word(NamedTuple):
@@ -32,7 +33,7 @@ def sentences(line: str) -> Iterator[list[Word]]:
     words: list[Word] = []
     for match in _WORD.finditer(line):
         words.append(Word(match[0].replace("’", "'"), *match.span()))
-        if match[0][0] in ".!?" and line[match.end() : match.end() + 1].isspace():
+        if _is_complete(words) and line[match.end() : match.end() + 1].isspace():
             yield words
             words = []
         elif len(words) > MOST_WORDS:
@@ -42,3 +43,9 @@ def sentences(line: str) -> Iterator[list[Word]]:
             words = words[cut:]
     if words:
         yield words
+
+
+def _is_complete(words: list[Word]) -> bool:
+    """Whether the words end in a full stop or the like, perhaps inside quotes or brackets."""
+    last = next((word for word in reversed(words) if word.text not in _CLOSERS), words[0])
+    return last.text[0] in _STOPS

@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from saving import Saved
 
 MAX_BYTES = 10**6
+# A few words that end like a text file's name, or a path with any extension.
+FILE_NAME = re.compile(r"(\S+ ){0,3}\S+\.(txt|md|text|csv|tsv|conllu?)|[^\s:]*[/\\]\S+\.\w{1,5}", re.IGNORECASE)
 MODEL = Path(__file__).parent / "results" / "tagger.pt"
 SYNTHETIC = """\
 This tagger has seen only synthetic text, with a few dozen names. On real text it will make many mistakes, often with
@@ -34,7 +36,7 @@ def read_text(argument: str) -> str:
     if is_file:
         with path.open("rb") as file:
             return decoded(file.read(MAX_BYTES + 1), argument)
-    if re.fullmatch(r"\S+\.(txt|md|text)", argument, re.IGNORECASE):
+    if FILE_NAME.fullmatch(argument):
         raise SystemExit(f"There is no file {argument}.")
     return argument
 
@@ -64,10 +66,10 @@ def show(line: str, words: list[raw_text.Word], saved: "Saved") -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("text", help='the text in quotes, or a text file, or "-" for standard input')
+    parser.add_argument("text", nargs="+", help='the text in quotes, or a text file, or "-" for standard input')
     parser.add_argument("--model", type=Path, default=MODEL, help="the tagger or its folder (default: results)")
     args = parser.parse_args()
-    text = read_text(args.text)
+    text = read_text(" ".join(args.text))
     # Control characters would act on the terminal.
     lines = [re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", line) for line in text.splitlines()]
     if not any(line.strip() for line in lines):

@@ -157,12 +157,23 @@ def test_confidence_is_the_share_of_the_valid_paths_that_have_the_entity(handout
         ("@ada joined AT&T (#news). See https://a.org/b.", ["@ ada joined AT&T ( #news ) .", "See https://a.org/b ."]),
         ("Zoe\u0308 met Jean-Luc", ["Zoe\u0308 met Jean-Luc"]),
         ("so " * 127 + "New York", ["so " * 125 + "so", "so New York"]),
+        ('He said "Go." Then (we left.) "Why?"', ['He said " Go . "', "Then ( we left . )", '" Why ? "']),
         ("  ", []),
     ],
 )
 def test_typed_text_is_cut_like_the_training_data(handout, line, wanted):
     found = importlib.import_module("raw_text").sentences(line)
     assert [" ".join(word.text for word in words) for words in found] == wanted
+
+
+@pytest.mark.parametrize("name", ["my notes.txt", "data/news.csv", "../a/b.json"])
+def test_the_name_of_a_missing_file_is_not_tagged(name, saved, command):
+    with pytest.raises(SystemExit, match="There is no file"):
+        command("tag", name)
+
+
+def test_words_need_no_quotes(saved, command):
+    assert command("tag", "Maria", "left", "Booking.com") == command("tag", "Maria left Booking.com")
 
 
 def test_a_file_is_tagged_like_its_text(saved, command):

@@ -80,7 +80,8 @@ def from_the_left(table, merge, verb):
             ),
         }
 
-    return [Route("forward table", table, working=working, slips=slips), Route("forward table", table - EMISSIONS)]
+    name = "trellis" if merge is np.max else "forward table"
+    return [Route(name, table, working=working, slips=slips), Route(name, table - EMISSIONS)]
 
 
 def from_the_right(table, merge, verb):

@@ -32,7 +32,9 @@ def pack(folder: Path, manifest: Manifest, notebook: Path | None) -> list[str]:
         paths[ANSWERS] = folder / ANSWERS
     _write_zip(folder / HAND_IN, paths)
 
-    unfinished = [f"{name}.py is missing" for name in needed if name not in work] + _unfinished(work, manifest)
+    advice = {name: f". Copy yours from {assignment}" for name, assignment in manifest.earlier.items()}
+    unfinished = [f"{name}.py is missing{advice.get(name, '')}" for name in needed if name not in work]
+    unfinished += _unfinished(work, manifest)
     if manifest.written and not notebook and ANSWERS not in paths:
         unfinished.append(f"{ANSWERS} is missing")
     else:

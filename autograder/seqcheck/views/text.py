@@ -17,8 +17,7 @@ _WORDS = {
     "not run": ("not all run", ""),
 }
 _HOW_SURE = {
-    "repair": "Probably here: a small change makes it right on all the small public inputs. The cause may be a line "
-    "that this one relies on.",
+    "repair": "Probably here: a small change gets all the small examples right. The cause may also be an earlier line.",
     "checkpoint": "Possibly here: its values are right up to about this point.",
     "exception": "It raises here, or makes the value that does. The cause may be earlier.",
     "timeout": "It keeps running here.",

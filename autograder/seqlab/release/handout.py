@@ -9,10 +9,11 @@ from seqlab.core.files import read_tree, under, write_atomically, write_tree, zi
 from seqlab.core.package import tool_files
 from seqlab.core.templates import template_files, templates
 from seqlab.course.folder import Assignment
+from seqlab.course.tailoring import Tailoring
 from seqlab.grading.grader import Grader
 from seqlab.release.leaks import find_leaks
 from seqlab.release.public_files import public_files
-from seqlab.release.readme import tailored_readme
+from seqlab.release.readme import sections, tailored_readme
 from seqlab.release.refusals import dangling_mentions, edited_stubs
 
 KIT_REQUIRES = ["pytest>=8.4,<9.3", "rich>=13"]
@@ -29,7 +30,7 @@ def handout_files(assignment: Assignment, hints: str | None = None) -> dict[str,
             hints = grader.hints_file()
     closing = templates.get_template("handout.md").render(assignment=assignment, manifest=manifest)
     texts = {
-        "README.md": f"{readme.text}\n{closing.strip()}\n",
+        "README.md": _with_commands(readme.text, closing.strip()),
         "requirements.txt": _lines(KIT_REQUIRES + manifest.requires),
         "tests/given.txt": _lines(list(assignment.given)),
         "tests/visible.txt": _lines(sorted(visible)),
@@ -72,6 +73,9 @@ def tailoring_notes(assignment: Assignment) -> list[str]:
     """What tailoring has done to the handout, for the instructor to check."""
     plan, manifest = assignment.plan, assignment.manifest
     whole, lines = plan.selection.whole, []
+    if assignment.course.tailoring(assignment.name) == Tailoring():
+        off = ", ".join(exercise.name for exercise in whole.exercises if exercise.name not in manifest.homes)
+        return [f"These optional exercises are off: {off}. To set one, list it under `extra`."] if off else []
     if manifest != whole:
         counts = f"{len(manifest.exercises)} of its {len(whole.exercises)} exercises"
         counts += f" and {len(manifest.written)} of its {len(whole.written)} written questions" * bool(whole.written)
@@ -81,6 +85,13 @@ def tailoring_notes(assignment: Assignment) -> list[str]:
         names = ", ".join(sorted(name for _, name in missing))
         lines.append(f"{script}.py is left out. To have it, keep or `give` what it imports: {names}.")
     return lines + [f"Left out of the README: {text}" for text in tailored_readme(assignment).cut]
+
+
+def _with_commands(task: str, commands: str) -> str:
+    """The commands come last. A student who wants to begin is sent there from the first screen."""
+    opening, *rest = sections(task)
+    pointer = "To begin, see [Install, check and hand in](#install-check-and-hand-in)."
+    return f"{opening.rstrip()}\n\n{pointer}\n\n{''.join(rest)}\n{commands}\n"
 
 
 def _released(archive: Path, folder: Path) -> list[Path] | None:
