@@ -105,7 +105,7 @@ Scores are strict: an entity counts only if its type, start and end are all righ
 <h2>Boundary errors and type errors</h2>
 {by_outcome(sentences)}
 <p>Each gold entity has one of the first five outcomes.</p>
-<ul>{"".join(f"<li><b>{name}:</b> {meaning}</li>" for name, meaning in OUTCOMES.items())}</ul>
+<ul>{"".join(f"<li><strong>{name}:</strong> {meaning}</li>" for name, meaning in OUTCOMES.items())}</ul>
 <h2>Seen and unseen names</h2>
 <p>A name is seen if the same words are an entity, of any type, in a training sentence.</p>
 {by_familiarity(sentences, train)}

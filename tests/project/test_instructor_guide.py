@@ -70,7 +70,8 @@ def test_the_guide(course, seqlab, tmp_path):
             for page in (folder / "marking").glob("*.html") if args[0] == "mark" else []:
                 hand_back(page, folder)
 
-    rows = csv.DictReader((folder / "graded/hw1/grades.csv").read_text().splitlines())
+    rows = list(csv.DictReader((folder / "graded/hw1/grades.csv").read_text().splitlines()))
+    assert {row["name"]: row["submitted_at"] for row in rows}["Day Late"] == "2027-01-30T08:15:00-05:00"
     assert {row["name"]: (row["score"], row["total"], "Policy" in row["flags"]) for row in rows} == {
         "On Time": ("100", "110", False),
         "Day Late": ("100", "91", False),

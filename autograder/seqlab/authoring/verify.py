@@ -47,6 +47,8 @@ def verify(
     """The proofs of the named exercises (or of all), and the problems that belong to no exercise."""
     known = list(assignment.manifest.homes)
     for name in set(names) - set(known):
+        if name in assignment.plan.selection.whole.homes:
+            raise UserError(f"This course does not set '{name}'. See [assignments.{assignment.name}] in seqlab.toml.")
         raise UserError(f"{assignment.name} has no exercise '{name}'. It has: {', '.join(known)}.")
     problems = [*_stale_files(assignment, update), *_faulty_extras(assignment)]
     proofs = {name: Proof(assignment.manifest.exercise(name)) for name in known if name in (names or known)}

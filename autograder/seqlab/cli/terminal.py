@@ -14,7 +14,7 @@ from seqcheck.core.text import tame
 from seqlab.core.numbers import show_points
 
 if TYPE_CHECKING:
-    from seqlab.runs.batch import Outcome
+    from seqlab.runs.batch import Outcome, Standing
 
 MAX_ROWS = 40
 _out, _err = Console(highlight=False), Console(stderr=True, highlight=False)
@@ -50,24 +50,15 @@ def show_outcome(outcome: "Outcome", max_score: float, out: Path) -> None:
                 safe(row.student), score, "" if row.total is None else show_points(row.total), safe(row.remarks)
             )
         _out.print(table)
+    say(_counts(rows))
     present = [row for row in rows if row.status != "absent"]
-    counts = {
-        "unchanged since the last run": sum(not row.regraded for row in present),
-        "unreadable": sum(row.status == "unreadable" for row in present),
-        "handed in nothing": len(rows) - len(present),
-        "excused": sum(row.excused for row in rows),
-    }
-    say(
-        ", ".join(
-            [f"{sum(row.regraded for row in present)} graded", *(f"{n} {what}" for what, n in counts.items() if n)]
-        )
-        + "."
-    )
     if changed := [row for row in present if row.before not in (None, row.score)]:
         say("Scores that changed (earlier results are in each student's history folder):")
         say(*(f"  {row.student}: {show_points(row.before or 0)} -> {show_points(row.score)}" for row in changed))
     if ruled := sum(row.total_changed and not row.regraded for row in rows):
         say(f"Rulings or due dates changed {ruled} total{'s' * (ruled > 1)}.")
+    if flagged := sum(row.flagged for row in rows):
+        say(f"{flagged} result{'s have' if flagged > 1 else ' has'} a flag for staff. See the report.", style="yellow")
     say(*outcome.warnings, style="yellow")
     say(
         f"Grades:   {out / 'grades.csv'}",
@@ -78,3 +69,16 @@ def show_outcome(outcome: "Outcome", max_score: float, out: Path) -> None:
         names = sorted(student for student, text in outcome.faults.items() if text == fault)
         who = ", ".join(names[:10]) + (f" and {len(names) - 10} more" if len(names) > 10 else "")
         say(f"Grader fault, so no score for {who}: {fault}", style="red", error=True)
+
+
+def _counts(rows: list["Standing"]) -> str:
+    present = [row for row in rows if row.status != "absent"]
+    graded, groups = sum(row.regraded for row in present), sum(row.regraded and row.group_only for row in present)
+    others = {
+        "unchanged since the last run": len(present) - graded,
+        "unreadable": sum(row.status == "unreadable" for row in present),
+        "handed in nothing": sum(row.status == "absent" and not row.excused for row in rows),
+        "excused": sum(row.excused for row in rows),
+    }
+    first = f"{graded} graded" + (f" ({groups} of them for a group as a whole)" if groups else "")
+    return ", ".join([first, *(f"{count} {what}" for what, count in others.items() if count)]) + "."

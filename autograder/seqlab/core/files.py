@@ -51,7 +51,9 @@ def read_toml(path: Path, shape: type[T]) -> T:
     try:
         return TypeAdapter(shape).validate_python(tomllib.loads(read_text(path)))
     except tomllib.TOMLDecodeError as error:
-        raise UserError(f"{path}: {error}") from None
+        is_repeated = "twice" in str(error) or "overwrite" in str(error)
+        advice = ". A key or a [table] may stand only once, so merge that line with the earlier one." * is_repeated
+        raise UserError(f"{path}: {error}{advice}") from None
     except ValidationError as error:
         raise UserError("\n".join(f"{path}: {line}" for line in explain_invalid(error))) from None
 

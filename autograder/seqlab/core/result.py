@@ -67,6 +67,7 @@ class Result(BaseModel):
     papers: list[str] = []  # Where the PDFs are kept, such as "papers/answers.pdf".
     papers_key: str = ""  # A digest of them.
     submitted_at: datetime | None = None
+    counted_at: datetime | None = None  # The time that lateness went by. A ruling or a worksheet may have given it.
     due: datetime | None = None  # The student's own due date, where the hand-in was fetched from Canvas.
     untimed: bool = False  # There is a due date, but nothing says when the work came in.
     notices: list[str] = []

@@ -54,7 +54,7 @@ def settle(case: Case) -> None:
     """Give the result its adjustments and its total, in the order that docs/rulings.md states."""
     result, excuse, final = case.result, case.first(Kind.EXCUSED), case.first(Kind.TOTAL)
     result.max_total = result.max_score + sum(question.points for question in case.assignment.marked_by_staff)
-    result.excused, result.untimed = bool(excuse and excuse.value), False
+    result.excused, result.counted_at, result.untimed = bool(excuse and excuse.value), None, False
     if result.has_score:
         add_extra_credit(case)
         add_exercise_rulings(case)
@@ -143,7 +143,7 @@ def add_check_mark(case: Case) -> None:
 def add_lateness(case: Case) -> None:
     settings = case.assignment.course.settings
     due, time, zone = _deadline(case), _time_handed_in(case), settings.timezone
-    case.result.untimed = bool(due and not time)
+    case.result.counted_at, case.result.untimed = time, bool(due and not time)
     if not (due and time and (days := days_late(time, due, zone, settings.late))):
         return
     percent = settings.late.percent(days)

@@ -73,17 +73,20 @@ def tailoring_notes(assignment: Assignment) -> list[str]:
     """What tailoring has done to the handout, for the instructor to check."""
     plan, manifest = assignment.plan, assignment.manifest
     whole, lines = plan.selection.whole, []
-    if assignment.course.tailoring(assignment.name) == Tailoring():
-        off = ", ".join(exercise.name for exercise in whole.exercises if exercise.name not in manifest.homes)
-        return [f"These optional exercises are off: {off}. To set one, list it under `extra`."] if off else []
-    if manifest != whole:
-        counts = f"{len(manifest.exercises)} of its {len(whole.exercises)} exercises"
+    tailoring = assignment.course.tailoring(assignment.name)
+    off = [exercise.name for exercise in whole.exercises if exercise.optional and exercise.name not in manifest.homes]
+    if tailoring != Tailoring():
+        usual = len(whole.exercises) - len(off)
+        counts = f"{len(manifest.exercises)} of its {usual} exercises"
         counts += f" and {len(manifest.written)} of its {len(whole.written)} written questions" * bool(whole.written)
         lines.append(f"{assignment.name} sets {counts}, for {assignment.max_score:g} autograded points.")
+    if off:
+        lines.append(f"These optional exercises are off: {', '.join(off)}. To set one, list it under `extra`.")
     lines += [f"The handout holds the answer to {exercise.name}." for exercise in plan.selection.provided]
     for script, missing in plan.unusable.items():
-        names = ", ".join(sorted(name for _, name in missing))
-        lines.append(f"{script}.py is left out. To have it, keep or `give` what it imports: {names}.")
+        names = sorted(name for _, name in missing)
+        if not set(names) <= set(off):
+            lines.append(f"{script}.py is left out. To have it, keep or `give` what it imports: {', '.join(names)}.")
     return lines + [f"Left out of the README: {text}" for text in tailored_readme(assignment).cut]
 
 

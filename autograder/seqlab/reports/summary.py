@@ -112,7 +112,8 @@ def write_summary(out: Path, assignment: Assignment, students: list[str], faults
             line = tally.add(result, faults.get(student))
             scores = {exercise.name: exercise.score for exercise in result.exercises}
             numbers = map(show_number, (line.score, result.max_score, result.total, result.max_total))
-            time = result.submitted_at.isoformat(timespec="seconds") if result.submitted_at else ""
+            moment = result.counted_at or result.submitted_at
+            time = moment.isoformat(timespec="seconds") if moment else ""
             words = [
                 "excused" if result.excused else result.status,
                 defuse(line.name),

@@ -58,6 +58,8 @@ class Standing:
     total: float | None = None
     excused: bool = False
     total_changed: bool = False
+    flagged: bool = False
+    group_only: bool = False
 
 
 @dataclass
@@ -241,9 +243,10 @@ def _standing(result: Result, previous: Result | None) -> Standing:
     regraded = previous is None or previous.key != result.key
     faults = [e for e in result.exercises if e.status not in ("passed", "missing")]
     remarks = [f"{exercise.name}: {exercise.mistake or exercise.status}" for exercise in faults]
+    remarks = remarks if len(remarks) <= 3 else [*remarks[:2], f"{len(remarks) - 2} more failed"]
     if missing := sum(exercise.status == "missing" for exercise in result.exercises):
-        remarks.append(f"{missing} missing")
-    remark = "; ".join(remarks if len(remarks) <= 3 else [*remarks[:2], f"and {len(remarks) - 2} more"])
+        remarks.append(f"{missing} not written")
+    remark = "; ".join(remarks)
     before = previous.score if previous and previous.has_score and regraded else None
     return Standing(
         result.student,
@@ -255,4 +258,6 @@ def _standing(result: Result, previous: Result | None) -> Standing:
         result.total,
         result.excused,
         total_changed=previous is not None and previous.total != result.total,
+        flagged=bool(result.flags),
+        group_only=result.group_only,
     )

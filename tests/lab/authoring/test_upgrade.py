@@ -231,6 +231,14 @@ def test_without_its_wheel_a_course_is_known_by_its_fingerprints(wheel, mine, ne
     assert "New words" in mine[README] and "# Mine." in mine[PROBES]
 
 
+def test_a_test_that_would_no_longer_load_stops_the_upgrade(mine, new):
+    new["solutions/calendar/hidden/samples.py"] = "YEARS = [1900]\n"
+    mine[HIDDEN] += "\nfrom samples import FIVE\n"
+    with pytest.raises(UserError, match=r"(?s)would not load.*test_years.py.*cannot import name 'FIVE'"):
+        mine.upgrade()
+    assert "solutions/calendar/hidden/samples.py" not in mine
+
+
 def test_what_is_refused(mine, new):
     new[README] += "More.\n"
     before = mine[README]

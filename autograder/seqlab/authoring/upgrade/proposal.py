@@ -1,5 +1,6 @@
 """Deciding what becomes of each file. Nothing here writes to the course."""
 
+import re
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -17,6 +18,7 @@ from seqlab.core.errors import UserError
 from seqlab.core.files import under, write_tree
 from seqlab.course.folder import ANSWERS, Course
 from seqlab.course.settings import SETTINGS
+from seqlab.grading.grader import Grader
 
 WORK = "upgrades"  # In the course: drafts of conflicts, backups, and the changes of an upgrade that is under way.
 DRAFTS = f"{WORK}/conflicts"
@@ -215,6 +217,14 @@ def _generated_now(course: Course) -> dict[str, bytes]:
     return files
 
 
+def _with_own_tests(proposal: Proposal) -> set[str]:
+    """The assignments in which the instructor's tests will meet new helpers, which may lack what they import."""
+    tests = {name: content for name, content in proposal.result.items() if re.search(r"/(hidden|tests)/.*\.py$", name)}
+    own = {_assignment_of(name) for name, content in tests.items() if normal(content) != proposal.new.files.get(name)}
+    renewed = {_assignment_of(name) for name in proposal.changes if name.endswith(".py")}
+    return {hw for hw in own & renewed if hw}
+
+
 def _try_out(proposal: Proposal) -> None:
     """Load a copy of the upgraded course, and generate its stubs from the merged references."""
     shipped = {_assignment_of(name) for name in proposal.decisions}
@@ -224,6 +234,9 @@ def _try_out(proposal: Proposal) -> None:
             trial.settings  # noqa: B018 - Reading them is the check.
             for hw in trial.names:
                 stubs |= _generated(trial, hw)
+            for hw in _with_own_tests(proposal) & {*trial.names}:
+                with Grader.for_own_code(trial.assignment(hw)) as grader:
+                    grader.start()
         except UserError as error:
             problem = str(error).replace(f"{trial.root}/", "")
             raise UserError(f"Nothing was changed, because the upgraded course would not load.\n{problem}") from None

@@ -162,9 +162,7 @@ class Attempt:
         status, summary = self._verdict(checks)
         score = 0 if status == "missing" else score_of(points, checks)
         if not summary and score < total(check.points for check in checks if check.passed) - 0.011:
-            summary = (
-                f"It fails a test that it cannot do without, which limits it to {score / points:.0%} of its points."
-            )
+            summary = f"It fails an essential test, so it earns at most {score / points:.0%} of its points."
         return ExerciseResult(
             name=self.exercise.name,
             score=score,

@@ -5,6 +5,7 @@ import importlib
 import inspect
 import json
 import os
+import re
 import signal
 import socket
 import sys
@@ -129,7 +130,8 @@ class Engine:
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if report.failed:
-            print(f"{report.nodeid} could not be loaded:\n{report.longreprtext[-2000:]}")
+            cause = re.findall(r"(?m)^E +(.*)", report.longreprtext) or [report.longreprtext]
+            print(f"{AUTHORS_ERROR}{report.nodeid} could not be loaded:", "\n".join(cause)[-2000:], sep="\n")
 
 
 def _is_plain(item: pytest.Item) -> bool:

@@ -141,14 +141,14 @@ class Worker(Objects):
             "compiled": compiled if len(compiled) < 2**21 else b"",
             "reaches": {name: list(self.pace.reach.of([name]) & exercises) for name in exercises},
             "helpers": {name: list(self.pace.reach.own_code(name) & defined) for name in exercises},
-            "broken": {
-                name: [
-                    (p.source.filename, p.statement.line) for p in self.loader.problems if name in p.statement.names
-                ][-1:]
-                for name in unusable
-            },
+            "broken": {name: self._faulty_definitions(name)[-1:] for name in unusable},
             "dispensable": self.pace.left_out + self.pace.dispensable(),
         }
+
+    def _faulty_definitions(self, name: str) -> list[tuple[str, int]]:
+        """An import of the name fails only because its definition did."""
+        problems = [p for p in self.loader.problems if name in p.statement.names and p.statement.kind != "import"]
+        return [(problem.source.filename, problem.statement.line) for problem in problems]
 
     def do_mend(self, steps: list[Any], donors: list[str]) -> list[dict[str, Any]]:
         self.bench = Workbench(self.loader, donors)
