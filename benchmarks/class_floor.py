@@ -14,6 +14,7 @@ from contextlib import redirect_stdout
 from pathlib import Path
 
 import pytest
+import set_only
 from classes import mixed_class
 from clock import cpu_seconds
 
@@ -74,7 +75,8 @@ def main() -> None:
         grader.near_miss = NearMiss()
         write_class(Path(folder), students)
         turns = Turns(grader, students, Path(folder))
-        pytest.main([*options, str(assignment.public / "tests"), str(assignment.secret / "hidden")], [plugin, turns])
+        suites = [str(assignment.public / "tests"), str(assignment.secret / "hidden")]
+        pytest.main([*options, *suites], [plugin, set_only, turns])
     whole = [sum(column) for column in zip(*turns.seconds.values())]
     for kind, (floor, ours) in (turns.seconds | {"the class": whole}).items():
         print(f"{kind:10}  floor {floor:5.1f} s  seqlab {ours:5.1f} s  {ours / floor:.2f} times")

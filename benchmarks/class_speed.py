@@ -1,7 +1,8 @@
 """Grade one class three ways in one run. `class_floor.py` compares seqlab with the least that grading can cost.
 
-seqlab runs as a command, from a cold start, with `--no-search` and the visible tests as well. Cold pytest runs only the
-hidden suite, in a process per submission, as many at once. Stock nbgrader, which has no parallel mode, executes a
+seqlab runs as a command, from a cold start, with the visible tests as well. It is timed with no search for faults,
+which takes `--no-search` and a course without near misses, and once more as a new course has it. Cold pytest runs only
+the hidden suite, in a process per submission, as many at once. Stock nbgrader, which has no parallel mode, executes a
 notebook per submission whose test cells run that suite in the kernel.
 seqlab and pytest take turns, since a shared machine changes its pace, and their times are means over the rounds.
 Any student to whom nbgrader gives other hidden points than seqlab is listed.
@@ -49,6 +50,7 @@ def pytest_options(assignment: Assignment) -> list[str]:
     quiet = ["-q", "--tb=no", "-pno:cacheprovider", "-pseqcheck.plugin", "--import-mode=importlib", "-c", os.devnull]
     return [
         *quiet,
+        "-pset_only",
         f"--rootdir={assignment.course.root}",
         f"--assignment={assignment.public}",
         str(assignment.secret / "hidden"),
@@ -115,28 +117,25 @@ def compare(
     source, out = folder / "class", folder / "out"
     write_class(source, students)
 
-    def with_seqlab() -> None:
+    course = folder / "no-near-misses"
+    for side in ("assignments", "solutions"):
+        shutil.copytree(assignment.course.root / side, course / side)
+    (course / "seqlab.toml").write_text("format = 1\n")
+
+    def with_seqlab(*options: object) -> float:
         shutil.rmtree(out, ignore_errors=True)
-        run(
-            "seqlab",
-            "grade",
-            assignment.name,
-            source,
-            "--out",
-            out,
-            "--jobs",
-            jobs,
-            "--no-search",
-            "--course",
-            assignment.course.root,
-        )
+        return seconds(lambda: run("seqlab", "grade", assignment.name, source, "--out", out, "--jobs", jobs, *options))
 
     def cold(student: str) -> None:
         allowed = (0,) if student.startswith("right") else (0, 1)
         run("pytest", *pytest_options(assignment), f"--work={source / student}", allowed=allowed)
 
+    searching = with_seqlab("--course", assignment.course.root)
     with ThreadPoolExecutor(jobs) as pool:
-        pairs = [(seconds(with_seqlab), seconds(lambda: list(pool.map(cold, students)))) for _ in range(rounds)]
+        pairs = [
+            (with_seqlab("--course", course, "--no-search"), seconds(lambda: list(pool.map(cold, students))))
+            for _ in range(rounds)
+        ]
     print("pytest / seqlab in each round:", *(f"{second / first:.2f}" for first, second in pairs), flush=True)
     ours, plain = map(statistics.mean, zip(*pairs))
     results = {student: read_result(out / student / "result.json") for student in students}
@@ -146,7 +145,7 @@ def compare(
             hidden = sum(c.points for e in result.exercises for c in e.checks if c.hidden and c.passed)
             if abs(hidden - scores[student]) > 0.01:
                 print(f"{student}: {hidden:g} hidden points from seqlab, but {scores[student]:g} from nbgrader")
-    figures = {"seqlab s": ours, "cold pytest s": plain, "nbgrader s": stock}
+    figures = {"seqlab s": ours, "seqlab with the search s": searching, "cold pytest s": plain, "nbgrader s": stock}
     return figures | {"pytest / seqlab": plain / ours, "nbgrader / seqlab": stock / ours}
 
 
@@ -159,6 +158,7 @@ def main() -> None:
     parser.add_argument("--without", default="", metavar="STYLE", help="an alternative that no student uses")
     args = parser.parse_args()
     os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", PYTEST_DISABLE_PLUGIN_AUTOLOAD="1")
+    os.environ["PYTHONPATH"] = str(Path(__file__).resolve().parent)  # For `set_only`.
     os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"  # nbgrader runs alembic.
     assignment = Course.bundled().assignment(args.hw)
     students = mixed_class(assignment, args.size, args.without)

@@ -47,7 +47,7 @@ def measure(train: Callable[[list[Sentence]], Tagger], corpus: corpora.Corpus) -
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--folder", type=Path, help="read the corpus from this folder instead of downloading it")
-    parser.set_defaults(data="ud_english_ewt")
+    parser.set_defaults(data="ud_english_ewt", sentences=None)
     corpus = corpora.from_arguments(parser.parse_args(), "pos")
     ours, theirs = measure(train_reference, corpus), measure(train_nltk, corpus)
     header = ["tagger", "train (s)", "tag (s)", "both (s)", "accuracy (%)"]

@@ -23,7 +23,9 @@ class Anything:
 def other_styles(assignment: Assignment) -> list[dict[str, str]]:
     """The alternatives that are whole solutions."""
     reference = {module: assignment.reference[module] for module in assignment.stubs}
-    styles = [reference | modules for modules in read_alternatives(assignment).values()]
+    alternatives = read_alternatives(assignment).values()
+    unset = assignment.plan.homes.keys() - reference.keys()  # Modules of exercises that the course leaves out.
+    styles = [reference | {name: text for name, text in style.items() if name not in unset} for style in alternatives]
     return [s for s in styles if all(e.name in definitions(s[e.module]) for e in assignment.manifest.exercises)]
 
 
