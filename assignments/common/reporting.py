@@ -22,7 +22,8 @@ def run(main: Callable[[], object]) -> None:
         *_, (frame, line) = traceback.walk_tb(error.__traceback__)
         if error.args:  # A stub has no message, so this comes from a library.
             raise
-        name, place = frame.f_code.co_qualname, f"{Path(frame.f_code.co_filename).name}, line {line}"
+        name = frame.f_code.co_qualname.rpartition("<locals>.")[2]  # A method keeps the name of its class.
+        place = f"{Path(frame.f_code.co_filename).name}, line {line}"
         raise SystemExit(f"The experiment needs your {name} ({place}), which is not written yet.") from None
     except ModuleNotFoundError as error:
         name = (error.name or "").partition(".")[0]
