@@ -17,7 +17,7 @@ RAISES = "raises"
 _CONVINCING = 0.25  # A share of the hidden points that no shortcut earns.
 _EXCEPTIONS = 0.1  # The share of unseen inputs that a table may hold by chance, from a docstring or a lesson.
 _ENOUGH_IF_VARIED, _ENOUGH_IF_BROKEN, _LEAST_IF_CONSTANT = 4, 6, 5  # Distinct names and operations.
-_ENOUGH_IF_UNSEEN = 20  # The same, for a class. An honest one may be far shorter than the reference.
+_ENOUGH_IF_UNSEEN = 20  # The same, where there are no results to compare, as for a class.
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,11 @@
 """Compiling a function so that its expressions report their values as it runs."""
 
 import ast
-import copy
 from collections.abc import Callable
 from types import CodeType
 from typing import Any
 
+from seqcheck.explain.repair.edits import changed
 from seqcheck.explain.repair.workbench import Function
 
 _HOOK = "__seen__"
@@ -32,8 +32,7 @@ class Reporter:
             return [self._wrapped(item, field) for item in node]
         if not isinstance(node, ast.AST) or isinstance(node, ast.JoinedStr | ast.pattern | ast.arguments):
             return node
-        made: Any = copy.copy(node)
-        vars(made).update({key: self._wrapped(value, key) for key, value in ast.iter_fields(node)})
+        made = changed(node, **{key: self._wrapped(value, key) for key, value in ast.iter_fields(node)})
         is_read = isinstance(getattr(node, "ctx", ast.Load()), ast.Load)
         is_value = is_read and not isinstance(node, ast.Starred | ast.Slice) and not _holds_a_slice(node)
         if not (isinstance(node, self._watched) and is_value) or field in ("func", "decorator_list", "returns"):

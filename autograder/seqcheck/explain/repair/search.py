@@ -167,7 +167,7 @@ class Search:
         """Those at the suspect lines, or those at the others."""
         filename, first = function.source.filename, function.node.lineno
         lines = {line for place in reached if function.holds(*place) for line in (place[1], place[1] + 1)}
-        suspected = {line for name, line in self.suspects if name == filename and function.holds(name, line)}
+        suspected = {line for name, line in self.suspects if function.holds(name, line)}
         if not lines or (at_suspects and not suspected):
             return
         for number, edit in enumerate(self.bench.edits(function, tier)):

@@ -40,16 +40,20 @@ class Suite:
     def mistakes(self) -> list[Mistake]:
         return read_mistakes(self.assignment)
 
+    @cached_property
+    def _alternatives(self) -> list[dict[str, str]]:
+        return list(read_alternatives(self.assignment).values())
+
     def donors(self, name: str) -> list[str]:
         """The exercise in each right solution."""
-        styles = [self.assignment.reference, *read_alternatives(self.assignment).values()]
+        styles = [self.assignment.reference, *self._alternatives]
         found = [find_definitions(style.get(self.homes[name], "")).get(name) for style in styles]
         return [block.text for block in found if block]
 
     def right_solutions(self, name: str) -> list[dict[str, Source]]:
         """The exercise's module in each style. The reference comes before it, for whatever the style leaves out."""
         home = self.homes[name]
-        styles = [style[home] for style in read_alternatives(self.assignment).values() if home in style]
+        styles = [style[home] for style in self._alternatives if home in style]
         texts = [f"{self.reference[home].text}\n{text}" for text in styles if name in find_definitions(text)]
         return [{}, *({home: Source(f"{home}.py", text)} for text in texts)]
 

@@ -87,10 +87,10 @@ def _sheet(check: Check, by_hand: ByHand, grader: Grader, out: Path, sitter: Sit
 
 
 def _warn(check: Check) -> None:
-    advice = f"Declare {PARTS} problems for the exercises that you set, in {check.assignment.secret / BY_HAND}."
-    advice += " 'seqlab upgrade' brings those of the bundled assignments." * (
-        not (check.assignment.secret / BY_HAND).exists()
-    )
+    declared = check.assignment.secret / BY_HAND
+    advice = f"Declare {PARTS} problems for the exercises that you set, in {declared}."
+    if not declared.exists():
+        advice += " 'seqlab upgrade' brings those of the bundled assignments."
     if not any(sheet.parts for sheet in check.sheets):
         raise UserError(f"There is nothing to ask about {check.assignment.name}. {advice}")
     if short := sum(sheet.parts < PARTS for sheet in check.sheets):

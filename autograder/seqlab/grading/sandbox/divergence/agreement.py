@@ -18,7 +18,8 @@ class Agreement:
         for profile in right:
             for case, digest in enumerate(profile):
                 self._holders[case, digest].add(profile)
-        self.ran = {node: observed.profiles(node) for case in failing for node in observed.values[case]}
+        in_failing_cases = dict.fromkeys(node for case in failing for node in observed.values[case])
+        self.ran = {node: observed.profiles(node) for node in in_failing_cases}
         self.right = {node for node in self.ran if self._agrees(node, least_variety=1)}
         self.surely_right = {node for node in self.right if self._agrees(node, _TELLING)}
         harmless = {observed.first_nan.get(case) for case in passing}
