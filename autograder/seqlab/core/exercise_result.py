@@ -67,6 +67,10 @@ class ExerciseResult(BaseModel):
     location: Location | None = None
     explanations: dict[str, str] = {}  # Of a quiz's answers, by question, once the course has released them.
     near_miss: int | None = None  # The number of small edits that it is from right, where that raised the score.
+    review: bool = False  # A person should look at this score.
+    behaviour: str = ""  # Staff only: a digest that answers share when they behave alike on the public cases.
+    code_digest: str = ""  # Staff only: it changes when the code of the exercise, or of one of its helpers, does.
+    steps: list[str] = []  # Staff only: how the score arose, with the numbers.
     edit: str = ""  # Staff only: the change that makes it pass, as a diff.
     output: str = ""  # Staff only: what the code printed.
 
@@ -84,7 +88,8 @@ class ExerciseResult(BaseModel):
         )
 
     def for_student(self, level: Level) -> "ExerciseResult":
-        shown = self.model_copy(deep=True, update={"output": "", "edit": ""})
+        shown = self.model_copy(deep=True, update={"output": "", "edit": "", "behaviour": "", "code_digest": ""})
+        shown.steps = []
         for check in shown.checks:
             check.traceback = ""
             if check.hidden or level != "full":
