@@ -13,6 +13,7 @@ from seqlab.core.errors import UserError
 
 _SEPARATORS = ",;\t|"
 _TITLE_ROWS = 30
+_LAST_ACCENT = "\u036f"
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # A zip, and the older .xls.
 IsHeader = Callable[[set[str]], bool]
 
@@ -62,8 +63,9 @@ class Sheet:
 
 
 def squash(text: str) -> str:
-    """Letters and digits only, without case or accents."""
-    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKD", text.casefold()))
+    """Letters and digits only, without case or accents. The vowel signs of scripts such as Hindi's count as letters."""
+    apart = unicodedata.normalize("NFKD", text.casefold())
+    return "".join(c for c in apart if c.isalnum() or (c > _LAST_ACCENT and unicodedata.category(c) in ("Mn", "Mc")))
 
 
 def read_sheet(path: Path, is_header: IsHeader, wanted: str) -> Sheet:

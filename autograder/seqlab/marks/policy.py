@@ -14,7 +14,8 @@ from seqlab.course.tailoring import CHECK
 from seqlab.intake.entries import folded, safe_id
 from seqlab.marks.adjustments import CUMULATIVE, EVERY, Kind, Ruling, first_few, read_rulings
 from seqlab.marks.markers import MarksReader, alias, find_marks
-from seqlab.marks.roster import Person, Roster, id_key
+from seqlab.marks.people import Match, Person
+from seqlab.marks.roster import Roster
 from seqlab.marks.totals import FLAG, Case, settle
 from seqlab.marks.verdicts import weigh
 from seqlab.marks.worksheet import Listing, group_listing, read_listings
@@ -88,17 +89,17 @@ class Policy:
             self._members[self._who(str(ruling.value), ruling.where)].append((who, ruling))
 
     def _who(self, text: str, where: str) -> Who:
-        people = self.roster.called(text) if self.roster else []
-        if len(people) > 1:
-            raise UserError(f"{where}: '{text}' could be {people[0]} or {people[1]}. Use an id that only one has.")
-        return people[0] if people else id_key(text)
+        person, doubt = self.roster.called(text) if self.roster else Match()
+        if doubt:
+            raise UserError(f"{where}: '{text}' {doubt}. Use an id that only one has.")
+        return person or _id_key(text)
 
     def _identities(self, result: Result) -> list[Who]:
         """Everything that staff may have called this hand-in. It records that they have been seen."""
-        person = self.roster.match(result) if self.roster else None
+        person = self.roster.match([result])[result.student].person if self.roster else None
         names = [result.name] if result.name and (" " in result.name or self._moodle_group(result)) else []
         ids = dict.fromkeys(
-            map(id_key, [result.student, *result.ids.values(), *names, alias(self.assignment, result.student)])
+            map(_id_key, [result.student, *result.ids.values(), *names, alias(self.assignment, result.student)])
         )
         found: list[Who] = [*([person] if person else []), *(text for text in ids if text != EVERY)]
         for who in found:
@@ -301,6 +302,10 @@ class Policy:
                 f"Give a time with a 'submitted' row in the {ADJUSTMENTS}."
             )
         return lines
+
+
+def _id_key(text: str) -> str:
+    return folded(text).strip().lstrip("0")
 
 
 def _is_about_the_work(ruling: Ruling, result: Result) -> bool:

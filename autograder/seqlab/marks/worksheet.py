@@ -6,7 +6,8 @@ from datetime import datetime
 
 from seqlab.core.errors import UserError
 from seqlab.course.settings import Settings
-from seqlab.marks.roster import Person, Roster
+from seqlab.marks.people import Person
+from seqlab.marks.roster import Roster
 
 _EXTENSION = re.compile(r"extension granted until:? *(.+?)(?: - |$)", re.IGNORECASE)
 
@@ -43,7 +44,7 @@ def read_listings(roster: Roster, settings: Settings, timed: bool) -> dict[Perso
         try:
             return settings.read_time(text, whole_day=False) if text and timed else None
         except ValueError as error:
-            raise UserError(f"{roster.sheet.path}, line {person.row.line}: {error}.") from None
+            raise UserError(f"{roster.sheet.path}, line {roster.rows[person].line}: {error}.") from None
 
     listings = {}
     for person in (person for person in roster.people if "moodle" in person.ids):
@@ -69,4 +70,4 @@ def group_listing(members: list[Listing]) -> Listing:
 
 def _cell(roster: Roster, person: Person, heading: str) -> str:
     column = roster.sheet.column(heading)
-    return "" if column is None else person.row.cells[column].strip("- ")
+    return "" if column is None else roster.rows[person].cells[column].strip("- ")

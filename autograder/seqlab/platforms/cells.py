@@ -7,7 +7,8 @@ from seqlab.core.errors import UserError
 from seqlab.core.result import Result
 from seqlab.core.sheets import read_number, show_number
 from seqlab.intake.layouts import CANVAS_LATE
-from seqlab.marks.roster import Person, Roster, is_anonymous
+from seqlab.marks.people import Person, is_anonymous
+from seqlab.marks.roster import Roster
 from seqlab.marks.worksheet import is_late, is_locked, status_of
 from seqlab.platforms.columns import find_column, maximum_of, scale_to
 from seqlab.reports.graded import Graded
@@ -37,7 +38,7 @@ def worksheets_own(assignments: list[Graded], roster: Roster) -> Graded:
     """A worksheet is for one assignment, and its participants' numbers say which."""
 
     def fits(result: Result) -> bool:
-        person = roster.match(result)
+        person = roster.match([result])[result.student].person
         return person is not None and person.ids.get("moodle") == result.ids.get("moodle")
 
     fitting = [graded for graded in assignments if any(map(fits, graded.results))]
@@ -64,8 +65,10 @@ def match_rows(roster: Roster, graded: Graded) -> tuple[dict[Person, list[Result
     own: dict[Person, list[Result]] = defaultdict(list)
     from_group: dict[Person, list[Result]] = defaultdict(list)
     unmatched = []
+    matches = roster.match(graded.results)
     for result in graded.results:
-        if person := roster.match(result):
+        person = matches[result.student].person
+        if person and len({ids["moodle"] for ids in (person.ids, result.ids) if "moodle" in ids}) < 2:
             own[person] += [result] if result.total is not None or result.excused else []
         elif members := roster.group_of(result):
             for member in members:
@@ -139,7 +142,7 @@ class Filler:
             return "with no grade here"
         if len(results) > 1:
             return "with more than one hand-in"
-        if person.row.cells[self.index].upper() in (EXCUSED, "N/A"):
+        if self.roster.rows[person].cells[self.index].upper() in (EXCUSED, "N/A"):
             return "excused or not assigned"
         if is_locked(self.roster, person):
             return "locked in Moodle"

@@ -25,7 +25,7 @@ def find_column(roster: Roster, result: Result, wanted: str | None) -> int:
         names = (result.assignment, result.title, result.assignment.partition("_")[0])
         tries = [[i for i, title in titles.items() if name and _mentions(title, name)] for name in names]
         if len(tasks) == 1:
-            tries.append([i for i in tasks if not any(person.row.cells[i] for person in roster.people)])
+            tries.append([i for i in tasks if not any(row.cells[i] for row in roster.rows.values())])
     found = next(filter(None, tries), [])
     if len(found) != 1:
         choices = ", ".join(f"'{sheet.header[i]}'" for i in found or titles)
@@ -48,7 +48,7 @@ def _mentions(title: str, name: str) -> bool:
 def maximum_of(roster: Roster, index: int) -> str:
     sheet = roster.sheet
     if (column := sheet.column("maximum grade")) is not None:
-        return roster.people[0].row.cells[column]
+        return roster.rows[roster.people[0]].cells[column]
     if "moodle" in roster.kinds and sheet.column("scale") is not None:
         raise UserError(f"{sheet.path} grades on a scale. Set the assignment's grade type to points in Moodle.")
     return row.cells[index] if (row := points_possible(sheet)) else ""

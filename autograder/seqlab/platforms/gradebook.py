@@ -26,7 +26,7 @@ def fill(
 ) -> list[str]:
     """Write `out`, the gradebook with the totals, and `feedback`, the zip. Returns what the instructor should know."""
     _check_targets(gradebook, out, feedback)
-    assignments, roster = read_results(results), Roster(gradebook, for_upload=True)
+    assignments, roster = read_results(results), Roster(gradebook)
     is_moodle = "moodle" in roster.kinds
     if len(assignments) > 1 and is_moodle:
         assignments = [worksheets_own(assignments, roster)]
@@ -69,7 +69,7 @@ def _is_feedback(path: Path) -> bool:
 def _fill(filler: Filler, out: Path, with_comments: bool) -> list[str]:
     sheet, grades = filler.sheet, filler.grades()
     for person, grade in grades.items():
-        sheet.put(person.row, filler.index, grade)
+        sheet.put(filler.roster.rows[person], filler.index, grade)
     if with_comments:
         moodle.add_comments(filler, list(grades))
     count = f"{len(grades)} of {len(filler.roster.people)} students"

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from seqcheck.core.text import one_line, tame
 from seqlab.core.numbers import show_points
 from seqlab.core.result import Result
-from seqlab.marks.roster import Person
+from seqlab.marks.people import Person
 from seqlab.platforms.cells import Filler
 from seqlab.reports.graded import FEEDBACK
 
@@ -36,8 +36,10 @@ def add_comments(filler: Filler, people: list[Person]) -> None:
         return
     for person in people:
         result = filler.results[person][0]
-        kept = _EARLIER_COMMENT.sub("", person.row.cells[column]).replace('"', '""')
-        sheet.put(person.row, column, kept + _comment(result, has_page=filler.graded.page(result) is not None))
+        kept = _EARLIER_COMMENT.sub("", filler.roster.rows[person].cells[column]).replace('"', '""')
+        sheet.put(
+            filler.roster.rows[person], column, kept + _comment(result, has_page=filler.graded.page(result) is not None)
+        )
 
 
 def _comment(result: Result, has_page: bool) -> str:

@@ -199,7 +199,7 @@ def test_a_wrong_row_stops_the_run_and_says_why(load, row, cause):
     ("roster", "cause"),
     [
         ("who\ns1\n", "needs a header row"),
-        ("id,name\n1,A\n01,B\n", "also on line 2"),
+        ("id,name\ns1,A\nS1,B\n", "also on line 2"),
         ("id,name\n,A\n", "no id"),
         ("id,name\n1,é\n".encode("cp1252"), "CSV UTF-8"),
     ],

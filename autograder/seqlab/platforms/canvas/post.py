@@ -16,7 +16,8 @@ from seqlab.core.errors import UserError
 from seqlab.core.result import Result
 from seqlab.core.sheets import show_number
 from seqlab.intake.canvas import name_of_upload
-from seqlab.marks.roster import Person, Roster
+from seqlab.marks.people import Person
+from seqlab.marks.roster import Roster
 from seqlab.platforms.canvas.client import Client, Refused
 from seqlab.platforms.canvas.objects import CanvasAssignment, CanvasSubmission
 from seqlab.platforms.cells import EXCUSED, Filler
@@ -152,7 +153,7 @@ def _as_gradebook(assignment: CanvasAssignment, submissions: list[CanvasSubmissi
     with tempfile.TemporaryDirectory(prefix="seqlab-canvas-") as scratch:
         with Path(scratch, "class.csv").open("w", encoding="utf-8", newline="") as file:
             csv.writer(file).writerows(rows)
-        roster = Roster(Path(file.name), for_upload=True)
+        roster = Roster(Path(file.name))
     roster.sheet.path = Path("the gradebook in Canvas")
     return roster
 

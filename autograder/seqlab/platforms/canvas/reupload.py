@@ -11,6 +11,7 @@ from seqlab.core.exercise_result import Level
 from seqlab.core.files import zip_bytes
 from seqlab.core.result import Adjustment, Result
 from seqlab.intake.canvas import CanvasName, name_of_upload
+from seqlab.marks.people import People, Person
 from seqlab.marks.roster import Roster
 from seqlab.reports.feedback import feedback_html
 from seqlab.reports.graded import FEEDBACK, Graded
@@ -89,8 +90,9 @@ def _entry_name(name: CanvasName) -> str:
 
 def _is_a_groups(name: CanvasName, result: Result, roster: Roster) -> bool:
     """A download names a group's files for the group, beside one member's number. An anonymous one does not tell."""
-    person = roster.match(result)
-    return person is None or person not in roster.called(name.name)
+    by_name = result.model_copy(update={"name": None, "student": f"{name.name}_0", "ids": {"canvas": "0"}})
+    person = roster.match([result])[result.student].person
+    return person is None or not People([Person(person.name, {"": ""})]).match([by_name])[by_name.student].person
 
 
 def _shared_adjustments(owner: Result, members: list[Result]) -> list[Adjustment]:
