@@ -7,7 +7,7 @@ PYTEST := $(BIN)/pytest -n 2 --dist loadgroup --no-loadscope-reorder
 # The tool, then each assignment on its own, since their modules share names.
 TYPED := $(notdir $(patsubst %/,%,$(dir $(wildcard assignments/*/assignment.toml))))
 
-.PHONY: demo test test-quick test-slow lint bytecode
+.PHONY: demo test test-quick test-slow golden lint bytecode
 
 demo: .venv/.demo
 	$(BIN)/seqlab demo
@@ -24,6 +24,10 @@ test-quick: bytecode
 
 test-slow: bytecode
 	$(PYTEST) -m slow
+
+# Rewrites what tests/golden expects of the grader. K=word takes only the answers with that word in their name.
+golden: bytecode
+	$(BIN)/pytest tests/golden -m '' -k '$(K)' --rewrite-golden
 
 lint: .venv/.test
 	$(BIN)/ruff check

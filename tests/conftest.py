@@ -14,8 +14,8 @@ LONGEST = ["verify", "nbgrader", "runs", "guards", "course", "gradescope", "auth
 
 
 def write_calendar(folder):
-    """A tiny course, written as the first release's guide says."""
-    write_tree(folder, read_tree(ROOT / "tests" / "formats" / "1" / "calendar"))
+    """A tiny course with one exercise, `is_leap`."""
+    write_tree(folder, read_tree(ROOT / "tests" / "support" / "calendar_course"))
     course = Course(folder)
     write_tree(
         folder / "assignments" / "calendar", {n: t.encode() for n, t in course.assignment("calendar").generated.items()}
@@ -41,6 +41,10 @@ def seqlab():
         return subprocess.run(command, cwd=cwd, env=environment, capture_output=True, text=True, timeout=900)
 
     return run
+
+
+def pytest_addoption(parser):
+    parser.addoption("--rewrite-golden", action="store_true", help="record what the grader now says in tests/golden")
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -50,15 +50,25 @@ def test_quadruple(student):
     """One becomes four"""
     expect(student.quadruple(1), 4)
 '''
-PROBES = """
-from seqcheck import call
+CASES = """
+from seqcheck import case
 
-PROBES = {name: [call(name, 3), call(name, 5)] for name in ("double", "quadruple")}
+CASES = {name: [[case(3), case(5)]] for name in ("double", "quadruple")}
 """
-SIGNATURES = [
-    {"id": "squares", "exercise": "double", "hint": "That is a square.", "outcomes": [9.0, 25.0]},
-    {"id": "fourth-power", "exercise": "quadruple", "hint": "That is a fourth power.", "outcomes": [81.0, 625.0]},
-]
+
+
+def recorded(right, mistake, hint, wrong):
+    """What a release records for an exercise: the right results of its cases, and those of one mistake."""
+    return {
+        "answers": [{"stage": 0, "value": float(value), "shown": str(value)} for value in right],
+        "signatures": [{"id": mistake, "hint": hint, "wrong": dict(enumerate(map(float, wrong)))}],
+    }
+
+
+HINTS = {
+    "double": recorded([6, 10], "squares", "That is a square.", [9, 25]),
+    "quadruple": recorded([12, 20], "fourth-power", "That is a fourth power.", [81, 625]),
+}
 
 
 def stub(name):
@@ -78,8 +88,8 @@ class Handout:
         self.write("tests/given.txt", "units\n")
         self.write("tests/visible.txt", "test_arithmetic.py\n")
         self.write("tests/test_arithmetic.py", TESTS)
-        self.write("tests/probes.py", PROBES)
-        self.write("tests/hints.json", json.dumps({"format": 1, "signatures": SIGNATURES}))
+        self.write("tests/cases.py", CASES)
+        self.write("tests/hints.json", json.dumps({"format": 2, "exercises": HINTS}))
         self.solve()
 
     def write(self, name, text):

@@ -98,7 +98,7 @@ def test_the_students_workflow(calendar, tmp_path):
     (folder / "years.py").write_text("def is_leap(year):\n    return year % 4 == 1\n")
     code, log = run_job("check", folder, tmp_path)
     assert code == 1
-    assert "::error title=is_leap%3A failed,file=years.py,line=1::" in log
+    assert "::error title=is_leap%3A failed,file=years.py,line=2::" in log
     (folder / "years.py").write_text("def is_leap(year):\n    return year % 4 == 0\n")
     assert run_job("check", folder, tmp_path)[0] == 0
     assert 'failures="0"' in (folder / "junit.xml").read_text()

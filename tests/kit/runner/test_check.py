@@ -139,7 +139,7 @@ def test_leftover_top_level_code_costs_nothing(handout):
     assert "Left out: basics.py, line 10: it ended Python (exit code 0)" in done.stdout
 
 
-def test_a_crash_on_a_probe_is_a_hint(handout):
+def test_a_crash_on_a_public_case_is_a_hint(handout):
     handout.solve(double="def double(x):\n    import os\n    return 2 * x if x < 3 else os._exit(3)\n")
     assert "Hint for double: On one of the small inputs in the tests folder, it ended Python" in handout.check().stdout
 

@@ -40,7 +40,7 @@ def test_annotations_are_on_the_students_functions(handout):
     assert done.returncode == 1
     assert [command.split("::")[1] for command in commands] == [
         "error title=quadruple%3A failed,file=more.py,line=3",
-        "warning title=double%3A passed%2C but see the hint,file=basics.py,line=3",
+        "warning title=double%3A passed%2C but see the hint,file=basics.py,line=4",
         "notice title=Points",
     ]
     assert "**Visible tests: 3 of 7 points.** This is not your final grade" in summary

@@ -33,7 +33,7 @@ def test_the_guides_assignment_verifies(tmp_path, seqlab):
     assert run.returncode == 0, run.stdout + run.stderr
 
 
-def test_the_first_releases_way_of_writing_verifies(calendar, seqlab):
+def test_a_missing_stub_is_stale_until_it_is_written(calendar, seqlab):
     (calendar.root / "assignments/calendar/years.py").unlink()
     stale = seqlab("verify", cwd=calendar.root / "solutions")
     assert stale.returncode == 1
@@ -53,19 +53,13 @@ def test_the_first_releases_way_of_writing_verifies(calendar, seqlab):
             "the reference loses points",
         ),
         (HIDDEN, "range(100, 3000, 100)", "(100, 200)", "a mere `return 0.0` passes 'Years that end in 00'"),
-        (
-            HIDDEN,
-            "401):\n        check(student, year)",
-            "401):\n        assert student.is_leap(year)",
-            "counterexample",
-        ),
         (MISTAKES, '0)", ""]', '0)", " and yaer"]', "any student's typo"),
         (MISTAKES, "hint =", 'kind = "idea"\nhint =', "earns 80%, but one of the kind 'idea' must earn 0% to 50%"),
-        ("assignments/calendar/tests/probes.py", "1900, ", "", "it is right on every public case"),
+        ("assignments/calendar/tests/cases.py", "case(1900), ", "", "it is right on every public case"),
         (
-            "assignments/calendar/tests/probes.py",
-            "2024)]",
-            "2024)] + [lambda student: 'long' * 30_000]",
+            "assignments/calendar/tests/cases.py",
+            "case(2000)]",
+            "case(2000)], case(1, view=lambda leap: 'long' * 30_000)",
             "the reference does not get through the public cases",
         ),
         ("solutions/calendar/alternatives/library/years.py", "isleap(year)", "year == 2024", "'library' loses points"),

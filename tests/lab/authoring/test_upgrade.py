@@ -20,7 +20,7 @@ from seqlab.core.files import write_tree, zip_bytes
 from seqlab.course.folder import Course
 
 REFERENCE, STUB = "solutions/calendar/years.py", "assignments/calendar/years.py"
-HIDDEN, PROBES = "solutions/calendar/hidden/test_years.py", "assignments/calendar/tests/probes.py"
+HIDDEN, CASES = "solutions/calendar/hidden/test_years.py", "assignments/calendar/tests/cases.py"
 MANIFEST, README = "assignments/calendar/assignment.toml", "assignments/calendar/README.md"
 
 
@@ -174,7 +174,7 @@ def test_a_draft_is_not_used_once_the_file_has_changed_or_if_it_does_not_parse(m
 @pytest.mark.parametrize(
     ("name", "yours", "theirs", "reason"),
     [
-        (PROBES, "PROBES = {}\n", None, "the new version removes it and adds cases.py"),
+        (CASES, "CASES = {}\n", None, "the new version removes it and adds inputs.py"),
         (HIDDEN, None, "# New.\n", "you deleted it"),
         ("solutions/calendar/rubric.md", "Mine.\n", "Theirs.\n", "you both added it"),
         ("assignments/calendar/figure.png", "\0mine", "\0theirs", "not text"),
@@ -182,7 +182,7 @@ def test_a_draft_is_not_used_once_the_file_has_changed_or_if_it_does_not_parse(m
     ],
 )
 def test_other_conflicts(name, yours, theirs, reason, mine, new):
-    new["assignments/calendar/tests/cases.py"] = ""
+    new["assignments/calendar/tests/inputs.py"] = ""
     for folder, text in [(mine, yours), (new, theirs)]:
         folder.__delitem__(name) if text is None else folder.__setitem__(name, text)
     assert reason in mine.upgrade(code=1)
@@ -200,7 +200,7 @@ def test_without_git_an_edit_on_both_sides_is_a_conflict(mine, new, monkeypatch)
 def test_what_the_instructor_removed_stays_removed(mine, new):
     shutil.rmtree(mine.root / "assignments/calendar")
     shutil.rmtree(mine.root / ".github")
-    new["assignments/calendar/tests/cases.py"] = ""
+    new["assignments/calendar/tests/inputs.py"] = ""
     mine.upgrade()
     assert "assignments/calendar" not in mine and ".github" not in mine
 
@@ -221,14 +221,14 @@ def test_without_its_wheel_a_course_is_known_by_its_fingerprints(wheel, mine, ne
     known = origin.Edition("1.0.0", origin.Edition.installed().fingerprints, {})
     monkeypatch.setattr(origin, "_remembered", lambda path: known)
     clash(mine, new)
-    mine[PROBES] += "# Mine.\n"
+    mine[CASES] += "# Mine.\n"
     (path,) = origin.wheels(mine.root)
     path.unlink() if wheel != "damaged" else path.write_text("version 1\n")
     if wheel == "already the new one":
         path.with_name(package.WHEEL_NAME).write_bytes(package.tool_wheel(course_files(new.root)))
     assert "its original is gone" in mine.upgrade(code=1)
     mine.upgrade("--take", HIDDEN)
-    assert "New words" in mine[README] and "# Mine." in mine[PROBES]
+    assert "New words" in mine[README] and "# Mine." in mine[CASES]
 
 
 def test_a_test_that_would_no_longer_load_stops_the_upgrade(mine, new):
@@ -258,7 +258,7 @@ def test_what_is_refused(mine, new):
 def test_an_upgrade_cut_short_at_any_write_never_loads_half_done(mine, new, tmp_path, monkeypatch):
     new.edit(HIDDEN, "1996", "1992")
     new.edit(MANIFEST, "points = 10", "points = 12")
-    del new[PROBES]
+    del new[CASES]
     write, refused = apply.write_atomically, 0
     for allowed in itertools.count():
         copy, writes = Folder(shutil.copytree(mine.root, tmp_path / f"copy-{allowed}")), iter(range(allowed))

@@ -64,9 +64,9 @@ def test_brief_sleeps_add_up(body, grader):
 
 def test_a_search_that_never_ends_costs_no_points(grader, monkeypatch):
     monkeypatch.setattr(grader, "search", True)
-    text = "def is_leap(year):\n    while year == 2: pass\n    return year % 4 == 0"
+    text = "def is_leap(year):\n    while year == 2023: pass\n    return year % 4 == 0"
     (exercise,) = grade(grader, text).exercises
-    assert (exercise.score, exercise.counterexample) == (8, None)
+    assert (exercise.score, exercise.status) == (8, "failed")
 
 
 def test_a_result_that_stalls_its_test_is_the_students_fault(calendar):

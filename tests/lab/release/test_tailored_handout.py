@@ -42,7 +42,7 @@ def tailor(root, name, lines=""):
 
 
 def texts(assignment):
-    files = handout_files(assignment, hints='{"format": 1, "signatures": []}')
+    files = handout_files(assignment, hints="")
     return {name: content.decode() for name, content in files.items()}
 
 
