@@ -1,17 +1,18 @@
 """`--pack`: the zip to hand in, what is in it, and what is not."""
 
+import json
 import re
 import zipfile
 from pathlib import Path
 
 from seqcheck.core.errors import Broken
 from seqcheck.core.manifest import MANIFEST, Manifest
-from seqcheck.source.answers import prose_of, read_answers
+from seqcheck.source.answers import Cell, cells_of, picture_targets, read_answers
 from seqcheck.source.folder import read_given_names, read_work, walk_work
 from seqcheck.source.helpers import OwnFile
 from seqcheck.source.imports import library_names
 from seqcheck.source.outline import shortfall
-from seqcheck.source.program import read_cells, text_of
+from seqcheck.source.program import read_cells
 from seqcheck.source.statements import split_statements
 
 HAND_IN = "hand-in.zip"
@@ -27,9 +28,12 @@ def pack(folder: Path, manifest: Manifest, notebook: Path | None) -> list[str]:
     if not work:
         raise Broken(f"There is nothing to hand in: {folder} has none of {', '.join(f'{n}.py' for n in needed)}.")
     paths = {"/".join([*f.folder, Path(f.source.filename).name]): Path(f.source.filename) for f in work.values()}
-    on_sheet = _answered(folder / ANSWERS, manifest)
+    on_sheet, in_notebook = _answers(folder / ANSWERS, manifest), _answers(notebook, manifest) if notebook else {}
     if manifest.written and (folder / ANSWERS).is_file() and (on_sheet or not notebook):
         paths[ANSWERS] = folder / ANSWERS
+    pictures = {t for text in [*on_sheet.values(), *in_notebook.values()] for t in picture_targets(text)}
+    own_files = {path.relative_to(folder).as_posix(): path for path in walk_work(folder)}
+    paths |= {name: path for name, path in own_files.items() if {name, f"./{name}"} & pictures}
     _write_zip(folder / HAND_IN, paths)
 
     advice = {name: f". Copy yours from {assignment}" for name, assignment in manifest.earlier.items()}
@@ -38,7 +42,7 @@ def pack(folder: Path, manifest: Manifest, notebook: Path | None) -> list[str]:
     if manifest.written and not notebook and ANSWERS not in paths:
         unfinished.append(f"{ANSWERS} is missing")
     else:
-        answered, where = on_sheet | (_answered(notebook, manifest) if notebook else set()), notebook or Path(ANSWERS)
+        answered, where = on_sheet | in_notebook, notebook or Path(ANSWERS)
         unfinished += [f"{where.name} has no answer to {q.name}" for q in manifest.written if q.name not in answered]
     lines = _section(f"Wrote {HAND_IN}, which holds:", list(paths))
     lines += _section("Left out:", _left_out(folder, manifest, set(paths), notebook))
@@ -57,11 +61,11 @@ def _write_zip(target: Path, paths: dict[str, Path]) -> None:
     partial.replace(target)
 
 
-def _answered(path: Path, manifest: Manifest) -> set[str]:
-    """The questions that an answer sheet or a notebook answers, as grading will read it."""
-    text = text_of(path.read_bytes()) if path.is_file() else ""
-    notebook = path.name != ANSWERS
-    return set(read_answers(prose_of(read_cells(text)) if notebook else [("", text)], manifest.written, notebook))
+def _answers(path: Path, manifest: Manifest) -> dict[str, str]:
+    """Those of an answer sheet or a notebook, as grading will read them."""
+    content = path.read_bytes() if path.is_file() else b""
+    text = content.decode(json.detect_encoding(content), "replace")
+    return read_answers([Cell(text)] if path.name == ANSWERS else cells_of(read_cells(text)), manifest.written)
 
 
 def _unfinished(work: dict[str, OwnFile], manifest: Manifest) -> list[str]:
@@ -98,7 +102,7 @@ def _why_left_out(name: str, manifest: Manifest, notebook: Path | None) -> str:
     if name == ANSWERS:
         return "it has no answers"
     if not name.endswith(".py"):
-        return "only code and written answers are packed, and your code can open no other file in grading"
+        return "only code and answers with their pictures are packed, and your code can open no other file in grading"
     if notebook and top in manifest.modules:
         return f"{notebook.name} takes its place"
     if top in library_names(manifest):

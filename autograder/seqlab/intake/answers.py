@@ -1,17 +1,38 @@
-"""Choosing among a hand-in's answers to the written questions."""
+"""What a marker is given of a hand-in: the written answers, their pictures, and the documents that may hold more.
+
+Pictures and documents are kept as they are, and never parsed.
+"""
+
+import base64
+import hashlib
+import re
+from contextlib import suppress
+from dataclasses import replace
 
 from seqcheck.core.manifest import Written
-from seqcheck.source.answers import read_answers, under_headings
+from seqcheck.source.answers import Cell, read_answers, replace_pictures, sections
 from seqlab.intake import limits
 from seqlab.intake.documents import Document
-from seqlab.intake.names import stem
+from seqlab.intake.files import DOCUMENT, PICTURE, Node, original, stem
+from seqlab.intake.limits import Allowance, Unreadable
 from seqlab.intake.submission import Submission
 
+_HEADER_BYTES = 1024  # Readers look this far for the mark of a PDF.
+_PICTURE_STARTS = {"png": b"\x89PNG", "jpg": b"\xff\xd8\xff", "gif": b"GIF8", "webp": b"RIFF....WEBP", "bmp": b"BM"}
+_INLINE = re.compile(r"data:image/[\w+.-]+;base64,(.*)", re.DOTALL)
+# Google Docs writes `![][image1]`, and the picture at the end of the file.
+_DEFINITION = re.compile(r"(?m)^\[([^\]\n]{1,100})\]: *<?(data:image/[^\s>]++)>? *$")
+_REFERENCE = re.compile(r"(!\[[^\]\n]{0,200}\])\[([^\]\n]{1,100})\]")
 
-def add_answers(submission: Submission, documents: list[Document], questions: list[Written], papers: list[str]) -> None:
-    """Take each answer from the likeliest file that has one, and flag what a marker should look for."""
-    found = {d.path: read_answers(d.prose, questions, d.notebook) for d in documents if d.prose}
-    answering = [document for document in documents if found.get(document.path)]
+
+def add_answers(
+    submission: Submission, documents: list[Document], questions: list[Written], files: list[tuple[str, Node]]
+) -> None:
+    """Take each answer from the likeliest document that has one. `files` are the hand-in's PDFs, photos and such."""
+    papers = _Papers(files)
+    documents = [replace(d, cells=[papers.with_named_pictures(cell) for cell in d.cells]) for d in documents]
+    found = {document.path: read_answers(document.cells, questions) for document in documents}
+    answering = [document for document in documents if found[document.path]]
 
     def rank(document: Document) -> tuple[int, ...]:
         replaced = any(other.upload.replaces(document.upload) for other in answering)
@@ -20,22 +41,141 @@ def add_answers(submission: Submission, documents: list[Document], questions: li
     paths = [document.path for document in sorted(answering, key=rank, reverse=True)]
     for question in questions:
         if versions := {path: found[path][question.name] for path in paths if question.name in found[path]}:
-            _add_answer(submission, question.name, versions)
+            _add_answer(submission, question.name, versions, papers)
     missing = [question.name for question in questions if question.name not in submission.answers]
-    if missing and (places := [*papers, *_sheets_without_headings(documents, missing)]):
+    for sheet in (document for document in documents if document.source is None):
+        if found[sheet.path] and "\ufffd" in sheet.cells[0].text:
+            garbled = f"{sheet.path} was not saved as UTF-8, so some of its characters show as \ufffd."
+            submission.notices.append(garbled)
+            submission.flags.append(garbled)
+            papers.keep_document(sheet.path, sheet.content)
+        elif missing and "answer" in stem(sheet.path).lower() and not sections(sheet.cells, missing):
+            papers.keep_document(sheet.path, sheet.content)
+    papers.keep_other_files(with_pictures=bool(questions))
+    submission.papers = papers.kept
+    submission.papers_digest = " ".join(f"{path} {_digest(content)}" for path, content in papers.kept.items())
+    submission.flags += papers.left_out[:10] if questions else []
+    if missing and (places := [path for path in papers.kept if path not in papers.in_answers]):
         submission.flags.append(f"No answer to {', '.join(missing)} was found. Look for one in {places[0]}.")
 
 
-def _add_answer(submission: Submission, name: str, versions: dict[str, str]) -> None:
+def _add_answer(submission: Submission, name: str, versions: dict[str, str], papers: "_Papers") -> None:
     """`versions` has the text by path, and the one to show first."""
     path, text = next(iter(versions.items()))
     if others := [other for other, version in versions.items() if version.split() != text.split()]:
         submission.flags.append(f"{path} and {others[0]} answer '{name}' differently. The first is shown.")
     if len(text) > limits.ANSWER_CHARACTERS:
         submission.flags.append(f"The answer to '{name}' in {path} is too long to show whole.")
-    submission.answers[name] = text[: limits.ANSWER_CHARACTERS].encode(errors="replace").decode()
+    text = text[: limits.ANSWER_CHARACTERS].encode(errors="replace").decode()
+    submission.answers[name] = replace_pictures(text, lambda target: papers.keep_picture_in(path, target))
 
 
-def _sheets_without_headings(documents: list[Document], names: list[str]) -> list[str]:
-    sheets = [document for document in documents if not document.source and "answer" in stem(document.path).lower()]
-    return [sheet.path for sheet in sheets if not under_headings(sheet.prose, names, notebook=False)]
+class _Papers:
+    """The files that are kept for the marker, within the limits. One that an answer shows is named for its content."""
+
+    def __init__(self, files: list[tuple[str, Node]]) -> None:
+        self.kept: dict[str, bytes] = {}
+        self.in_answers: set[str] = set()
+        self.left_out: list[str] = []  # Why, for each.
+        self._files = dict(files)
+        self._shown: dict[str, str] = {}  # The kept name of each file that an answer shows.
+        self._embedded: dict[str, bytes] = {}
+        self._documents = Allowance("documents", limits.PAPER_BYTES, limits.PAPERS)
+        self._pictures = Allowance("pictures", limits.PICTURE_BYTES, limits.PICTURES)
+
+    def with_named_pictures(self, cell: Cell) -> Cell:
+        """A cell in which a short name stands for each picture that the notebook or the sheet itself holds."""
+
+        def name(target: str) -> str | None:
+            if (encoded := _encoded_picture(target, cell)) is None:
+                return None
+            with suppress(ValueError):
+                content = base64.b64decode(encoded)
+                self._embedded[short := _name_of(content)] = content
+                return short
+            return None
+
+        if cell.is_code:
+            return cell
+        pictures = dict(_DEFINITION.findall(cell.text))
+        names = {label: name(target) for label, target in pictures.items()}
+        text = _REFERENCE.sub(lambda m: f"{m[1]}({names[m[2]]})" if names.get(m[2]) else m[0], cell.text)
+        return cell._replace(text=replace_pictures(_DEFINITION.sub("", text), name))
+
+    def keep_picture_in(self, document: str, target: str) -> str | None:
+        """Keep a picture that an answer shows, and return its name among the papers."""
+        path = target if target in self._embedded else self._file_meant(document, target)
+        if path is None:
+            self.left_out.append(f"{document} shows the picture {target[:100]}, which is not in the hand-in.")
+        elif path not in self._shown:
+            self._shown[path] = ""
+            if content := self._take_picture(path):
+                self._shown[path] = _name_of(content)
+                self.kept[self._shown[path]] = content
+                self.in_answers.add(self._shown[path])
+        return self._shown.get(path or "") or None
+
+    def keep_document(self, path: str, content: bytes | Node) -> None:
+        try:
+            self._documents.spend(content.size if isinstance(content, Node) else len(content))
+            content = content.read(limits.PAPER_BYTES) if isinstance(content, Node) else content
+            if path.lower().endswith(".pdf") and b"%PDF-" not in content[:_HEADER_BYTES]:
+                raise Unreadable("is not a PDF")
+            self.kept[path] = content
+        except Unreadable as reason:
+            self.left_out.append(f"Not shown to markers: {path} {reason}.")
+
+    def keep_other_files(self, with_pictures: bool) -> None:
+        for path, node in self._files.items():
+            if DOCUMENT.search(path):
+                self.keep_document(path, node)
+            elif with_pictures and path not in self._shown and (content := self._take_picture(path)):
+                self.kept[path] = content
+
+    def _take_picture(self, path: str) -> bytes | None:
+        node = self._files.get(path)
+        try:
+            self._pictures.spend(node.size if node else len(self._embedded[path]))
+            content = node.read(limits.PICTURE_BYTES) if node else self._embedded[path]
+            if not _picture_ending(content):
+                raise Unreadable("is not a PNG, JPEG, GIF, WebP or BMP picture")
+        except Unreadable as reason:
+            self.left_out.append(f"Not shown to markers: {path} {reason}.")
+            return None
+        return content
+
+    def _file_meant(self, document: str, target: str) -> str | None:
+        """By its path from the document, or else by its name alone: an LMS keeps no folders, and numbers copies."""
+        target = target.replace("\\", "/").removeprefix("./")
+        beside = f"{document.rpartition('/')[0]}/{target}".lstrip("/")
+        if beside in self._files:
+            return beside
+        namesakes = [path for path in self._files if _first_name(path) == _first_name(target)]
+        exact = [path for path in namesakes if path.rpartition("/")[2] == target.rpartition("/")[2]]
+        return next((found[0] for found in (exact, namesakes) if len(found) == 1), None)
+
+
+def _encoded_picture(target: str, cell: Cell) -> str | None:
+    """The base64 of a picture that is part of the text, as in Colab, or attached to the cell, as in Jupyter."""
+    if inline := _INLINE.fullmatch(target):
+        return inline[1]
+    with suppress(AttributeError, KeyError, StopIteration, TypeError):  # The notebook's JSON may have any shape.
+        return "".join(next(iter(cell.attachments[target.removeprefix("attachment:")].values())))
+    return None
+
+
+def _picture_ending(content: bytes) -> str | None:
+    """Of the kinds that every browser shows, and that can hold no script."""
+    return next((ending for ending, start in _PICTURE_STARTS.items() if re.match(start, content, re.DOTALL)), None)
+
+
+def _first_name(path: str) -> str:
+    return original(PICTURE.sub("", path))[0].casefold()
+
+
+def _name_of(picture: bytes) -> str:
+    return f"picture-{_digest(picture)[:12]}.{_picture_ending(picture) or 'unknown'}"
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()

@@ -10,7 +10,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from seqlab.intake.nodes import Node
+from seqlab.intake.files import Node
 
 _NUMBERS = r"(?P<upload>\d{1,18})_(?P<file>.+)|(?P<page>(?:text|link)\.html)"
 _ANONYMOUS = re.compile(

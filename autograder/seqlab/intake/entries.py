@@ -12,9 +12,9 @@ from pathlib import Path
 from seqcheck.core.text import one_line
 from seqlab.core.errors import UserError
 from seqlab.course.folder import Assignment
+from seqlab.intake.files import DiskNode, Node, open_zip
 from seqlab.intake.layouts import HandIn, hand_ins, named_as_it_is
 from seqlab.intake.limits import Unreadable
-from seqlab.intake.nodes import DiskNode, Node, open_zip
 from seqlab.intake.reader import Reader
 from seqlab.intake.submission import Submission
 

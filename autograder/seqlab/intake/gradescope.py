@@ -6,7 +6,7 @@ from typing import Any
 import yaml
 
 from seqlab.core.errors import UserError
-from seqlab.intake.nodes import Node
+from seqlab.intake.files import Node
 
 METADATA = "submission_metadata.yml"
 Record = tuple[list[dict[str, str]], str]  # The submitters and the time.

@@ -14,14 +14,13 @@ from seqcheck.core.text import one_line
 from seqcheck.source.program import text_of
 from seqlab.core.errors import UserError
 from seqlab.core.files import explain_invalid
+from seqlab.core.times import read_stamp
 from seqlab.course.folder import Assignment
 from seqlab.intake import gradescope, limits
 from seqlab.intake.canvas import CanvasName, canvas_names, name_of_upload, possible_readings
 from seqlab.intake.fetched import FETCHED, read_fetched
+from seqlab.intake.files import Node, Upload, original, visible
 from seqlab.intake.limits import Unreadable
-from seqlab.intake.names import original
-from seqlab.intake.nodes import Node, Upload, visible
-from seqlab.intake.stamps import read_stamp
 
 GATHERED = ".submitted.json"
 CANVAS_LATE = "Canvas marks this hand-in as late."

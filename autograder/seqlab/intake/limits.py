@@ -16,6 +16,8 @@ FILES = 200
 TEXT_BYTES = 64 * MB  # All the files that are read.
 ALL_CODE_BYTES = 8 * MB
 ANSWER_CHARACTERS = 20_000
+PAPERS, PAPER_BYTES = 5, 20 * MB  # Documents that are kept for the marker, and their size together.
+PICTURES, PICTURE_BYTES = 20, 40 * MB
 
 
 class Unreadable(Exception):
@@ -29,12 +31,17 @@ def within(size: int, limit: int, what: str = "is") -> None:
 
 @dataclass
 class Allowance:
-    """Bytes that a hand-in's files share. What is refused uses none."""
+    """Bytes that a hand-in's files share, and how many of them there may be. What is refused uses none."""
 
     what: str
     limit: int
+    most_files: int | None = None
     used: int = 0
+    files: int = 0
 
     def spend(self, size: int) -> None:
+        if self.files == self.most_files:
+            raise Unreadable(f"is one more than the {self.most_files} {self.what} that are kept")
         within(self.used + size, self.limit, f"takes the hand-in's {self.what}")
         self.used += size
+        self.files += 1

@@ -7,14 +7,10 @@ from seqcheck.core.text import one_line
 from seqcheck.source.imports import library_names
 from seqlab.course.folder import Assignment
 from seqlab.intake.answers import add_answers
-from seqlab.intake.candidates import Candidate, Stubs
-from seqlab.intake.choose import Choice
+from seqlab.intake.choose import Candidate, Choice, Stubs
 from seqlab.intake.documents import Document, read_documents
-from seqlab.intake.names import stem
-from seqlab.intake.nodes import Node
-from seqlab.intake.papers import add_papers
+from seqlab.intake.files import Node, Walk, stem
 from seqlab.intake.submission import Submission
-from seqlab.intake.walk import Walk
 
 _MESSAGES = 10
 _TEST = re.compile(r"conftest|test_.*|.*_test")
@@ -40,9 +36,7 @@ class Reader:
         assigned = {exercise.name for exercise in self._manifest.exercises}
         Choice(self._stubs, candidates, code, self._reserved).fill_in(submission, assigned)
         self._tell_of_given_code(submission, code)
-        add_answers(submission, documents, self._manifest.written, [path for path, _ in walk.papers])
-        unshown = add_papers(submission, walk.papers)
-        submission.flags += unshown if self._manifest.written else []
+        add_answers(submission, documents, self._manifest.written, walk.papers)
         if prefer and not any(_is_in_use(document, submission) for document in documents if document.preferred):
             submission.flags.append(_unmet_preference(prefer, [file.path for file in candidates if file.defines]))
         self._tell_of_refused(submission, walk.refused)

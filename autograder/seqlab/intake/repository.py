@@ -14,7 +14,7 @@ from pathlib import Path
 import psutil
 
 from seqlab.intake import limits
-from seqlab.intake.papers import PAPER_BYTES, PAPERS
+from seqlab.intake.files import DOCUMENT, PICTURE
 
 TOKEN_VARIABLE = "SEQLAB_TOKEN"
 SECONDS = 300  # For each git command.
@@ -63,7 +63,7 @@ class Repository:
 
     def files(self, commit: str) -> tuple[dict[str, bytes], int]:
         """The files that could be a hand-in, by path, and the number of links and submodules left out."""
-        wanted, pdfs, links = {}, {}, 0
+        wanted, papers, links = {}, {}, 0
         for entry in self._git("ls-tree", "-r", "-z", "-l", commit).split(b"\0")[:-1]:
             details, _, path = entry.decode(errors="replace").partition("\t")
             mode, _, blob, size = details.split()
@@ -71,11 +71,13 @@ class Repository:
                 links += 1
             elif _is_in_sight(path) and path.lower().endswith(_WORK):
                 wanted[path] = blob, int(size)
-            elif _is_in_sight(path) and path.lower().endswith(".pdf") and int(size) <= PAPER_BYTES:
-                pdfs[path] = blob, int(size)
+            elif _is_in_sight(path) and int(size) <= limits.PAPER_BYTES:
+                papers[path] = blob, int(size)
         if len(wanted) > FILES or sum(size for _, size in wanted.values()) > limits.ARCHIVE_BYTES:
             raise Unusable(f"The commit has over {FILES:,} files, or {limits.ARCHIVE_BYTES // limits.MB} MB, of code.")
-        wanted |= {path: pdfs[path] for path in sorted(pdfs, key=lambda path: path.count("/"))[:PAPERS]}
+        for kind, most in ((DOCUMENT, limits.PAPERS), (PICTURE, limits.PICTURES)):
+            shallowest = sorted(filter(kind.search, papers), key=lambda path: path.count("/"))
+            wanted |= {path: papers[path] for path in shallowest[:most]}
         blobs = "".join(f"{blob}\n" for blob, _ in wanted.values())
         data = self._git("cat-file", "--batch", stdin=blobs, most=sum(size for _, size in wanted.values()) + limits.MB)
         files, end = {}, 0

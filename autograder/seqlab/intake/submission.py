@@ -24,7 +24,7 @@ class Submission:
     group: str | None = field(default=None, repr=False)  # The same for partners who each have a copy of one hand-in.
     due: datetime | None = field(default=None, repr=False)  # This student's own due date in the LMS.
     uploads: list[str] = field(default_factory=list)  # Their files' names in a Canvas download, the newest first.
-    papers: dict[str, bytes] = field(default_factory=dict, repr=False)  # Handed-in PDFs, by path. Not safe as names.
+    papers: dict[str, bytes] = field(default_factory=dict, repr=False)  # Documents and pictures, by unsafe paths.
     papers_digest: str = ""  # It stands for `papers` in the repr, from which a result's key is made.
 
     @staticmethod

@@ -12,7 +12,7 @@ from seqlab.core.errors import UserError
 from seqlab.core.files import read_tree, write_tree
 from seqlab.intake import limits, repository
 from seqlab.intake.gather import gather, read_listing
-from seqlab.intake.papers import PAPERS
+from seqlab.intake.limits import PAPERS
 
 pytestmark = pytest.mark.skipif(shutil.which("git") is None, reason="git is not installed")
 NOON = "2027-02-01T12:00:00+00:00"

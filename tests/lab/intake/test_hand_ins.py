@@ -9,7 +9,7 @@ from term_samples import RIGHT, WRONG, notebook, with_question, write, zipped
 
 from seqlab.core.errors import UserError
 from seqlab.intake.entries import read_one
-from seqlab.intake.papers import PAPER_BYTES, PAPERS
+from seqlab.intake.limits import PAPER_BYTES, PAPERS
 
 STUB = (
     'def is_leap(year: int) -> bool:\n    """Say whether."""\n    # YOUR CODE HERE\n    raise NotImplementedError()\n'
@@ -166,7 +166,7 @@ def link_zip(tmp_path):
         ({"w.zip": zipped({"years.py": RIGHT, "a\\..\\..\\x": ""})}, "leads outside"),
         ({"w.zip": zipped({"/tmp/years.py": RIGHT})}, "leads outside"),
         ({"w.tar.gz": "x"}, "use .zip"),
-        ({"years.py": RIGHT.encode("utf-16")}, "not UTF-8"),
+        ({"years.py": b"\1\1\0\0" * 9}, "not UTF-8"),
         ({"n.ipynb": notebook(RIGHT)[:-9]}, "not a readable Jupyter notebook"),
         ({"n.ipynb": "[" * 100_000}, "not a readable Jupyter notebook"),
     ],
@@ -281,7 +281,7 @@ def test_pdfs_are_kept_within_their_limits(read, excess):
     answered = {"years.py": RIGHT, "answers.md": "## why_leap\nThe orbit."}
     small = {f"{number}.pdf": b"%PDF-" for number in range(PAPERS - 2)}
     large = b"%PDF-".ljust(PAPER_BYTES - 5 * (PAPERS - 1) + excess)
-    one_too_many = {"c.pdf": b"%PDF-"} if excess else {}
+    one_too_many = {"c.docx": b"", "d.pdf": b"%PDF-"} if excess else {}
     found = read(answered | small | {"a.PDF": b"%PDF-", "b.pdf": large} | one_too_many)
-    assert found.papers == small | {"a.PDF": b"%PDF-"} | ({} if excess else {"b.pdf": large})
+    assert found.papers == small | {"a.PDF": b"%PDF-"} | ({"c.docx": b""} if excess else {"b.pdf": large})
     assert len(found.flags) == 2 * excess

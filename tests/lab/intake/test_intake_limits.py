@@ -81,7 +81,12 @@ def test_limit(calendar, tmp_path, case, excess):
 
 def test_every_limit_is_tried_and_documented(course):
     stated = {name: value for name, value in vars(limits).items() if name.isupper() and name != "MB"}
-    assert stated.keys() <= CASES.keys()
+    assert stated.keys() - CASES.keys() == {
+        "PAPERS",
+        "PAPER_BYTES",
+        "PICTURES",
+        "PICTURE_BYTES",
+    }  # Tried with the answers.
     table = (course.root / "docs/hand-ins.md").read_text("utf-8").partition("## Limits")[2]
     figures = [f"{value // limits.MB} MB" if "BYTES" in name else f"{value:,}" for name, value in stated.items()]
     assert sorted(re.findall(r"(?m)\| (\d[\d,]*(?: MB)?) \|$", table)) == sorted(figures)

@@ -1,5 +1,6 @@
 """Students' Markdown and TeX as HTML."""
 
+import re
 from xml.etree import ElementTree
 
 import pytest
@@ -9,8 +10,9 @@ from seqlab.reports.safe_markdown import render
 TAG = "<img src=x onerror=alert(1)>"
 
 
-def parsed(text):
-    return ElementTree.fromstring(f"<div>{render(text)}</div>")
+def parsed(text, **options):
+    closed = re.sub(r"<((?:br|hr|img)\b[^>]*)>", r"<\1/>", render(text, **options)).replace("&nbsp;", " ")
+    return ElementTree.fromstring(f"<div>{closed}</div>")
 
 
 @pytest.mark.parametrize(
@@ -44,3 +46,38 @@ def test_formulas(text):
 )
 def test_plain_words_are_not_lost(text):
     assert "".join(parsed(text).itertext()).strip() == text
+
+
+@pytest.mark.parametrize(
+    ("text", "kept", "tag"),
+    [
+        (r"$F_1 = 80% \text{ lower}$", "80%lower", "math"),
+        ("$$\nx = 5 % of all\n$$", "5%ofall", "math"),
+        (r"$\arg\max_y s(y) \nonumber$", "argmaxys(y)", "math"),
+        (r"$\mine{x} + 1$", r"\mine{x}+1", "code"),
+        ("| a | b |\n|--|--|\n| $P(w|t)$ | `x|y` |\n| $5 | $6 |", "P(w|t)x|y$5$6", "table"),
+        ("| a | b |\n|--|--|\n| P(w|t) | the last |", "P(w|t)|thelast", "pre"),
+        ("> | a |\n> |--|\n> | b | dropped |", "dropped", "pre"),
+        ("```this is my answer\ncode\n```", "thisismyanswer", "pre"),
+        ("\\begin{align}\nx\n\\end{align} and so on", "andsoon", "*"),
+        ("$$x$$ and so on", "andsoon", "math"),
+        ("\\[x\\] and so on", "andsoon", "*"),
+        ("So \\[x^2\\] holds", "Sox2holds", "math"),
+        ("So\n$$\nx^2\n$$\nholds", "Sox2holds", "math"),
+        ("So\n\\begin{align*}\nx^2\n\\end{align*}\nholds", "Sox2holds", "math"),
+    ],
+)
+def test_all_that_was_typed_is_shown(text, kept, tag):
+    page = parsed(text)
+    assert kept in "".join("".join(page.itertext()).split())
+    assert page.find(f".//{tag}") is not None
+
+
+def test_a_list_keeps_its_numbers():
+    assert [item.get("value") for item in parsed("2. one\n7. other").iter("li")] == ["2", "7"]
+
+
+def test_only_the_hand_ins_own_pictures_are_shown():
+    page = parsed('![a "plot"](p.png) ![](https://example.org/p.png)', pictures={"p.png": "papers/1.png"})
+    assert [picture.attrib for picture in page.iter("img")] == [{"src": "papers/1.png", "alt": 'a "plot"'}]
+    assert "![](https://example.org/p.png)" in "".join(page.itertext())

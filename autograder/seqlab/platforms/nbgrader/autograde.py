@@ -19,10 +19,10 @@ from traitlets import Enum, Int
 from seqlab.core.errors import GraderFault, UserError
 from seqlab.core.files import write_atomically
 from seqlab.core.result import RESULT, Result
+from seqlab.core.times import read_stamp
 from seqlab.course.folder import Assignment, Course
 from seqlab.grading.grader import Grader
 from seqlab.intake.entries import read_one
-from seqlab.intake.stamps import read_stamp
 from seqlab.intake.submission import Submission
 from seqlab.platforms.nbgrader.graded import graded_notebook
 from seqlab.platforms.nbgrader.links import read_links

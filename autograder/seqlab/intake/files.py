@@ -1,4 +1,4 @@
-"""Files and folders that read alike on disk and inside a zip."""
+"""A hand-in's files, which read alike on disk and inside a zip, and the walk that finds them within the limits."""
 
 import io
 import os
@@ -7,17 +7,39 @@ import stat
 import threading
 import zipfile
 import zlib
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
-from typing import IO, Literal
+from typing import IO, Literal, NamedTuple
 
-from seqcheck.source.helpers import LITTER
+from seqcheck.core.text import one_line
+from seqcheck.source.helpers import LITTER, NOT_THEIRS
+from seqlab.intake import limits
 from seqlab.intake.limits import Allowance, Unreadable, within
-from seqlab.intake.names import original
+
+CODE = re.compile(r"\.(py|ipynb)(\.txt|\.json)?$", re.IGNORECASE)  # Browsers and mail programs add the second part.
+_ENDING = re.compile(r"(\.(py|ipynb|zip|md|txt|json))+$", re.IGNORECASE)
+_COPY_MARK = re.compile(r"(?: ?\((\d{1,9})\)|-[0-9a-f-]{36}|[- ](\d{1,9})|[-_ ]*copy(\d{0,9}))$", re.IGNORECASE)
+_LONGEST_NAME = 200
+
+
+def stem(path: str) -> str:
+    return CODE.sub("", path.rpartition("/")[2])
+
+
+def original(path: str) -> tuple[str, int]:
+    """The name, with no ending, that a file had before it was copied or uploaded again, and the number of the copy."""
+    name = _ENDING.sub("", path.rpartition("/")[2][:_LONGEST_NAME]).strip()
+    name = re.sub(r"(?i)^copy of ", "", name)
+    numbers = []
+    while mark := _COPY_MARK.search(name, 1):
+        name = name[: mark.start()]
+        numbers += [int(number) for number in mark.groups() if number]
+    return name, numbers[0] if numbers else 0
+
 
 Kind = Literal["file", "folder", "link", "special", "escape"]
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, OverflowError, NotImplementedError, OSError)
@@ -173,3 +195,96 @@ class MeteredZip(io.BytesIO):
 def visible(nodes: Iterable[Node]) -> list[Node]:
     """Without what operating systems, editors and installers leave lying about."""
     return [node for node in nodes if not LITTER.fullmatch(node.name)]
+
+
+_SHEET = re.compile(r"(?!readme).*\.md|.*answer.*\.txt", re.IGNORECASE)
+DOCUMENT = re.compile(r"\.(pdf|docx?|odt|rtf|pages|heic|heif|tiff?)$", re.IGNORECASE)  # A marker has to open these.
+PICTURE = re.compile(r"\.(png|jpe?g|gif|webp|bmp|svg)$", re.IGNORECASE)
+_OTHER_ARCHIVE = re.compile(r"\.(tar|tgz|tar\.(gz|bz2|xz)|rar|7z)$", re.IGNORECASE)
+_REFUSED = {
+    "link": "is a link, which is followed only to an unzipped file of the same hand-in",
+    "special": "is not an ordinary file",
+    "escape": "is a path that leads outside the archive",
+}
+
+
+class _Step(NamedTuple):
+    node: Node
+    upload: Upload  # That it came in.
+    folder: str = ""
+    depth: int = 0
+    zips: int = 0  # How many it lies in.
+
+    @property
+    def path(self) -> str:
+        return self.folder + one_line(self.node.name)
+
+
+class Walk:
+    def __init__(self, roots: list[Node]) -> None:
+        self.roots = roots
+        self.files: list[tuple[str, Node]] = []  # With their paths, the shallowest first.
+        self.refused: list[str] = []
+        self.unzipped: list[str] = []
+        self.papers: list[tuple[str, Node]] = []  # They may hold written answers, but only a person can read them.
+        self._names = self._archives = 0
+        self._archive_bytes = Allowance("zips", limits.ARCHIVE_BYTES)
+        self._index_bytes = Allowance("lists of zipped files", limits.ARCHIVE_INDEX_BYTES)
+        waiting = deque(_Step(root, root.upload) for root in roots)
+        while waiting:
+            step = waiting.popleft()
+            try:
+                waiting += self._visit(step)
+            except Unreadable as reason:
+                self.refused.append(f"{step.path} {reason}.")
+
+    def _visit(self, step: _Step) -> list[_Step]:
+        """Note a file, or return what a folder or a zip holds."""
+        node, zips = step.node, step.zips
+        if node.kind == "link" and isinstance(node, DiskNode) and (target := node.followed(self.roots)):
+            if target.kind == "folder":
+                return []  # The walk reaches it by its own name.
+            node = target
+        if node.kind == "file" and node.name.lower().endswith(".zip"):
+            node, zips = self._unzip(node, zips), zips + 1
+            self.unzipped.append(step.path)
+        if node.kind != "folder":
+            self._note(step.path, replace(node, upload=step.upload))
+            return []
+        # The name of a hand-in's one folder or zip is the student's id, not a part of their paths.
+        inside = "" if not step.depth and len(self.roots) == 1 else f"{step.path}/"
+        return [_Step(child, step.upload, inside, step.depth + 1, zips) for child in self._list(node, step.depth)]
+
+    def _note(self, path: str, node: Node) -> None:
+        if node.kind != "file":
+            raise Unreadable(_REFUSED[node.kind])
+        if CODE.search(node.name) or _SHEET.fullmatch(path.rpartition("/")[2]):
+            self.files.append((path, node))
+        elif DOCUMENT.search(node.name) or PICTURE.search(node.name):
+            self.papers.append((path, node))
+        elif _OTHER_ARCHIVE.search(node.name):
+            raise Unreadable("is an archive of a kind that is not read (use .zip)")
+
+    def _list(self, folder: Node, depth: int) -> list[Node]:
+        if depth > limits.FOLDER_DEPTH:
+            raise Unreadable(f"is more than {limits.FOLDER_DEPTH} folders deep")
+        children = folder.children(limits.NAMES - self._names)
+        if self._names + len(children) > limits.NAMES:
+            raise Unreadable(f"takes the hand-in past {limits.NAMES:,} files and folders")
+        self._names += len(children)
+        return [child for child in visible(children) if child.name not in NOT_THEIRS]
+
+    def _unzip(self, node: Node, zips: int) -> Node:
+        self._archives += 1
+        if zips >= limits.ARCHIVE_DEPTH:
+            raise Unreadable(f"is a zip inside {limits.ARCHIVE_DEPTH} others")
+        if self._archives > limits.ARCHIVES:
+            raise Unreadable(f"is one zip more than the {limits.ARCHIVES} that are opened")
+        self._archive_bytes.spend(node.size)
+        data = MeteredZip(node.read(limits.ARCHIVE_BYTES))
+        data.index = self._index_bytes
+        folder = open_zip(node.name, data)
+        data.index = None
+        if folder.escapes():
+            raise Unreadable("holds a path that leads outside the archive")
+        return folder
