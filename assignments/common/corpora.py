@@ -9,6 +9,7 @@ import re
 import sys
 from collections import Counter
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 
 from synthetic import Sentence, ner_sentences, pos_sentences
@@ -22,6 +23,7 @@ _TEST_SEEDS = 10**6  # Synthetic test sentences come from seeds that no training
 _ENTITY_LABEL = re.compile(r"O|[BIESLU]-.+", re.IGNORECASE)
 _PLAIN_LABEL = re.compile(r"[OBIESLU]", re.IGNORECASE)
 _SEVERAL_LABELS = re.compile(r"(O|[BIESLU]-.+)([,;|].+|[\s/+&#][BIESLU]-.+)", re.IGNORECASE)
+_NUMBER = re.compile(r"\d+([-:.]\d+)?")  # a token's number, an offset, or a range of offsets
 _FORMAT = "A line holds a word and then its tag, with a tab between; a title or comment starts with '# '."
 _KINDS = {"ner": "label such as O, B-PER or I-PER", "pos": "tag like those of the other lines"}
 _WORD_HEADINGS = {"word", "words", "token", "tokens", "form", "text"}
@@ -215,23 +217,32 @@ def _blocks(lines: list[str]) -> list[dict[int, list[str]]]:
     """Return, for each sentence, the cells of its token lines by line number."""
     sample = [line for line in lines if line.strip() and not line.startswith("#")][:1000]
     separator = next((mark for mark in "\t;," if sum(mark in line for line in sample) > 0.8 * len(sample)), " ")
-    width = Counter(len(_cells(line, separator)) for line in sample).most_common(1)[0][0] if sample else 2
+    rows = [cells for line in sample if (cells := _cells(line, separator))]
+    width = Counter(map(len, rows)).most_common(1)[0][0] if rows else 2
+    numbered = width > 2 and _mostly(_NUMBER, [cells[0] for cells in rows])
+    tags = {cells[-1] for cells in rows}
     blocks: list[dict[int, list[str]]] = [{}]
     for number, line in enumerate(lines, 1):
         cells = _cells(line, separator)
         if not cells or cells[0] == "-DOCSTART-":
             blocks.append({})
-        elif blocks[-1] or not (_is_comment(line, cells, width) or (_is_header(cells) and not any(blocks))):
+        elif blocks[-1] or not (
+            _is_comment(line, cells, width, numbered, tags) or (_is_header(cells) and not any(blocks))
+        ):
             blocks[-1][number] = cells
     return [block for block in blocks if block]
 
 
-def _is_comment(line: str, cells: list[str], width: int) -> bool:
+def _is_comment(line: str, cells: list[str], width: int, numbered: bool, tags: set[str]) -> bool:
     """Tell a comment above a sentence from its first token, since "#" and "#topic" are words too."""
     line = line.strip()
+    if numbered:
+        return line.startswith("#")
     if len(cells) != width:
         return bool(re.match(r"#+(\s|$|\w+\s?=)", line))
-    return "\t" not in line and line.startswith("# ") and (cells[-1].islower() or "=" in line)
+    last = cells[-1]
+    could_be_tag = last in tags or _ENTITY_LABEL.fullmatch(last) or not re.search(r"[a-z\d=]", last)
+    return cells[0] == "#" and not could_be_tag
 
 
 def _is_header(cells: list[str]) -> bool:
@@ -277,8 +288,7 @@ def _read_conllu(blocks: list[dict[int, list[str]]]) -> list[Sentence]:
 
 def _read_columns(blocks: list[dict[int, list[str]]], task: str) -> list[Sentence]:
     columns = [list(column) for column in zip(*(cells for block in blocks for cells in block.values()))]
-    numbered = len(columns) > 2 and sum(cell.isdigit() for cell in columns[0]) > 0.8 * len(columns[0])
-    word = 1 if numbered else 0
+    word = next((index for index, column in enumerate(columns[:-1]) if not _mostly(_NUMBER, column, 0.8)), 0)
     tag = _tag_column(columns, word, task)
     entities = task == "ner" or _are_typed_labels(columns[tag])
     untyped = task == "ner" and _are_plain_labels(columns[tag])
@@ -312,18 +322,26 @@ def _are_plain_labels(cells: list[str]) -> bool:
     return _mostly(_PLAIN_LABEL, [cell for cell in cells if cell.upper() != "O"])
 
 
-def _mostly(pattern: re.Pattern[str], cells: list[str]) -> bool:
-    return sum(bool(pattern.fullmatch(cell)) for cell in cells) > len(cells) / 2
+def _mostly(pattern: re.Pattern[str], cells: list[str], share: float = 0.5) -> bool:
+    return sum(bool(pattern.fullmatch(cell)) for cell in cells) > share * len(cells)
+
+
+def _are_positions(cells: list[str]) -> bool:
+    """Tell token numbers and character offsets, which rise through a sentence, from tags that are numbers."""
+    numbers = [int(found[0]) for cell in cells if (found := re.match(r"\d{1,18}", cell))]
+    rises = sum(before < after for before, after in pairwise(numbers))
+    return _mostly(_NUMBER, cells, 0.8) and rises > 0.6 * len(numbers)
 
 
 def _tag_column(columns: list[list[str]], word: int, task: str) -> int:
     later = range(word + 1, len(columns))
     if task == "pos":
-        for index in later:  # Pass over lemmas and unused columns.
+        numbers_last = sorted(later, key=lambda index: _mostly(_NUMBER, columns[index], 0.8))
+        for index in numbers_last:  # Pass over lemmas, offsets and unused columns.
             repeats = sum(cell.lower() in (form.lower(), "_") for cell, form in zip(columns[index], columns[word]))
-            if repeats <= len(columns[word]) / 2:
+            if repeats <= len(columns[word]) / 2 and not _are_positions(columns[index]):
                 return index
-        raise DataError("no column holds tags.")
+        raise DataError("no column holds tags, only words, lemmas or positions.")
     found = [index for index in later if _are_entity_labels(columns[index])]
     # CoNLL-2003 has a column of phrase chunks, which are spelt like entities.
     found = [index for index in found if not {"B-NP", "I-NP"} & set(columns[index])] or found

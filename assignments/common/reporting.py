@@ -1,6 +1,7 @@
 """Progress bars, tables, plots and scores for the experiments."""
 
 import statistics
+import tomllib
 import traceback
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
@@ -11,7 +12,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-_PACKAGES = {"conllu", "matplotlib", "numpy", "pooch", "scipy", "seqeval", "torch", "tqdm", "transformers"}
+_PACKAGES = {"conllu", "icu4py", "matplotlib", "numpy", "pooch", "scipy", "seqeval", "torch", "tqdm", "transformers"}
 
 
 def run(main: Callable[[], object]) -> None:
@@ -37,6 +38,15 @@ def run(main: Callable[[], object]) -> None:
         raise SystemExit(f"The experiment stopped: {error}") from None
     except KeyboardInterrupt:
         raise SystemExit(130) from None
+
+
+def require_earlier_work() -> None:
+    """Stop unless your modules from earlier assignments are in this folder."""
+    # Look for the files themselves: an import could find a stand-in, or a library with the same name.
+    here = Path(__file__).parent
+    earlier = tomllib.loads((here / "assignment.toml").read_text("utf-8"))["earlier"]
+    if absent := [f"{name}.py from {hw}" for name, hw in earlier.items() if not (here / f"{name}.py").exists()]:
+        raise SystemExit(f"This needs your earlier work in this folder: copy {', '.join(absent)}.")
 
 
 def progress(iterable: Iterable[T], description: str) -> Iterable[T]:

@@ -7,7 +7,7 @@ from corpora import Corpus
 from error_analysis import write_page
 from fitting import Fitted, Trainer
 from reporting import gains, heat_map, learning_curve, over_seeds, spread, table
-from saving import save
+from trained import save
 
 ROWS = [
     ("without CRF", "greedy"),
@@ -26,9 +26,11 @@ CHANGES = {  # the row before and the row after
 
 def study(runs: list[tuple[Trainer, Corpus]], out: Path) -> None:
     """Train with and without the CRF in each run. Tables cover all runs; the files in `out` come from the first."""
+    costly = runs[0][0].encoder.fine_tuned  # Fine-tuning is done once, with the CRF.
+    wanted = [row for row in ROWS if row[0] == "with CRF" or not costly]
     results = []
     for trainer, corpus in runs:
-        models = {name: trainer.fit(corpus.train, corpus.dev, name == "with CRF") for name in dict(ROWS)}
+        models = {name: trainer.fit(corpus.train, corpus.dev, name == "with CRF") for name in dict(wanted)}
         results.append({name: fitted.scores(corpus.test) for name, fitted in models.items()})
         if len(results) == 1:
             save(out / "tagger.pt", models["with CRF"], corpus.name)
@@ -41,12 +43,13 @@ def study(runs: list[tuple[Trainer, Corpus]], out: Path) -> None:
 
     rows = [
         [*row, spread(figures(row, "accuracy")), spread(figures(row, "f1")), spread(figures(row, "invalid", 1), ".0f")]
-        for row in ROWS
+        for row in wanted
     ]
     title = f"{trainer.encoder.name} on {len(corpus.test)} test sentences ({corpus.name}), {over_seeds(len(runs))}"
     table(title, ["Trained", "Decoder", "Token accuracy %", "Strict entity F1 %", "Invalid sequences"], rows)
     print("Greedy decoding of a CRF is poor by design: its emissions were trained to lean on the transitions.")
-    gains("strict entity F1", {name: (figures(old, "f1"), figures(new, "f1")) for name, (old, new) in CHANGES.items()})
+    changes = {name: (figures(old, "f1"), figures(new, "f1")) for name, (old, new) in CHANGES.items() if old in wanted}
+    gains("strict entity F1", changes)
 
 
 def plot(models: dict[str, Fitted], out: Path) -> None:

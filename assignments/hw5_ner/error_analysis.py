@@ -8,11 +8,11 @@ from pathlib import Path
 
 from bio import bio_decode
 from corpora import Corpus
-from entities import Span, find_entities
 from fitting import Fitted
 from synthetic import Sentence
+from trained import Span, find_entities
 
-WORST = 12  # the number of sentences drawn
+DRAWN = 3  # sentences for each kind of error
 SCORES = ["Gold entities", "Precision %", "Recall %", "Strict F1 %"]
 OUTCOMES = {
     "right": "A predicted entity has the same type and the same words.",
@@ -53,6 +53,11 @@ class Tagged:
     def name(self, span: Span) -> tuple[str, ...]:
         return tuple(self.words[span[1] : span[2]])
 
+    def outcomes(self) -> list[tuple[Span, str]]:
+        """Each gold entity and each spurious one, with its key of OUTCOMES."""
+        spurious = [(span, "spurious") for span in self.predicted if not overlapping(span, self.gold)]
+        return [(span, outcome(span, self.predicted)) for span in self.gold] + spurious
+
 
 def overlapping(span: Span, others: Iterable[Span]) -> list[Span]:
     return [other for other in others if span[1] < other[2] and other[1] < span[2]]
@@ -71,9 +76,7 @@ def outcome(gold: Span, predicted: Iterable[Span]) -> str:
 
 
 def count_outcomes(sentences: list[Tagged]) -> Counter[str]:
-    counts = Counter(outcome(span, s.predicted) for s in sentences for span in s.gold)
-    counts["spurious"] = sum(not overlapping(span, s.gold) for s in sentences for span in s.predicted)
-    return counts
+    return Counter(kind for sentence in sentences for _, kind in sentence.outcomes())
 
 
 def names_in(sentences: list[Sentence]) -> set[tuple[str, ...]]:
@@ -93,7 +96,6 @@ def write_page(path: Path, fitted: Fitted, corpus: Corpus, encoder: str) -> None
 
 
 def page(subject: str, sentences: list[Tagged], train: list[Sentence]) -> str:
-    worst = sorted((s for s in sentences if s.mistakes()), key=lambda s: (-s.mistakes(), len(s.words)))[:WORST]
     return f"""<!doctype html>
 <html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
 <title>Where your tagger goes wrong</title><style>{STYLE}</style>
@@ -109,12 +111,31 @@ Scores are strict: an entity counts only if its type, start and end are all righ
 <h2>Seen and unseen names</h2>
 <p>A name is seen if the same words are an entity, of any type, in a training sentence.</p>
 {by_familiarity(sentences, train)}
-<h2>The worst sentences</h2>
+<h2>Examples of each kind of error</h2>
 <p>Gold entities are drawn above the words, and predicted ones below, with the CRF's confidence.
 <span class="bar right first">Blue</span> ones agree, and <span class="bar wrong first">✗ orange</span> ones do not.</p>
-{"".join(map(drawing, worst)) or "<p>The tagger made no mistakes on these sentences.</p>"}
+{gallery(sentences) or "<p>The tagger made no mistakes on these sentences.</p>"}
 </html>
 """
+
+
+def examples(sentences: list[Tagged], kind: str) -> list[Tagged]:
+    """A few sentences with this kind of error, each about other names. Those with little else wrong come first."""
+    chosen, shown = [], set[tuple[str, ...]]()
+    for sentence in sorted(sentences, key=lambda s: (s.mistakes(), len(s.words))):
+        names = {sentence.name(span) for span, found in sentence.outcomes() if found == kind}
+        if names - shown and len(chosen) < DRAWN:
+            chosen.append(sentence)
+            shown |= names
+    return chosen
+
+
+def gallery(sentences: list[Tagged]) -> str:
+    counts, parts = count_outcomes(sentences), []
+    for kind in OUTCOMES:
+        if kind != "right" and counts[kind]:
+            parts += [f"<h3>{kind.capitalize()} ({counts[kind]})</h3>", *map(drawing, examples(sentences, kind))]
+    return "".join(parts)
 
 
 def scores_by(sentences: list[Tagged], groups: list[str], group_of: Callable[[Tagged, Span], str]) -> list[list[str]]:

@@ -5,7 +5,6 @@ from pathlib import Path
 
 import corpora
 import reporting
-from earlier_work import require_earlier_work
 
 MAX_TYPES = 50
 MAX_TAGS = 2 * MAX_TYPES + 1
@@ -23,13 +22,18 @@ def read_arguments() -> argparse.Namespace:
     )
     corpora.add_arguments(parser)
     parser.add_argument("--encoder", help="the name or folder of a pretrained encoder, to use in place of TinyBertNER")
+    parser.add_argument("--fine-tune", action="store_true", help="train that encoder too, on a GPU if there is one")
     parser.add_argument("--bfloat16", action="store_true", help="run that encoder in bfloat16: faster on recent CPUs")
-    parser.add_argument("--epochs", type=corpora.count, default=10, help="passes over the training data (default: 10)")
-    parser.add_argument("--seeds", type=corpora.count, default=3, help="how often to repeat the study (default: 3)")
+    parser.add_argument("--epochs", type=corpora.count, help="passes over the data (default: 10, or 2 to fine-tune)")
+    parser.add_argument("--seeds", type=corpora.count, help="runs of the study (default: 3, or 1 to fine-tune)")
     parser.add_argument("--out", type=Path, default=RESULTS, help="the folder for what it saves (default: results)")
     args = parser.parse_args()
-    if args.bfloat16 and args.encoder is None:
-        parser.error("--bfloat16 goes with --encoder")
+    args.epochs = args.epochs or (2 if args.fine_tune else 10)
+    args.seeds = args.seeds or (1 if args.fine_tune else 3)
+    if (args.bfloat16 or args.fine_tune) and args.encoder is None:
+        parser.error("--bfloat16 and --fine-tune go with --encoder")
+    if args.fine_tune and args.study != "decoders":
+        parser.error(f"--fine-tune trains one tagger, and --study {args.study} needs many")
     if args.study == "pos" and args.encoder is not None:
         parser.error("--study pos uses no encoder")
     return args
@@ -63,7 +67,7 @@ def study_entities(args: argparse.Namespace) -> None:
 
     from bio import label_list
     from fitting import Encoder, Tiny, Trainer
-    from pretrained import Pretrained
+    from pretrained import FineTuned, Frozen
 
     if args.study == "decoders":
         from decoder_study import study
@@ -71,7 +75,11 @@ def study_entities(args: argparse.Namespace) -> None:
         from label_study import study
 
     labels = label_list(sorted(types))
-    encoder: Encoder = Tiny() if args.encoder is None else Pretrained(args.encoder, sentences, args.bfloat16)
+    encoder: Encoder = Tiny()
+    if args.fine_tune:
+        encoder = FineTuned(args.encoder, args.bfloat16)
+    elif args.encoder is not None:
+        encoder = Frozen(args.encoder, sentences, args.bfloat16)
     study([(Trainer(encoder, labels, args.epochs, seed), corpus) for seed, corpus in enumerate(data)], args.out)
     print(f"\nThe plots are in {args.out}.")
     if args.study == "decoders":
@@ -82,7 +90,7 @@ def study_entities(args: argparse.Namespace) -> None:
 
 def main() -> None:
     args = read_arguments()
-    require_earlier_work()
+    reporting.require_earlier_work()
     if args.encoder is None:
         import torch
 

@@ -10,6 +10,7 @@ from typing import Protocol
 
 import torch
 from analysis import compare_decoders
+from batches import make_batch
 from synthetic import Sentence
 from tagger import CRFTagger, build_tagger
 from tagging import masked_loss
@@ -20,6 +21,7 @@ from training import train
 
 BATCH_SIZE = 32
 TRANSITION_LR = 0.05
+WARM_UP = 0.1  # the share of the steps of fine-tuning over which the rate rises
 WORD_DROPOUT = 0.1
 Reader = Callable[[list[str]], Tensor]  # from the words of a sentence to a tagger's inputs
 
@@ -29,6 +31,7 @@ class Encoder(Protocol):
 
     name: str
     lr: float
+    fine_tuned: bool  # whether training changes pretrained weights
 
     def start(self, labels: list[str], sentences: list[Sentence]) -> tuple[CRFTagger, Reader]:
         """Return an untrained tagger for these training sentences, and the means to make its inputs."""
@@ -62,6 +65,7 @@ class Tiny:
 
     name = "TinyBertNER"
     lr = 5e-3
+    fine_tuned = False
 
     def start(self, labels: list[str], sentences: list[Sentence]) -> tuple[CRFTagger, Reader]:
         counts = Counter(word for sentence in sentences for word, _ in sentence)
@@ -85,10 +89,11 @@ class Objective(nn.Module):
 
 
 @contextmanager
-def scheduled(transitions: Tensor, lr: float, steps: int) -> Iterator[None]:
+def scheduled(transitions: Tensor, lr: float, steps: int, fine_tuning: bool = False) -> Iterator[None]:
     """Steer the optimiser inside your `train`: its rate falls to 0 over `steps`, and transitions get a higher one.
 
     An emission sums many weights and a transition is just one, so at the same rate transitions would lag behind.
+    Fine-tuning also starts slowly and clips its gradients, or an untrained head would damage the pretrained weights.
     Only the optimiser is touched, so the model can be saved and loaded like any other.
     """
     done = 0
@@ -98,13 +103,19 @@ def scheduled(transitions: Tensor, lr: float, steps: int) -> Iterator[None]:
         if done == 0:
             for group in optimiser.param_groups:
                 group["params"] = [weights for weights in group["params"] if weights is not transitions]
+                if fine_tuning:
+                    group["fused"] = True  # the same step, but faster on millions of weights
             optimiser.add_param_group({"params": [transitions]})
-        left = 1 - done / steps
+        share = 1 - done / steps
+        if fine_tuning:
+            share *= min(1, (done + 1) / (WARM_UP * steps))
+            nn.utils.clip_grad_norm_(optimiser.param_groups[0]["params"], max_norm=1)
         for group in optimiser.param_groups:
-            group["lr"] = left * (TRANSITION_LR if group is optimiser.param_groups[-1] else lr)
+            group["lr"] = share * (TRANSITION_LR if group is optimiser.param_groups[-1] else lr)
+        bar.update()
         done += 1
 
-    with register_optimizer_step_pre_hook(before_step):
+    with register_optimizer_step_pre_hook(before_step), tqdm(total=steps, desc="Training", leave=False) as bar:
         yield
 
 
@@ -118,8 +129,18 @@ class Fitted:
         ids = {label: n for n, label in enumerate(self.tagger.labels)}
         return [(self.read([word for word, _ in s]), torch.tensor([ids[tag] for _, tag in s])) for s in sentences]
 
+    @torch.no_grad()
     def scores(self, sentences: list[Sentence]) -> dict[str, dict[str, float]]:
-        return compare_decoders(self.tagger, self.examples(sorted(sentences, key=len)))
+        """Your `compare_decoders`. The encoder is the costly part, so it runs once, and not for each decoder."""
+        self.tagger.eval()
+        examples, emitted = self.examples(sorted(sentences, key=len)), []
+        for start in range(0, len(examples), BATCH_SIZE):
+            batch = examples[start : start + BATCH_SIZE]
+            emissions = self.tagger.encoder(make_batch(batch)[0])  # (B, T, L)
+            emitted += [(row[: len(tags)], tags) for row, (_, tags) in zip(emissions, batch)]
+        decoder = CRFTagger(nn.Identity(), self.tagger.labels)
+        decoder.crf = self.tagger.crf
+        return compare_decoders(decoder, emitted)
 
 
 @dataclass
@@ -142,16 +163,12 @@ class Trainer:
                 if f1 > max(fitted.dev_f1, default=-1):
                     best.update(copy.deepcopy(tagger.state_dict()))
                 fitted.dev_f1.append(f1)
-            bar.update()
 
         objective = Objective(tagger, read, crf)
         # A few sentences get smaller batches, and so still enough steps.
         batch_size = min(BATCH_SIZE, math.ceil(len(sentences) / 10))
         steps = self.epochs * math.ceil(len(sentences) / batch_size)
-        with (
-            tqdm(total=self.epochs, desc=f"Training on {len(sentences)} sentences", leave=False) as bar,
-            scheduled(tagger.crf.transitions, self.encoder.lr, steps),
-        ):
+        with scheduled(tagger.crf.transitions, self.encoder.lr, steps, self.encoder.fine_tuned):
             train(
                 objective, fitted.examples(sentences), self.epochs, batch_size, self.encoder.lr, self.seed, after_epoch
             )

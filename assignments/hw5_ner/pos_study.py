@@ -13,7 +13,6 @@ from fitting import BATCH_SIZE, scheduled
 from reporting import over_seeds, spread, table
 from synthetic import Sentence
 from torch import Tensor, nn
-from tqdm import tqdm
 from training import train
 
 LR = 0.03
@@ -103,11 +102,8 @@ def accuracies(corpus: Corpus, epochs: int, seed: int) -> dict[str, dict[str, fl
         return {group: 100 * right[group] / total[group] for group in total}
 
     examples = [example(sentence) for sentence in corpus.train]
-    with (
-        tqdm(total=epochs, desc=f"Training on {len(examples)} sentences", leave=False) as bar,
-        scheduled(model.crf.transitions, LR, epochs * math.ceil(len(examples) / BATCH_SIZE)),
-    ):
-        train(model, examples, epochs, BATCH_SIZE, LR, seed, bar.update)
+    with scheduled(model.crf.transitions, LR, epochs * math.ceil(len(examples) / BATCH_SIZE)):
+        train(model, examples, epochs, BATCH_SIZE, LR, seed)
     return {"dev": score(corpus.dev), "test": score(corpus.test)}
 
 

@@ -2,26 +2,38 @@
 
 import argparse
 import io
+import json
 import re
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypedDict
 
 import raw_text
 import reporting
-from earlier_work import require_earlier_work
 
 if TYPE_CHECKING:
-    from saving import Saved
+    from trained import Saved
 
 MAX_BYTES = 10**6
 # A few words that end like a text file's name, or a path with any extension.
 FILE_NAME = re.compile(r"(\S+ ){0,3}\S+\.(txt|md|text|csv|tsv|conllu?)|[^\s:]*[/\\]\S+\.\w{1,5}", re.IGNORECASE)
+# Control characters other than line ends, which would act on the terminal, and bytes of an argument that are no text.
+UNPRINTABLE = re.compile(r"(?![\r\n])[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 MODEL = Path(__file__).parent / "results" / "tagger.pt"
 SYNTHETIC = """\
 This tagger has seen only synthetic text, with a few dozen names. On real text it will make many mistakes, often with
 high confidence. To train on real text, give the experiment `--data btc`, and for the best tagger `--encoder` too.
 """
+
+
+class Entity(TypedDict):
+    """What `--json` prints for each entity. Offsets count characters of the text from 0, and the end is exclusive."""
+
+    text: str
+    type: str
+    start: int
+    end: int
+    probability: float
 
 
 def read_text(argument: str) -> str:
@@ -50,40 +62,52 @@ def decoded(contents: bytes, name: str) -> str:
         raise SystemExit(f"{name} is not UTF-8 text. Save it as plain text, in UTF-8.") from None
 
 
-def show(line: str, words: list[raw_text.Word], saved: "Saved") -> None:
-    """Print a sentence with its entities in brackets, and under it a row for each of them."""
-    from entities import find_entities
+def entities_in(text: str, words: list[raw_text.Word], saved: "Saved") -> list[Entity]:
+    from trained import find_entities
 
+    found = find_entities(saved.tagger, saved.read([word.text for word in words]))
+    entities = []
+    for (kind, first, after), probability in found.items():
+        start, end = words[first].start, words[after - 1].end
+        entities.append(Entity(text=text[start:end], type=kind, start=start, end=end, probability=probability))
+    return entities
+
+
+def show(text: str, words: list[raw_text.Word], entities: list[Entity]) -> None:
+    """Print a sentence on one line with its entities in brackets, and under it a row for each of them."""
     marked, rows, position = "", [], words[0].start
-    entities = find_entities(saved.tagger, saved.read([word.text for word in words]))
-    for (kind, first, end), confidence in entities.items():
-        start, stop = words[first].start, words[end - 1].end
-        marked += f"{line[position:start]}[{line[start:stop]} {kind}]"
-        rows.append(f"  {confidence:6.1%}  {kind}  {line[start:stop]}")
-        position = stop
-    print(marked + line[position : words[-1].end], *(rows or ["  no entities"]), sep="\n")
+    for entity in entities:
+        name = " ".join(text[entity["start"] : entity["end"]].split())
+        marked += f"{text[position : entity['start']]}[{name} {entity['type']}]"
+        rows.append(f"  {entity['probability']:6.1%}  {entity['type']}  {name}")
+        position = entity["end"]
+    marked += text[position : words[-1].end]
+    print(" ".join(marked.split()), *(rows or ["  no entities"]), sep="\n")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("text", nargs="+", help='the text in quotes, or a text file, or "-" for standard input')
     parser.add_argument("--model", type=Path, default=MODEL, help="the tagger or its folder (default: results)")
+    parser.add_argument("--json", action="store_true", help="print a list of entities, with character offsets")
     args = parser.parse_args()
     text = read_text(" ".join(args.text))
-    # Control characters would act on the terminal.
-    lines = [re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", line) for line in text.splitlines()]
-    if not any(line.strip() for line in lines):
+    harmless = UNPRINTABLE.sub(" ", text)
+    sentences = list(raw_text.sentences(harmless))
+    if not sentences:
         raise SystemExit("There is no text to tag.")
 
-    require_earlier_work()
-    from saving import load  # This brings in your modules, so `reporting.run` must be there to explain a missing one.
+    reporting.require_earlier_work()
+    from trained import load  # This brings in your modules, so `reporting.run` must be there to explain a missing one.
 
     saved = load(args.model / "tagger.pt" if args.model.is_dir() else args.model)
     if saved.data == "synthetic":
-        print(SYNTHETIC)
-    for line in lines:
-        for words in raw_text.sentences(line):
-            show(line, words, saved)
+        print(SYNTHETIC, file=sys.stderr if args.json else sys.stdout)
+    if args.json:
+        print(json.dumps([entity for words in sentences for entity in entities_in(text, words, saved)], indent=2))
+    else:
+        for words in sentences:
+            show(harmless, words, entities_in(text, words, saved))
 
 
 if __name__ == "__main__":

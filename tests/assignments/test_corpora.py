@@ -74,6 +74,10 @@ SPELLINGS = {
     "quoted tabs": rewritten('"{1}"\t"{2}"'),
     "CoNLL-2003": "-DOCSTART- -X- -X- O\n\n" + rewritten("{1} NN B-NP {2}"),
     "numbered": rewritten("{0}\t{1}\t{2}\t-\t-"),
+    "numbered with tab comments": "#\ta.org\t[2020]\n" + rewritten("{0}\t{1}\t{2}").replace("\n\n", "\n\n#\tB\tC\n"),
+    "tab comments": "#\tfrom a.org\n" + TEXT.replace("\n\n", "\n\n#\t[2020-01-01]\n"),
+    "offsets": rewritten("{1}\t{0}0\t{0}9\t{2}"),
+    "ranges of offsets first": rewritten("1-{0}\t{0}0-{0}9\t{1}\t{2}"),
     "IOB1": TEXT.replace("B-", "I-"),
     "BIOES": TEXT.replace("I-PER", "E-PER").replace("B-LOC", "S-LOC"),
     "BILOU": TEXT.replace("I-PER", "L-PER").replace("B-LOC", "U-LOC"),
@@ -83,6 +87,17 @@ SPELLINGS = {
 @pytest.mark.parametrize("spelling", SPELLINGS)
 def test_spellings_of_one_file_agree(read, spelling):
     assert read(SPELLINGS[spelling]) == SENTENCES
+
+
+@pytest.mark.parametrize("spelling", [name for name in SPELLINGS if "comments" in name or "offsets" in name])
+def test_comments_and_offsets_are_neither_words_nor_parts_of_speech(read, spelling):
+    assert read(SPELLINGS[spelling], "pos") == SENTENCES
+
+
+def test_tags_may_be_numbers_but_offsets_alone_are_refused(read):
+    assert read("a 0 3\nb 2 1\nc 4 1\nd 6 0", "pos") == [[("a", "3"), ("b", "1"), ("c", "1"), ("d", "0")]]
+    with pytest.raises(corpora.DataError, match="no column holds tags"):
+        read("a 0 1\nb 2 3\nc 4 5\nd 6 7", "pos")
 
 
 def test_blank_tokens_and_tokens_with_spaces_are_kept(read):

@@ -3,6 +3,7 @@
 import ast
 import importlib
 import itertools
+import json
 import pickle
 import re
 import shutil
@@ -63,7 +64,7 @@ def saved(handout):
     """A barely trained tagger, where tag.py looks for one."""
     path = handout / "results" / "tagger.pt"
     path.parent.mkdir()
-    importlib.import_module("saving").save(path, fit(sentences=2), "own.conll")
+    importlib.import_module("trained").save(path, fit(sentences=2), "own.conll")
     return path
 
 
@@ -124,20 +125,20 @@ def test_a_saved_tagger_is_the_trained_one_in_every_style_of_solution(handout, s
         for file in (ROOT / "solutions" / hw / "alternatives" / style).glob("*.py"):
             if (handout / file.name).exists():
                 shutil.copy(file, handout)
-    saving, entities = map(importlib.import_module, ["saving", "entities"])
+    trained = importlib.import_module("trained")
     fitted = fit(sentences=4)
-    saving.save(handout / "tagger.pt", fitted, "synthetic")
+    trained.save(handout / "tagger.pt", fitted, "synthetic")
     words = ["Maria", "Zwibson", "flew", "to", "Lagos", "quickly"]
-    wanted = entities.find_entities(fitted.tagger, fitted.read(words))
+    wanted = trained.find_entities(fitted.tagger, fitted.read(words))
     assert fitted.tagger.crf.transitions.abs().max() > 0.05  # More than four steps at the encoder's rate could give.
-    for copy in (saving.load(handout / "tagger.pt"), pickle.loads(pickle.dumps(fitted))):
+    for copy in (trained.load(handout / "tagger.pt"), pickle.loads(pickle.dumps(fitted))):
         assert torch.equal(copy.tagger.crf.transitions, fitted.tagger.crf.transitions)
         assert torch.equal(copy.tagger.encoder(copy.read(words)[None]), fitted.tagger.encoder(fitted.read(words)[None]))
-        assert entities.find_entities(copy.tagger, copy.read(words)) == wanted
+        assert trained.find_entities(copy.tagger, copy.read(words)) == wanted
 
 
 def test_confidence_is_the_share_of_the_valid_paths_that_have_the_entity(handout):
-    bio, crf, entities, tagger = map(importlib.import_module, ["bio", "crf", "entities", "tagger"])
+    bio, crf, trained, tagger = map(importlib.import_module, ["bio", "crf", "trained", "tagger"])
     labels = ["O", "B-X", "I-X", "B-Y", "I-Y"]
     torch.manual_seed(0)
     model, emissions = tagger.CRFTagger(torch.nn.Identity(), labels), torch.randn(4, 5)
@@ -147,7 +148,7 @@ def test_confidence_is_the_share_of_the_valid_paths_that_have_the_entity(handout
     shares = torch.stack([crf.crf_score(emissions, model.crf.transitions, torch.tensor(p)) for p in paths]).softmax(0)
     spans = [bio.bio_decode([labels[tag] for tag in path]) for path in paths]
     wanted = {span: shares[[span in found for found in spans]].sum().item() for span in [("X", 0, 2), ("Y", 3, 4)]}
-    assert entities.find_entities(model, emissions) == pytest.approx(wanted, abs=1e-5)
+    assert trained.find_entities(model, emissions) == pytest.approx(wanted, abs=1e-5)
 
 
 @pytest.mark.parametrize(
@@ -159,10 +160,23 @@ def test_confidence_is_the_share_of_the_valid_paths_that_have_the_entity(handout
         ("so " * 127 + "New York", ["so " * 125 + "so", "so New York"]),
         ('He said "Go." Then (we left.) "Why?"', ['He said " Go . "', "Then ( we left . )", '" Why ? "']),
         ("  ", []),
+        ("Maria\nChen flew from New\r\nYork.\n  she left", ["Maria Chen flew from New York .", "she left"]),
+        ("A title\r\n \r\nIts text\r\rMore", ["A title", "Its text", "More"]),
+        (
+            "J. Li of Acme Inc. paid, e.g. Ann at 10:30. So did I. Good",
+            ["J. Li of Acme Inc. paid , e.g. Ann at 10:30 .", "So did I .", "Good"],
+        ),
+        ("See www.a.org/b?c=1&D=2, or mail a.b@c.org.", ["See www.a.org/b?c=1&D=2 , or mail a.b@c.org ."]),
+        ("सीता दिल्ली में हैं। राहुल आए।", ["सीता दिल्ली में हैं ।", "राहुल आए ।"]),
+        ("சென்னை நகரம். سَافَرَتْ مَارِيَا", ["சென்னை நகரம் .", "سَافَرَتْ مَارِيَا"]),
+        ("ฉันชอบกินข้าว", ["ฉัน ชอบ กิน ข้าว"]),
+        ("她很高兴。他也是。", ["她 很 高兴 。", "他 也是 。"]),
+        ("😀 👩‍👩‍👧🇳🇬 Ada", ["😀 👩‍👩‍👧 🇳🇬 Ada"]),
     ],
 )
 def test_typed_text_is_cut_like_the_training_data(handout, line, wanted):
-    found = importlib.import_module("raw_text").sentences(line)
+    found = list(importlib.import_module("raw_text").sentences(line))
+    assert all(line[w.start : w.end].replace("’", "'") == w.text for words in found for w in words)
     assert [" ".join(word.text for word in words) for words in found] == wanted
 
 
@@ -186,6 +200,22 @@ def test_a_file_is_tagged_like_its_text(saved, command):
     assert "synthetic" not in output
 
 
+def test_json_gives_offsets_into_the_text_as_it_was_saved(saved, command, monkeypatch):
+    monkeypatch.setattr("trained.find_entities", lambda tagger, inputs: {("PER", 1, 3): 0.5})
+    text = "😀 Zoë\r\nChen left.\r\n\r\nThen Ada Li came."
+    Path("notes.txt").write_bytes(text.encode())
+    found = json.loads(command("tag", "notes.txt", "--json"))
+    assert found[0] == {"text": "Zoë\r\nChen", "type": "PER", "start": 2, "end": 11, "probability": 0.5}
+    assert [text[entity["start"] : entity["end"]] for entity in found] == ["Zoë\r\nChen", "Ada Li"]
+    assert "😀 [Zoë Chen PER] left.\n" in command("tag", "notes.txt")
+
+
+def test_a_tagger_in_the_first_format_still_loads(saved, command):
+    before = command("tag", "Maria left.")
+    torch.save(torch.load(saved) | {"format": 1}, saved)
+    assert command("tag", "Maria left.") == before
+
+
 def test_tag_names_the_cause_when_it_cannot_run(saved, command):
     Path("old.txt").write_text("Zoë", "latin-1")
     Path("big.txt").write_text("a" * (10**6 + 1))
@@ -195,7 +225,7 @@ def test_tag_names_the_cause_when_it_cannot_run(saved, command):
 
     whole, contents = saved.read_bytes(), torch.load(saved)
     del contents["weights"]["crf.transitions"]
-    for changed, cause in [(contents, r"changed since.*crf\.transitions"), (contents | {"format": 2}, "format 2")]:
+    for changed, cause in [(contents, r"changed since.*crf\.transitions"), (contents | {"format": 3}, "format 3")]:
         torch.save(changed, saved)
         with pytest.raises(SystemExit, match=cause):
             command("tag", "Ada")
@@ -220,6 +250,15 @@ def test_the_error_page_sorts_each_mistake_and_shows_words_as_text(handout):
     text = " ".join(re.sub("<.*?>", " ", page).split())
     assert "A 5 33.3 20.0 25.0" in text
     assert "seen 1 100.0 100.0 100.0 unseen, made of known words 1 0.0 0.0 0.0 unseen, with a new word 3" in text
+
+
+def test_the_error_page_draws_rare_kinds_of_error_beside_common_ones(handout):
+    analysis = importlib.import_module("error_analysis")
+    touching = analysis.Tagged(["Ada", "Li"], [("A", 0, 1), ("A", 1, 2)], {("A", 0, 2): 0.5})
+    missed = analysis.Tagged(["in", "Lima"], [("A", 1, 2)], {})
+    spurious = analysis.Tagged(["in", "May"], [], {("A", 1, 2): 0.5})
+    page = analysis.page("", [touching] * 20 + [missed, spurious], [])
+    assert [page.count(f">{word}<") for word in ("Ada", "Lima", "May")] == [1, 1, 1]
 
 
 def test_the_crf_on_features_tags_unseen_words(run):
@@ -257,19 +296,35 @@ def test_pretrained_encoder_from_a_folder(run, command, small_bert, monkeypatch)
 
 
 def test_a_saved_head_reads_new_text_as_the_trained_one_does(handout, small_bert):
-    saving = importlib.import_module("saving")
-    fitted = fit(importlib.import_module("pretrained").Pretrained(str(small_bert)), sentences=4)
-    saving.save(handout / "tagger.pt", fitted, "synthetic")
+    trained = importlib.import_module("trained")
+    fitted = fit(importlib.import_module("pretrained").Frozen(str(small_bert)), sentences=4)
+    trained.save(handout / "tagger.pt", fitted, "synthetic")
     scores = [
-        one.tagger.encoder(one.read(["new", "text"])[None]) for one in (fitted, saving.load(handout / "tagger.pt"))
+        one.tagger.encoder(one.read(["new", "text"])[None]) for one in (fitted, trained.load(handout / "tagger.pt"))
     ]
     assert torch.equal(*scores)
+
+
+def test_fine_tuning_moves_the_encoder_and_is_saved_whole(run, handout, small_bert):
+    output = run("--encoder", small_bert.name, "--fine-tune", "--epochs", 1, "--data", write_data(12))
+    assert row(output, "with CRF constrained")[2] == 0
+    saved = importlib.import_module("trained").load(handout / "results" / "tagger.pt")
+    before, after = (
+        model.encoder.layer[0].output.dense.weight for model in (saved.read.model, saved.tagger.encoder.model)
+    )
+    assert not torch.equal(before, after.cpu())
+
+    short, awkward = saved.read(["ab", "c"]), saved.read(["\u200b", "x" * 40, *["long"] * 5])
+    together = saved.tagger.encoder(torch.nn.utils.rnn.pad_sequence([awkward, short], batch_first=True))
+    pieces = saved.read.tokenizer("ab c", return_tensors="pt").to(after.device)
+    states = saved.tagger.encoder.model(**pieces).last_hidden_state[:, [1, 3]].cpu()
+    torch.testing.assert_close(together[1:, :2], saved.tagger.encoder.head(states), atol=1e-4, rtol=0)
 
 
 def test_every_word_gets_the_vector_of_its_first_piece(small_bert):
     short, awkward = ["ab", "c", "def"], ["\u200b", "x" * 40, *["long"] * 12, "\u200b"]
     sentences = [[(word, "O") for word in words] for words in (short, awkward, ["g"])]
-    encoder = importlib.import_module("pretrained").Pretrained(str(small_bert), sentences)
+    encoder = importlib.import_module("pretrained").Frozen(str(small_bert), sentences)
     assert encoder.vectors[tuple(awkward)].shape == (len(awkward), 32)
     alone = encoder.model(**encoder.tokenizer("ab c def", return_tensors="pt")).last_hidden_state[0]
     torch.testing.assert_close(encoder.vectors[tuple(short)][:, -8:].float(), alone[[1, 3, 4]], atol=5e-3, rtol=0)
