@@ -7,7 +7,7 @@ Span = tuple[str, int, int]  # Its type, its start, and its end, which is exclus
 
 @dataclass(frozen=True)
 class Grid:
-    """A table of numbers. With paths or pointers it is a trellis, whose columns are the steps. Else it is a heat map."""
+    """A heat map of numbers or, with a path or pointers, a trellis whose columns are the steps."""
 
     title: str
     rows: list[str]

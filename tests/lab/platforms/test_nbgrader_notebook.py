@@ -2,6 +2,7 @@
 
 import ast
 import json
+import re
 import subprocess
 import sys
 
@@ -9,7 +10,10 @@ import pytest
 from platform_course import DAYS, YEARS, make_course
 
 from seqlab.core.errors import UserError
+from seqlab.core.files import read_tree
 from seqlab.course.folder import Course
+from seqlab.release.lessons import chapter_for, chapters, heading_of
+from seqlab.release.readme import tailored_readme
 
 nbformat = pytest.importorskip("nbformat")
 pytest.importorskip("nbgrader")
@@ -48,6 +52,23 @@ def test_every_notebook_has_its_cells_and_no_imports_between_modules(course, nam
     }
     lost = wanted - {ast.unparse(node) for node in code.body}
     assert all(text.startswith(("'", '"', "from ")) for text in lost)
+
+
+@pytest.mark.parametrize("name", Course.bundled().names)
+def test_each_exercise_follows_its_explanation_and_pictures_are_inside(course, name, monkeypatch):
+    assignment = course.assignment(name)
+    monkeypatch.setattr("seqlab.platforms.nbgrader.notebook.handout_files", lambda _: read_tree(assignment.public))
+    cells, readme = source_notebook(assignment).cells, tailored_readme(assignment).text
+    firsts = [cell.source.partition("\n")[0] for cell in cells]
+    places = {}
+    for exercise in assignment.manifest.exercises:
+        if re.search(rf"(?m)^\| `{exercise.name}` .*\]\(#", readme):
+            place = firsts.index(f"## {heading_of(chapter_for(exercise.name, readme))}")
+            assert place < firsts.index(places.setdefault(place, f'check("{exercise.name}")'))
+    assert firsts.index(places[min(places)]) < max(places)
+    text = "".join(cell.source for cell in cells if cell.cell_type == "markdown")
+    assert text.count('src="data:image/svg+xml;base64,') == readme.count("](pictures/") > 0
+    assert all(firsts.count(chapter.partition("\n")[0]) >= 1 for chapter in chapters(readme))
 
 
 def test_the_notebook_alone_checks_experiments_and_exports(dates, tmp_path, monkeypatch):

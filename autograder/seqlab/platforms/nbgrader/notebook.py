@@ -5,6 +5,8 @@ import base64
 import hashlib
 import html
 import itertools
+import mimetypes
+import re
 from collections.abc import Iterator
 
 from nbformat import NotebookNode
@@ -27,6 +29,8 @@ from seqlab.platforms.nbgrader.cells import (
     written_cells,
 )
 from seqlab.release.handout import handout_files
+from seqlab.release.lessons import chapter_for, chapters
+from seqlab.release.points_table import find_table
 from seqlab.release.readme import tailored_readme
 
 STAFF_ONLY = "seqlab-staff-only"  # The tag of a cell that `generate_assignment` drops.
@@ -40,6 +44,10 @@ def source_notebook(assignment: Assignment) -> NotebookNode:
     files = {name: content for name, content in handout_files(assignment).items() if name not in assignment.blanks}
     files = {name: content for name, content in files.items() if not name.startswith(".")}
     archive = zip_bytes(files)
+    before, reading, after = _reading_order(assignment)
+
+    def explanation(chapter: str) -> NotebookNode:
+        return prose(_self_contained(chapter, files))
 
     def render(template: str) -> str:
         facts = {"archive": base64.b64encode(archive).decode(), "stamp": hashlib.sha256(archive).hexdigest()[:16]}
@@ -48,8 +56,12 @@ def source_notebook(assignment: Assignment) -> NotebookNode:
         return text.render(facts, name=assignment.name, manifest=manifest, needed=needed, title=SETUP_TITLE).strip()
 
     folded = {"cellView": "form", "jupyter": {"source_hidden": True}, "editable": False, "deletable": False}
-    cells = [prose(tailored_readme(assignment).text), prose(render("start.md"))]
-    cells += [new_code_cell(render("setup.py.txt"), metadata=folded), *_exercise_cells(assignment)]
+    cells = [*map(explanation, before), prose(render("start.md"))]
+    cells.append(new_code_cell(render("setup.py.txt"), metadata=folded))
+    pieces = {module: _pieces(assignment, module) for module in manifest.modules}
+    for number, exercise in enumerate(manifest.exercises, 1):
+        cells += [*map(explanation, reading[exercise.name]), *_exercise_cells(assignment, number, pieces)]
+    cells += map(explanation, after)
     if "experiment.py" in files:
         cells += [prose(render("experiment.md")), new_code_cell("# %run experiment.py")]
     cells += [prose(render("finish.md")), new_code_cell("# export()")]
@@ -58,32 +70,62 @@ def source_notebook(assignment: Assignment) -> NotebookNode:
     return notebook_of(cells)
 
 
-def _exercise_cells(assignment: Assignment) -> Iterator[NotebookNode]:
-    """The exercises in the order of work, each after whatever stands above it in its module."""
-    exercises = assignment.manifest.exercises
-    pieces = {module: _pieces(assignment, module) for module in assignment.manifest.modules}
-    begun = set()
-    for number, exercise in enumerate(exercises, 1):
-        module = exercise.module
-        if module not in begun:
-            begun.add(module)
-            summary, _, rest = (ast.get_docstring(ast.parse(assignment.plan.trimmed(module))) or "").partition("\n\n")
-            yield prose(f"## Module `{module}`\n\n{html.escape(summary, False)}\n\n{fenced(rest) if rest else ''}")
-        left = pieces[module]
-        at = [owner for owner, _ in left].index(exercise.name)
-        end = at + 1 if any(later.module == module for later in exercises[number:]) else len(left)
-        due = [(index, *piece) for index, piece in enumerate(left[:end]) if piece[0] in (_SHARED, STAFF_ONLY)]
-        # A helper with a gap to fill goes with the exercise, since only an answer cell may have markers.
-        gapped = [piece for piece in due if piece[1] == _SHARED and BEGIN in piece[2]]
-        answer = "\n\n\n".join(piece[2] for piece in sorted([*gapped, (at, *left[at])]))
-        support = [piece for piece in due if piece not in gapped]
-        yield from (_support_cell(owner, code) for index, owner, code in support if index < at)
-        worth = f"{exercise.points:g} points{' of extra credit' if exercise.extra else ''}"
-        yield prose(f"### {number}. `{exercise.name}` ({worth})")
-        yield answer_cell(exercise, answer)
-        yield from (_support_cell(owner, code) for index, owner, code in support if index > at)
-        yield grade_cell(exercise)
-        pieces[module] = [piece for index, piece in enumerate(left) if (index, *piece) not in due]
+def _reading_order(assignment: Assignment) -> tuple[list[str], dict[str, list[str]], list[str]]:
+    """The README's chapters: those before the setup cell, those due before each exercise, and those after the last.
+
+    A README whose table of exercises has no links comes whole at the start.
+    """
+    readme = tailored_readme(assignment).text
+    linked = {exercise.name: chapter_for(exercise.name, readme) for exercise in assignment.manifest.exercises}
+    opening, *unread = chapters(readme)
+    overview = [chapter for chapter in unread if find_table(chapter, list(linked))]
+    if not any(linked.values()):
+        overview = unread
+    unread = [chapter for chapter in unread if chapter not in overview]
+    due = {}
+    for name, chapter in linked.items():
+        count = unread.index(chapter) + 1 if chapter in unread else 0
+        due[name], unread = unread[:count], unread[count:]
+    return [opening, *overview], due, unread
+
+
+def _self_contained(markdown: str, files: dict[str, bytes]) -> str:
+    """With its pictures inside it, and without links to headings, which each notebook viewer spells differently."""
+
+    def embedded(image: re.Match[str]) -> str:
+        if image["path"] not in files:
+            return image[0]
+        kind, data = mimetypes.guess_type(image["path"])[0], base64.b64encode(files[image["path"]]).decode()
+        return f'<img alt="{html.escape(image["words"])}" src="data:{kind};base64,{data}">'
+
+    markdown = re.sub(r"!\[(?P<words>[^\]]*)\]\((?P<path>[^)]+)\)", embedded, markdown)
+    return re.sub(r"\[([^\]]*)\]\(#[^)]+\)", r"\1", markdown)
+
+
+def _exercise_cells(
+    assignment: Assignment, number: int, pieces: dict[str, list[tuple[str, str]]]
+) -> Iterator[NotebookNode]:
+    """One exercise, after whatever stands above it in its module. What it uses up of `pieces` is taken out of them."""
+    *earlier, exercise = assignment.manifest.exercises[:number]
+    module, later = exercise.module, assignment.manifest.exercises[number:]
+    if all(other.module != module for other in earlier):
+        summary, _, rest = (ast.get_docstring(ast.parse(assignment.plan.trimmed(module))) or "").partition("\n\n")
+        yield prose(f"**Module `{module}`.** {html.escape(summary, False)}\n\n{fenced(rest) if rest else ''}")
+    left = pieces[module]
+    at = [owner for owner, _ in left].index(exercise.name)
+    end = at + 1 if any(other.module == module for other in later) else len(left)
+    due = [(index, *piece) for index, piece in enumerate(left[:end]) if piece[0] in (_SHARED, STAFF_ONLY)]
+    # A helper with a gap to fill goes with the exercise, since only an answer cell may have markers.
+    gapped = [piece for piece in due if piece[1] == _SHARED and BEGIN in piece[2]]
+    answer = "\n\n\n".join(piece[2] for piece in sorted([*gapped, (at, *left[at])]))
+    support = [piece for piece in due if piece not in gapped]
+    yield from (_support_cell(owner, code) for index, owner, code in support if index < at)
+    worth = f"{exercise.points:g} points{' of extra credit' if exercise.extra else ''}"
+    yield prose(f"### Exercise {number}: `{exercise.name}` ({worth})")
+    yield answer_cell(exercise, answer)
+    yield from (_support_cell(owner, code) for index, owner, code in support if index > at)
+    yield grade_cell(exercise)
+    pieces[module] = [piece for index, piece in enumerate(left) if (index, *piece) not in due]
 
 
 def _support_cell(owner: str, code: str) -> NotebookNode:
