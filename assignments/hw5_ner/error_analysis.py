@@ -121,7 +121,7 @@ Scores are strict: an entity counts only if its type, start and end are all righ
 
 def examples(sentences: list[Tagged], kind: str) -> list[Tagged]:
     """A few sentences with this kind of error, each about other names. Those with little else wrong come first."""
-    chosen, shown = [], set[tuple[str, ...]]()
+    chosen, shown = list[Tagged](), set[tuple[str, ...]]()
     for sentence in sorted(sentences, key=lambda s: (s.mistakes(), len(s.words))):
         names = {sentence.name(span) for span, found in sentence.outcomes() if found == kind}
         if names - shown and len(chosen) < DRAWN:

@@ -188,7 +188,7 @@ class WholeEncoder(nn.Module):
         self.model.get_input_embeddings().requires_grad_(False)  # They are many, and few occur in a small corpus.
         self.dropout = nn.Dropout(0.1)
         self.head = EmissionHead(self.model.config.hidden_size, num_labels)
-        self.bfloat16 = pretrained.bfloat16
+        self.in_bfloat16 = pretrained.bfloat16
         self.opening, self.closing = pretrained.tokenizer("").input_ids  # such as [CLS] and [SEP]
         self.padding = pretrained.tokenizer.pad_token_id
         self.most_words = (pretrained.limit - 2) // PIECES_PER_WORD  # A longer sentence is read in parts.
@@ -199,7 +199,7 @@ class WholeEncoder(nn.Module):
         parts = [part for row, keep in zip(inputs, real) for part in row[keep].split(self.most_words)]
         sizes = {number: int(part.count_nonzero()) for number, part in enumerate(parts)}
         vectors: dict[int, Tensor] = {}
-        with torch.autocast(self.model.device.type, torch.bfloat16, enabled=self.bfloat16):
+        with torch.autocast(self.model.device.type, torch.bfloat16, enabled=self.in_bfloat16):
             for numbers in by_length(sizes, PIECES_PER_BATCH if self.device else PIECES_PER_TRAINING_PASS):
                 vectors.update(zip(numbers, self._word_vectors([parts[number] for number in numbers])))
         states = torch.zeros(*real.shape, self.model.config.hidden_size)  # (B, T, H)
