@@ -49,7 +49,7 @@ def test_a_default_handout_does_not_mention_them(hw, course):
     files = handout_files(assignment, hints="")
     mention = re.compile(rf"\b({'|'.join(OPTIONAL[hw])})\b".encode())
     assert [name for name, content in files.items() if mention.search(content)] == []
-    assert (assignment.max_score, tailored_readme(assignment).cut) == (100, [])
+    assert (assignment.max_score, tailored_readme(assignment).doubts) == (100, [])
 
 
 @pytest.mark.parametrize("hw", OPTIONAL)

@@ -29,10 +29,14 @@ def test_a_result_of_format_1():
     assert "Nearly right." in staff_html(result)
 
 
-def test_a_course_and_class_of_format_1_give_the_stored_grade(calendar, seqlab):
-    shutil.copytree(FORMAT_1, calendar.root, dirs_exist_ok=True)
-    assert seqlab("grade", "calendar", "class", "--out", "out", cwd=calendar.root).returncode == 0
-    result = read_result(calendar.root / "out/late-with-bug/result.json")
+def test_a_course_and_class_of_format_1_give_the_stored_grade_once_upgraded(tmp_path, seqlab):
+    shutil.copytree(FORMAT_1 / "calendar", tmp_path, dirs_exist_ok=True)
+    shutil.copytree(FORMAT_1, tmp_path, dirs_exist_ok=True)
+    refused = seqlab("grade", "calendar", "class", "--out", "out", cwd=tmp_path)
+    assert refused.returncode == 2 and "run 'seqlab upgrade'" in refused.stderr
+    assert seqlab("upgrade", cwd=tmp_path).returncode == 0
+    assert seqlab("grade", "calendar", "class", "--out", "out", cwd=tmp_path).returncode == 0
+    result = read_result(tmp_path / "out/late-with-bug/result.json")
     assert (result.score, result.total, result.name) == (8, 8.1, "Late With Bug")
 
 

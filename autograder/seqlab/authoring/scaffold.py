@@ -12,7 +12,7 @@ from seqcheck.core.manifest import MANIFEST, Manifest
 from seqlab.core.errors import UserError
 from seqlab.core.files import read_text, write_atomically
 from seqlab.core.templates import templates
-from seqlab.course.folder import Assignment, Course
+from seqlab.course.folder import Course
 from seqlab.course.stubs import names_bound
 from seqlab.course.uses import imports, statements
 from seqlab.release.points_table import find_table
@@ -25,7 +25,7 @@ FIRST_EXERCISE, FIRST_MODULE, POINTS = "running_totals", "exercises", 10
 def scaffold(course: Course, hw: str, name: str | None, module: str | None) -> list[str]:
     """Add an exercise to an assignment, which is made if need be. Returns what to tell the author."""
     hw = Path(hw).name  # As a shell completes it: assignments/hw1_spans/
-    existing = _as_it_stands(course, hw) if hw in course.all_names else None
+    existing = course.unchecked(hw) if hw in course.all_names else None
     if existing and not name:
         raise UserError(f"{hw} exists already. To add an exercise to it, run: seqlab new {hw} EXERCISE")
     if edits := list(edited_stubs(existing)) if existing else []:
@@ -39,7 +39,7 @@ def scaffold(course: Course, hw: str, name: str | None, module: str | None) -> l
     files = new.files()
     for path, text in files.items():
         write_atomically(path, text)
-    assignment = _as_it_stands(course, hw)
+    assignment = course.unchecked(hw)
     for filename, text in assignment.generated.items():
         write_atomically(assignment.public / filename, text)
     lines = [f"{new.name} is a working example. Make it your own in:"]
@@ -47,11 +47,6 @@ def scaffold(course: Course, hw: str, name: str | None, module: str | None) -> l
     if new.name in assignment.manifest.skipped:
         lines.append(f"Your tailoring leaves it out. Name it in `only`, under [assignments.{hw}] in seqlab.toml.")
     return [*lines, f"Then run: seqlab verify {hw} --exercise {new.name} --draft --update"]
-
-
-def _as_it_stands(course: Course, hw: str) -> Assignment:
-    """Also for an assignment that the course leaves out."""
-    return Assignment(course, hw, course.plan(hw).manifest)
 
 
 @dataclass(frozen=True)

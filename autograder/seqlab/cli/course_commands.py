@@ -1,4 +1,4 @@
-"""The commands that make, extend and release a course."""
+"""The commands that make, list, extend and release a course."""
 
 from pathlib import Path
 from typing import Annotated
@@ -23,6 +23,26 @@ def init(
     new_course.init(folder, f"\n{read_text(Course.bundled().root / CORE)}" if core else "")
     say(f"Your course is in {folder}. Keep it private, and back up solutions/seed.txt, which git ignores.")
     say("Next, in that folder: seqlab release hw1_spans --out handouts")
+
+
+@app.command("list")
+def list_exercises(
+    hw: Annotated[str | None, Argument(metavar="[HW]", help="One assignment, with what each part asks.")] = None,
+    course: CourseFolder = None,
+) -> None:
+    """Show the exercises and questions, with their points, their needs and whether each is on."""
+    from seqlab.authoring.contents import contents
+    from seqlab.cli.terminal import say
+    from seqlab.course.folder import Course
+
+    try:
+        chosen = Course.find(course)
+    except UserError:
+        if course:
+            raise
+        chosen = Course.bundled()
+        say("There is no course here, so this is the one that 'seqlab init DIR' copies.", "")
+    say(*contents(chosen, hw))
 
 
 @app.command()
@@ -52,10 +72,14 @@ def release(
     from seqlab.cli.terminal import say
     from seqlab.course.folder import Course
     from seqlab.release import handout
+    from seqlab.release.refusals import failing_reference
 
     if not (out or nbgrader or gradescope):
         raise UserError("Say where to: --out DIR, --nbgrader DIR or --gradescope FILE.zip.")
     assignment = Course.find(course).assignment(hw)
+    if failures := [f"  {failure}" for failure in failing_reference(assignment)]:
+        refusal = f"Nothing was released, because the reference of {assignment.name} fails its own tests:"
+        raise UserError("\n".join([refusal, *failures, f"For the details, run: seqlab verify {assignment.name}"]))
     if out:
         say(*handout.release(assignment, out))
     if nbgrader:

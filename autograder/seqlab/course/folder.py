@@ -14,8 +14,7 @@ from seqlab.core.files import read_text, read_toml, read_tree, under
 from seqlab.core.package import PACKAGE
 from seqlab.course.plan import Plan
 from seqlab.course.settings import SETTINGS, Settings
-from seqlab.course.stamps import stamped
-from seqlab.course.stubs import answer_sheet, make_stub, prelude_of
+from seqlab.course.stubs import answer_sheet, make_stub, prelude_of, stamped
 from seqlab.course.tailoring import CHECK, Selection, Tailoring, suggestion
 
 SEED_FILE = "solutions/seed.txt"
@@ -101,8 +100,14 @@ class Course:
         if name not in self.names:
             raise UserError(f"{self.root / SETTINGS} leaves {name} out of the course. See [assignments.{name}] there.")
         plan = self.plan(name)
+        for path in plan.outdated:
+            raise UserError(f"{path} is written for seqlab 1.0. To convert it, run 'seqlab upgrade' in {self.root}.")
         _refuse(f"{self.root / SETTINGS}:", plan.problems())
         return Assignment(self, name, plan.manifest)
+
+    def unchecked(self, name: str) -> "Assignment":
+        """An assignment as it stands, even if the course leaves it out or could not grade it."""
+        return Assignment(self, name, self.plan(name).manifest)
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,17 @@ from seqlab.core.files import read_text
 from seqlab.course.stubs import make_stub, names_bound
 from seqlab.course.tailoring import Selection
 from seqlab.course.trimming import trim_reference
-from seqlab.course.uses import STUDENT, Symbol, Uses, exercise_parts, imports, statements, symbols_in
+from seqlab.course.uses import (
+    STUDENT,
+    Symbol,
+    Uses,
+    exercise_parts,
+    holds_probes,
+    imports,
+    retired_names,
+    statements,
+    symbols_in,
+)
 
 
 @dataclass(frozen=True)
@@ -135,6 +145,13 @@ class Plan:
         folders = [f"assignments/{self.name}/tests", f"solutions/{self.name}/hidden", "solutions/common"]
         sources = [item for folder in folders for item in read_sources(self.root / folder).items()]
         return {source.filename if name.startswith("test_") else name: source.text for name, source in sources}
+
+    @property
+    def outdated(self) -> list[Path]:
+        """The files of tests that still use what only version 1.0 had."""
+        folders = [f"assignments/{self.name}/tests", f"solutions/{self.name}/hidden", "solutions/common"]
+        texts = {path: read_text(path) for folder in folders for path in sorted((self.root / folder).rglob("*.py"))}
+        return [path for path, text in texts.items() if retired_names(text) or holds_probes(path, text)]
 
     @cached_property
     def uses(self) -> Uses:

@@ -1,8 +1,9 @@
-"""Making a student's stub from a reference module."""
+"""The files that a student fills in, made from the reference modules and the manifest."""
 
 import ast
 import difflib
 import functools
+import hashlib
 import io
 import re
 import tokenize
@@ -12,8 +13,11 @@ from seqcheck.core.manifest import Manifest
 from seqcheck.source.blocks import find_definitions
 from seqcheck.source.statements import Definition
 from seqlab.core.errors import UserError
+from seqlab.core.files import read_text
 
 BEGIN, END = "### BEGIN SOLUTION", "### END SOLUTION"
+# The first line of a generated file in `assignments/`. Its digest tells an edited file from an outdated one.
+_STAMP = re.compile(r"(?:#|<!--) Generated from .* \[(?P<digest>[0-9a-f]{8})\](?: -->)?\n")
 
 
 def solution_blocks(text: str, path: Path) -> list[tuple[int, int]]:
@@ -129,3 +133,27 @@ def answer_sheet(manifest: Manifest) -> str:
         quoted = "\n".join(f"> {line}".rstrip() for line in question.prompt.strip().splitlines())
         parts.append(f"## {question.name}\n\n{quoted}\n>\n> ({question.points:g} points)\n")
     return "\n".join(parts)
+
+
+def stamped(text: str, path: Path, source: str) -> str:
+    """What the file at `path` should hold. One that is right but for the lack of a stamp may stay so."""
+    if path.exists() and read_text(path) == text:
+        return text
+    words = f"Generated from {source}. Make changes there. [{_digest(text)}]"
+    return f"# {words}\n{text}" if path.suffix == ".py" else f"<!-- {words} -->\n{text}"
+
+
+def unstamped(text: str) -> str:
+    return _STAMP.sub("", text, count=1)
+
+
+def was_edited(path: Path, source: Path) -> bool:
+    """For a file that differs from what its source generates. Without a stamp, the newer of the two has changed."""
+    text = read_text(path)
+    if stamp := _STAMP.search(text):
+        return stamp["digest"] != _digest(unstamped(text))
+    return path.stat().st_mtime_ns >= source.stat().st_mtime_ns
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.rstrip().encode()).hexdigest()[:8]

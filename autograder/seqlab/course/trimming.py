@@ -29,15 +29,18 @@ def trim_tests(text: str, skipped: Collection[str], imported: Collection[str]) -
 
     Other files use the names in `imported`, so these stay.
     """
-    trimmed = _without(text, [nodes for name, nodes in exercise_parts(text) if name in skipped])
-    if trimmed == text:
-        return text
+    trimmed = without(text, [nodes for name, nodes in exercise_parts(text) if name in skipped])
+    return text if trimmed == text else without_unused(trimmed, text, imported)
+
+
+def without_unused(trimmed: str, whole: str, imported: Collection[str]) -> str:
+    """Drop the helpers and imports that served only what was cut from `whole`, but for the names in `imported`."""
     while True:
-        unused = _names_used(text) - _names_used(trimmed) - set(imported)
+        unused = _names_used(whole) - _names_used(trimmed) - set(imported)
         orphans = [node for node in statements(trimmed) if _is_helper(node) and names_bound(node) <= unused]
         if not orphans:
             return _tidy(without_imports(trimmed, lambda _, alias: (alias.asname or alias.name) in unused))  # noqa: B023
-        trimmed = _without(trimmed, [[node] for node in orphans])
+        trimmed = without(trimmed, [[node] for node in orphans])
 
 
 def without_imports(text: str, unwanted: Callable[[ast.stmt, ast.alias], bool]) -> str:
@@ -54,7 +57,7 @@ def without_imports(text: str, unwanted: Callable[[ast.stmt, ast.alias], bool]) 
 
 def _is_helper(node: ast.stmt) -> bool:
     """A definition or a constant. `CASES["name"] = ...` binds no name, and is none."""
-    is_table = isinstance(node, ast.Assign) and ast.unparse(node.targets[0]) in ("CASES", "PROBES")
+    is_table = isinstance(node, ast.Assign) and ast.unparse(node.targets[0]) == "CASES"
     return isinstance(node, Definition | ast.Assign | ast.AnnAssign) and bool(names_bound(node)) and not is_table
 
 
@@ -66,7 +69,7 @@ def _names_used(text: str) -> set[str]:
     return {name for node in body for module, name in symbols_in(node, "") if not module} | (arguments & fixtures)
 
 
-def _without(text: str, parts: list[Code]) -> str:
+def without(text: str, parts: list[Code]) -> str:
     """Remove runs of statements, and the key and value of entries in a dict."""
     source = text.encode()  # A node's columns count bytes.
     starts = [0, *(match.end() for match in re.finditer(b"\n", source))]

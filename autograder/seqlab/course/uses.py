@@ -2,8 +2,10 @@
 
 import ast
 import functools
+import re
 from collections.abc import Iterator, Mapping, Sequence, Set
 from contextlib import suppress
+from pathlib import PurePath
 
 from seqcheck.source.statements import Definition
 from seqlab.course.stubs import names_bound
@@ -105,5 +107,22 @@ def _marked(marks: ast.expr) -> Iterator[str]:
     for node in ast.walk(marks):
         match node:
             case ast.Call(func=function, args=[ast.Constant(value=str(name)), *_]):
-                if ast.unparse(function).rpartition(".")[2] in ("exercise", "smallest"):
+                if ast.unparse(function).rpartition(".")[2] == "exercise":
                     yield name
+
+
+def retired_names(text: str) -> set[str]:
+    """What a file of tests takes from the kit of version 1.0, which `seqlab upgrade` converts."""
+    if not re.search(r"seqcheck[^)]*(call|smallest|checks|\*)", text) and "seqcheck." not in text:
+        return set()  # Most files end here, without being parsed.
+    symbols = imports(text).union(*(symbols_in(node, "") for node in statements(text)))
+    taken = {name for module, name in symbols if module == "seqcheck"}
+    taken |= {module.removeprefix("seqcheck.") for module, _ in symbols if module.startswith("seqcheck.")}
+    if "*" in taken:
+        own = {name for node in statements(text) for name in names_bound(node)}
+        taken |= {name for module, name in symbols if not module} - own - {"checks"}
+    return taken & {"call", "smallest", "checks"}
+
+
+def holds_probes(path: PurePath, text: str) -> bool:
+    return path.match("tests/probes.py") and any("PROBES" in names_bound(node) for node in statements(text))

@@ -87,7 +87,9 @@ def tailoring_notes(assignment: Assignment) -> list[str]:
         names = sorted(name for _, name in missing)
         if not set(names) <= set(off):
             lines.append(f"{script}.py is left out. To have it, keep or `give` what it imports: {', '.join(names)}.")
-    return lines + [f"Left out of the README: {text}" for text in tailored_readme(assignment).cut]
+    if doubts := tailored_readme(assignment).doubts:
+        lines.append("These lines may be untrue of this handout. Reword them, or put <!-- if NAME --> round them:")
+    return lines + [f"  {doubt}" for doubt in doubts]
 
 
 def _with_commands(task: str, commands: str) -> str:

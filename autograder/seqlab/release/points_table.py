@@ -7,8 +7,9 @@ from dataclasses import dataclass
 
 from seqcheck.core.manifest import Exercise, Manifest
 from seqcheck.core.suite import total
+from seqcheck.source.statements import Definition
 from seqlab.course.folder import ANSWERS, Assignment
-from seqlab.course.stubs import definition
+from seqlab.course.uses import statements
 
 _TABLE = re.compile(r"(?m)^\|.*\n\|[ :|-]+\n(?:\|.*\n)*")
 _COLUMNS = ["Exercise", "File", "What it does"]
@@ -52,10 +53,8 @@ def _row(assignment: Assignment, exercise: Exercise, columns: list[str], written
     facts["points"] += " (extra credit)" if exercise.extra else ""
     if not any(words for column, words in written.items() if column.casefold() not in facts):
         free = [column for column in columns if column.casefold() not in facts]
-        words = [
-            *([] if "exercise" in map(str.casefold, columns) else [facts["exercise"]]),
-            _summary(assignment, exercise),
-        ]
+        name = [] if "exercise" in map(str.casefold, columns) else [facts["exercise"]]
+        words = [*name, summary(assignment, exercise).replace("|", r"\|")]
         written = dict(zip(free, words))
     gone = {f"`{name}`" for _, name in assignment.plan.absent}
     gone |= {f"`{name}.py`" for name in assignment.plan.emptied if name not in assignment.given}
@@ -63,11 +62,13 @@ def _row(assignment: Assignment, exercise: Exercise, columns: list[str], written
     return [", ".join(item for item in cell.split(", ") if item not in gone) for cell in cells]
 
 
-def _summary(assignment: Assignment, exercise: Exercise) -> str:
+def summary(assignment: Assignment, exercise: Exercise) -> str:
     """The first sentence of an exercise's docstring."""
-    (node,) = ast.parse(definition(assignment.stubs[exercise.module], exercise.name)).body
-    paragraph = (ast.get_docstring(node) or "").partition("\n\n")[0]  # type: ignore[arg-type]
-    return " ".join(paragraph.split()).partition(". ")[0].rstrip(".").replace("|", r"\|")
+    for node in statements(assignment.plan.reference[exercise.module]):
+        if isinstance(node, Definition) and node.name == exercise.name:
+            paragraph = (ast.get_docstring(node) or "").partition("\n\n")[0]
+            return " ".join(paragraph.split()).partition(". ")[0].rstrip(".")
+    return ""
 
 
 def _totals(assignment: Assignment) -> list[str]:

@@ -17,31 +17,43 @@ from seqlab.release.points_table import find_table, points_table
 _FENCE = r"^```(?s:.*?)^```.*$"
 _MARK = r"<!--\s*(?:if\s+(?P<condition>[^>]*?)|end)\s*-->"
 _NEEDS = re.compile(r"<!--\s*(\w+) needs (\w+)\.py\s*-->\n?")
-_POINTS = re.compile(r"\d\W*\s(\w+\s+)?points?\b")
+_POINTS = r"\d\W*\s(\w+\s+)?points?\b"
 
 
 @dataclass(frozen=True)
 class Readme:
     text: str
-    cut: list[str]  # What had no markup, and was taken out because it would not be true.
+    doubts: list[str]  # The author's lines that tailoring may have made untrue, each with its place.
 
 
 def tailored_readme(assignment: Assignment) -> Readme:
-    path = assignment.public / "README.md"
-    has = _contents(assignment)
-    text = _Markup(path, has).resolve(_NEEDS.sub("", read_text(path)).rstrip() + "\n")
-    names = [exercise.name for exercise in assignment.plan.selection.whole.exercises]
-    parts, cut, placed = [], list[str](), False
-    for section in sections(text):
-        table = None if placed else find_table(section, names)
-        pieces = [section[: table.start], section[table.end :]] if table else [section]
-        pieces = [_without_untruths(piece, assignment, has, bool(table), cut) for piece in pieces]
-        parts.append(points_table(assignment, table).join(pieces) if table else pieces[0])
-        placed |= bool(table)
-    if not placed:
-        parts.append(f"\n## Points\n\n{points_table(assignment, None)}")
-    tidy = re.sub(rf"(?m)({_FENCE})|\n{{3,}}", lambda match: match[1] or "\n\n", "".join(parts))
-    return Readme(tidy.rstrip() + "\n", cut)
+    path, has = assignment.public / "README.md", _contents(assignment)
+    written = read_text(path)
+    text = _Markup(path, has).resolve(_NEEDS.sub("", written).rstrip() + "\n")
+    if table := find_table(text, list(assignment.plan.selection.whole.homes)):
+        above, below = text[: table.start], text[table.end :]
+    else:
+        above, below = f"{text}\n## Points\n\n", ""
+    whole = above + points_table(assignment, table) + below
+    tidy = re.sub(rf"(?m)({_FENCE})|\n{{3,}}", lambda match: match[1] or "\n\n", whole)
+    doubtful = [line for line in (above + below).splitlines() if _is_doubtful(line, assignment, has)]
+    return Readme(tidy.rstrip() + "\n", [_placed(line, written, path) for line in doubtful])
+
+
+def _is_doubtful(line: str, assignment: Assignment, has: dict[str, bool]) -> bool:
+    """Whether a line names something that students will not have, or gives points that the course has changed."""
+    gone = [name for name, present in has.items() if not present and name != "earlier"]
+    patterns = [rf"\b{re.escape(name)}\b" if "." in name else rf"`{name}[`(]" for name in gone]
+    if assignment.course.tailoring(assignment.name) != Tailoring():
+        patterns.append(_POINTS)
+    return any(re.search(pattern, line) for pattern in patterns)
+
+
+def _placed(line: str, written: str, path: Path) -> str:
+    """With its number in the author's file, unless a condition inside it has changed it."""
+    lines = written.splitlines()
+    number = f":{lines.index(line) + 1}" if line in lines else ""
+    return f"{path}{number}: {line.strip()}"
 
 
 def scripts_needed(assignment: Assignment) -> list[tuple[str, str]]:
@@ -109,46 +121,7 @@ class _Markup:
         return any(all(self.has[name] for name in choice) for choice in choices)
 
 
-def _true_row(row: str, gone: list[str]) -> str:
-    """A table's row, less the absent names in a cell that lists names. If that empties the cell, nothing."""
-    cells = row.split("|")
-    for index, cell in enumerate(cells):
-        items = [item.strip() for item in cell.split(",")]
-        left = [item for item in items if item not in (f"`{name}`" for name in gone)]
-        if not left:
-            return ""
-        cells[index] = cell if left == items else f" {', '.join(left)} "
-    return "|".join(cells)
-
-
 def sections(text: str) -> list[str]:
     """The text, cut before each heading. A comment in a code block is none."""
     starts = [match.start() for match in re.finditer(rf"(?m){_FENCE}|^(#+ )", text) if match[1] and match.start()]
     return [text[start:end] for start, end in zip([0, *starts], [*starts, len(text)])]
-
-
-def _without_untruths(text: str, assignment: Assignment, has: dict[str, bool], by_table: bool, cut: list[str]) -> str:
-    """For prose without markup: drop what names something absent, or gives points that tailoring may have changed."""
-    gone = [name for name, present in has.items() if not present and name != "earlier"]
-    not_brought = [f"{m}.py" for m in assignment.plan.selection.whole.earlier if m not in assignment.manifest.earlier]
-    tailored = assignment.course.tailoring(assignment.name) != Tailoring()
-    commands = "".join(re.findall(rf"(?m){_FENCE}", text))
-    if text.startswith("##") and not by_table and any(name in commands.split() for name in gone if "." in name):
-        cut.append(f"the section {text.splitlines()[0].lstrip('# ')}")
-        return ""
-
-    def is_untrue(sentence: str) -> bool:
-        gives_points = _POINTS.search(sentence) and (by_table or ANSWERS in sentence)
-        return bool(tailored and gives_points) or any(re.search(rf"`{re.escape(name)}[`(]", sentence) for name in gone)
-
-    def checked(match: re.Match[str]) -> str:
-        if match["fence"]:
-            return match[0]
-        if match[0].startswith("|"):
-            return "".join(_true_row(row, gone + not_brought) for row in match[0].splitlines(keepends=True))
-        sentences = re.split(r"(?<=[.?!]\s)(?<!\d\. )|(?<=\n)(?=[-*] |\d+\. )", match[0])
-        cut.extend(" ".join(sentence.split()) for sentence in sentences if is_untrue(sentence))
-        true = "".join(sentence for sentence in sentences if not is_untrue(sentence)).rstrip()
-        return f"{true}\n" if true else ""
-
-    return re.sub(rf"(?m)(?P<fence>{_FENCE})|^(?:(?!#|```).+\n)+", checked, text)

@@ -1,4 +1,4 @@
-"""Reasons not to release, other than leaks: a handout would lose an edit, or speak of something that it lacks."""
+"""Reasons not to release, other than leaks: a failing reference, a lost edit, or words about something absent."""
 
 import ast
 import difflib
@@ -8,13 +8,31 @@ from collections.abc import Iterator
 from seqcheck.core.manifest import Written
 from seqcheck.source.folder import read_sources
 from seqcheck.source.statements import Definition
+from seqlab.core.errors import GraderFault
 from seqlab.core.files import read_text
 from seqlab.course.folder import Assignment
-from seqlab.course.stamps import unstamped, was_edited
+from seqlab.course.stubs import unstamped, was_edited
 from seqlab.course.uses import imports
+from seqlab.grading.grader import Grader
+from seqlab.intake.submission import Submission
 from seqlab.release.readme import scripts_needed
 
 _DIFF_LINES = 12
+
+
+def failing_reference(assignment: Assignment) -> Iterator[str]:
+    """The tests that the reference solution fails. No student could earn their points."""
+    with Grader.for_own_code(assignment) as grader:
+        grader.search = False
+        try:
+            result = grader.grade(Submission.of_texts("reference", assignment.reference))
+        except GraderFault as fault:
+            yield str(fault)
+            return
+    for exercise in result.exercises:
+        if exercise.status != "passed":
+            failed = [check.title for check in exercise.checks if not check.passed]
+            yield f"{exercise.name}: {exercise.summary or '; '.join(failed)}"
 
 
 def edited_stubs(assignment: Assignment) -> Iterator[str]:

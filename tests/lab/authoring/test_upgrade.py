@@ -1,26 +1,34 @@
 """`seqlab upgrade`, from a tiny course to a made-up next version of it, and from the first release to this one."""
 
+import ast
+import inspect
 import itertools
 import shutil
 import subprocess
 import sys
 import zipfile
+from calendar import isleap
 
 import pytest
 from conftest import ROOT, write_calendar
 from typer.testing import CliRunner
 
+from seqcheck.explain.cases import read_cases
+from seqcheck.explain.examples import snippet
 from seqlab.authoring.new_course import course_files, init
 from seqlab.authoring.upgrade import apply, origin
-from seqlab.authoring.upgrade.text import fingerprint
+from seqlab.authoring.upgrade.conversion import convert_names
+from seqlab.authoring.upgrade.merging import fingerprint
 from seqlab.cli import app
 from seqlab.core import package
 from seqlab.core.errors import UserError
 from seqlab.core.files import write_tree, zip_bytes
 from seqlab.course.folder import Course
+from seqlab.course.uses import retired_names
 
 REFERENCE, STUB = "solutions/calendar/years.py", "assignments/calendar/years.py"
 HIDDEN, CASES = "solutions/calendar/hidden/test_years.py", "assignments/calendar/tests/cases.py"
+PROBES = "assignments/calendar/tests/probes.py"
 MANIFEST, README = "assignments/calendar/assignment.toml", "assignments/calendar/README.md"
 
 
@@ -101,8 +109,8 @@ def test_untouched_files_follow_and_the_instructors_own_are_left_alone(mine, new
 
     said = mine.upgrade("--dry-run")
     assert mine.files() == before and "upgrades" not in mine
-    assert f"replaced {HIDDEN}" in said and f"kept     {README}" in said
-    assert "is_leap: 10 -> 12 points" in said and "percent_per_day = 5" in said
+    assert f"replaced  {HIDDEN}" in said and f"kept      {README}" in said
+    assert "is_leap: 10 -> 12 points" in said
 
     mine.upgrade()
     assert (mine[HIDDEN], mine[MANIFEST]) == (new[HIDDEN], new[MANIFEST])
@@ -294,22 +302,127 @@ def test_a_course_written_by_hand_gains_no_assignment(calendar):
     assert course_files(course.root) == before and course["README.md"] == "Mine.\n"
 
 
-def test_a_course_made_by_the_first_release(tmp_path):
-    archive = subprocess.run(["git", "archive", "--format=zip", "00fc8ac"], cwd=ROOT, capture_output=True)
+@pytest.mark.parametrize(("version", "commit"), [("1.0.0", "00fc8ac"), ("2.0.0", "240e87e")])
+def test_a_course_made_by_an_earlier_release(version, commit, tmp_path):
+    archive = subprocess.run(["git", "archive", "--format=zip", commit], cwd=ROOT, capture_output=True)
     if archive.returncode:
         pytest.skip("needs the repository's history")
-    (tmp_path / "first.zip").write_bytes(archive.stdout)
-    shutil.unpack_archive(tmp_path / "first.zip", tmp_path / "first")
+    (tmp_path / "earlier.zip").write_bytes(archive.stdout)
+    shutil.unpack_archive(tmp_path / "earlier.zip", tmp_path / "earlier")
     command = [sys.executable, "-m", "seqlab", "init", tmp_path / "course"]
-    subprocess.run(command, cwd=tmp_path / "first/autograder", check=True, capture_output=True)
+    subprocess.run(command, cwd=tmp_path / "earlier/autograder", check=True, capture_output=True)
     course = Folder(tmp_path / "course")
-    remembered = origin._remembered(origin._EARLIER / "1.0.0.json").fingerprints
+    remembered = origin._remembered(origin._EARLIER / f"{version}.json").fingerprints
     assert remembered == {name: fingerprint((course.root / name).read_bytes()) for name in remembered}
     course.edit("assignments/hw1_spans/assignment.toml", "points = 15", "points = 20")
     settings, seed = course["seqlab.toml"], course["solutions/seed.txt"]
 
-    course.upgrade()
+    assert f"From seqlab {version} to" in course.upgrade()
     assert (course["seqlab.toml"], course["solutions/seed.txt"]) == (settings, seed)
     differing = {name for name, _ in course_files(course.root).items() ^ course_files(ROOT).items()}
     assert differing - {"seqlab.toml"} == {"assignments/hw1_spans/assignment.toml"}
     assert Course(course.root).assignment("hw1_spans").manifest.exercise("span_f1").points == 20
+
+
+@pytest.fixture
+def first(tmp_path):
+    """An instructor's own assignment, written as the guide of version 1.0 says."""
+    return Folder(shutil.copytree(ROOT / "tests/formats/1/calendar", tmp_path / "first"))
+
+
+def outcomes(folder, **student):
+    """What each public case of is_leap gives, once it is known that its example gives the same."""
+    assignment, found = Course(folder.root).assignment("calendar"), []
+    for case in read_cases(assignment.public, assignment.manifest)["is_leap"]:
+        *steps, last = ast.parse(snippet(case, {})).body
+        names = dict(student)
+        exec(ast.unparse(ast.Module(steps, [])), names)
+        found.append(eval(ast.unparse(last), names))
+        if case.scenario:
+            assert case.scenario(*map(student.get, inspect.signature(case.scenario).parameters)) == found[-1]
+    return found
+
+
+def test_an_assignment_of_version_1_asks_for_the_upgrade_which_converts_it(first):
+    with pytest.raises(UserError, match=r"written for seqlab 1\.0\. To convert it, run 'seqlab upgrade'"):
+        Course(first.root).assignment("calendar")
+    before = first.files()
+    assert f"converted {PROBES}" in first.upgrade("--dry-run") and first.files() == before
+    first.upgrade()
+    assert PROBES not in first and "case(1900)," in first[CASES]
+    assert outcomes(first, is_leap=isleap) == [False, True, False, True]
+    assert "smallest" not in first[HIDDEN] and "def test_centuries" in first[HIDDEN]
+    assert b"@smallest" in zipfile.ZipFile(first.root / "upgrades/backup-1.zip").read(HIDDEN)
+
+
+WRITTEN_OUT = """
+from seqcheck import call, plain
+from seqcheck.checks import call_and_compare
+
+YEARS = [1900, 2000]
+century = call("is_leap", 2100)
+
+def count(years):
+    return lambda student: sum(plain(student.is_leap(year)) for year in years)
+
+PROBES = {"is_leap": [call("is_leap", year=4), count(YEARS), lambda s: call_and_compare(s.is_leap, 8), lambda s: century(s)]}
+"""
+BUILT_UP = """
+import seqcheck
+
+def is_leap(student):
+    return student.is_leap(1600) and student.days_in(4)
+
+PROBES = {name: [seqcheck.call(name, 4)] for name in ["is_leap"]}
+PROBES["is_leap"] += [is_leap]
+"""
+
+
+@pytest.mark.parametrize(
+    ("probes", "expected"), [(WRITTEN_OUT, [True, 1, (True, []), False]), (BUILT_UP, [True, 366])], ids=["out", "up"]
+)
+def test_any_probe_becomes_a_case_with_the_same_outcome(probes, expected, first):
+    first[PROBES] = probes
+    first[REFERENCE] += "\n\ndef days_in(year):\n    return 365 + is_leap(year)\n"
+    first[CASES] = "from seqcheck import case\n\nYEARS = []\nCASES = {'is_leap': []}  # Mine.\n"
+    first.upgrade()
+    assert "# Mine." in first[CASES] and "PROBES" not in first[CASES]
+    assert outcomes(first, is_leap=lambda year: isleap(year), days_in=lambda year: 365 + isleap(year)) == expected
+
+
+def test_probes_that_do_not_run_stop_the_upgrade(first):
+    first[PROBES] = "PROBES = {'is_leap': [absent]}\n"
+    before = first.files()
+    with pytest.raises(UserError, match=r"(?s)Nothing was changed.*probes.py cannot be converted.*'absent'"):
+        first.upgrade()
+    assert first.files() == before
+
+
+@pytest.mark.parametrize(
+    ("old", "kept", "gone"),
+    [
+        ("from seqcheck import smallest\ndef h(): ...\n@smallest('f')\ndef test_s(): h()\nX = 1\n", "X = 1", "def "),
+        ("import seqcheck\n@seqcheck.smallest('f')\ndef test_s(): ...\nX = 1\n", "X = 1", "test_s"),
+        ("from seqcheck import *\n@exercise('f')\n@smallest('f')\ndef test_s(): ...\n", "('f')\ndef test_s", "smal"),
+        ("from seqcheck import smallest\nclass TestA:\n    @smallest('f')\n    def test_s(s): ...\n", "test_s", "@"),
+        ("from seqcheck import (\n    checks,\n    expect,\n)\nchecks.agree\n", "core import checks", "checks,"),
+        ("import seqcheck.checks as c\nc.agree\n", "core.checks as c", "seqcheck.checks"),
+    ],
+)
+def test_retired_names_are_converted_however_they_are_used(old, kept, gone):
+    new = convert_names(old, set())
+    ast.parse(new)
+    assert retired_names(old) and not retired_names(new)
+    assert kept in new and gone not in new
+
+
+def test_words_that_only_resemble_retired_names_are_left_alone():
+    assert not retired_names("from seqcheck import *  # checks\nfrom mine import x\ndef call(): ...\ncall()\n")
+
+
+def test_rows_that_once_set_a_score_are_named(mine, new):
+    new[README] += "More.\n"
+    rows = ["plus,calendar,is_leap,+2,", "plain,calendar,is_leap,2,", "bonus,calendar,bonus,+2,"]
+    mine["adjustments.csv"] = "\n".join(["student,assignment,item,value,comment", *rows])
+    said = mine.upgrade()
+    assert "line 2: plus, calendar, is_leap, +2" in said and "line 3" not in said and "line 4" not in said

@@ -7,9 +7,11 @@ import subprocess
 import sys
 
 import pytest
-from platform_course import make_course
+from platform_course import YEARS, make_course
+from typer.testing import CliRunner
 
 from seqcheck.core.manifest import read_manifest
+from seqlab.cli import app
 from seqlab.core.errors import UserError
 from seqlab.core.exercise_result import Check, ExerciseResult
 from seqlab.core.files import read_tree, write_tree
@@ -51,10 +53,10 @@ def replace(path, old, new):
     path.write_text(path.read_text().replace(old, new))
 
 
-def test_the_bundled_readmes_need_no_cuts(course):
+def test_the_bundled_readmes_raise_no_doubts(course):
     for name in course.names:
         readme = tailored_readme(course.assignment(name))
-        assert readme.cut == [] and "<!--" not in readme.text
+        assert readme.doubts == [] and "<!--" not in readme.text
         assert "That makes 100 autograded points" in readme.text
 
 
@@ -68,7 +70,7 @@ def test_the_core_course_has_no_trace_of_the_rest(bundled, name):
             name for name, text in files.items() if re.search(rf'[`"]{skipped}[`"]|(?m:^def {skipped}\()', text)
         ] == []
     assert not {"concepts.py", "answers.md", "experiment.py", "tests/test_concepts.py"} & files.keys()
-    assert tailored_readme(assignment).cut == []
+    assert tailored_readme(assignment).doubts == []
 
 
 def test_a_solved_handout_passes_with_the_graders_points(bundled, tmp_path):
@@ -85,9 +87,19 @@ def test_a_solved_handout_passes_with_the_graders_points(bundled, tmp_path):
     assert run.returncode == 0 and re.search(r"span_f1 +4.00 / +4.00", run.stdout), run.stdout
 
 
-def test_an_answer_is_not_given_while_it_is_part_of_an_exercise(bundled):
-    with pytest.raises(UserError, match=r"hmm.py holds the answer at .*, in viterbi"):
-        texts(tailor(bundled, "hw2_hmm", "give = ['forward']"))
+def test_an_answer_is_given_although_it_shares_a_step_with_an_exercise(bundled):
+    text = texts(tailor(bundled, "hw2_hmm", "give = ['forward']"))["hmm.py"]
+    assert "NotImplementedError" not in definition(text, "forward")
+    assert "NotImplementedError" in definition(text, "viterbi")
+
+
+def test_an_answer_is_not_given_while_it_holds_that_of_an_exercise(dates):
+    rule = "leap = year % 4 == 0 and (year % 100 != 0 or year % 400 == 0)\n    return"
+    replace(dates / "solutions/dates/days.py", "secret_extra = int(is_leap(year))\n    return", rule)
+    replace(dates / "solutions/dates/days.py", "return COMMON + secret_extra", "return leap + COMMON")
+    replace(dates / "solutions/dates/years.py", YEARS.splitlines()[-2].strip(), f"{rule} leap")
+    with pytest.raises(UserError, match=r"days.py holds the answer at .*, in is_leap"):
+        texts(tailor(dates, "dates", "give = ['days_in']"))
 
 
 def test_a_question_needs_its_experiment(bundled):
@@ -106,7 +118,7 @@ def test_a_docstring_may_not_refer_to_what_is_absent(dates):
 
 UNMARKED = """# Dates
 
-Count the days. Then `days_in` adds them up. A plane has 3 points.
+Count the days. Then `days_in` adds them up.
 
 ## Exercises
 
@@ -127,16 +139,18 @@ python experiment.py
 """
 
 
-def test_a_readme_without_markup_does_not_contradict_the_grader(dates):
-    (dates / "assignments/dates/README.md").write_text(UNMARKED)
+def test_a_readme_without_markup_keeps_its_prose_and_the_doubtful_lines_are_listed(dates):
+    path = dates / "assignments/dates/README.md"
+    path.write_text(UNMARKED)
+    assert tailored_readme(tailor(dates, "dates")).doubts == []
     readme = tailored_readme(tailor(dates, "dates", "skip = ['days_in', 'why']\npoints.is_leap = 7"))
-    assert readme.text == (
-        "# Dates\n\nCount the days. A plane has 3 points.\n\n## Exercises\n\n"
-        "| File | Exercise | What it does | Points |\n|---|---|---|---|\n"
-        "| `years.py` | `is_leap` | Finds a leap year | 7 |\n\nThat makes 7 autograded points.\n"
-        "The tests of one exercise share 10 seconds, and your whole hand-in has 240 seconds.\n\nHave fun.\n"
-    )
-    assert len(readme.cut) == 3
+    assert "| `years.py` | `is_leap` | Finds a leap year | 7 |\n\nThat makes 7 autograded points." in readme.text
+    assert all(line in readme.text for line in UNMARKED.splitlines() if not line.startswith("|"))
+    assert readme.doubts == [
+        f"{path}:3: Count the days. Then `days_in` adds them up.",
+        f"{path}:13: That makes 15 autograded points. Have fun.",
+        f"{path}:19: python experiment.py",
+    ]
 
 
 def test_a_readme_without_a_table_gets_one(dates):
@@ -223,3 +237,20 @@ def test_gradescope_counts_extra_credit_outside_the_maximum(course):
     results = gradescope_results(result, course.settings)
     assert results["score"] == 10
     assert [(test["score"], test["max_score"]) for test in results["tests"]] == [(5, 5), (5, 0)]
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new"),
+    [
+        ("solutions/dates/hidden/test_dates.py", "[366, 365]", "[365, 365]"),
+        ("assignments/dates/tests/test_dates.py", "(2024), 366", "(2024), 365"),
+    ],
+    ids=["hidden", "visible"],
+)
+def test_nothing_is_released_while_the_reference_fails_a_test(name, old, new, dates, tmp_path_factory):
+    replace(dates / name, old, new)
+    out = tmp_path_factory.mktemp("out")
+    places = ["--out", out / "handout", "--nbgrader", out / "nbgrader", "--gradescope", out / "autograder.zip"]
+    with pytest.raises(UserError, match=r"(?s)reference of dates fails its own tests.*days_in"):
+        CliRunner().invoke(app, ["release", "dates", *map(str, [*places, "--course", dates])], catch_exceptions=False)
+    assert not list(out.iterdir())

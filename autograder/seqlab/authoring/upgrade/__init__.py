@@ -1,4 +1,5 @@
 """`seqlab upgrade`: a three-way merge of a course with the installed version, applied whole or not at all.
 
-`origin` finds what the course began from, `proposal` decides each file, `scores` weighs that and `apply` writes it.
+`proposal` decides each file, with `merging` for those that both sides changed and `conversion` for tests that were
+written for version 1.0. `report` tells the instructor, and `apply` writes.
 """

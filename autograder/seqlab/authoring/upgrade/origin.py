@@ -12,7 +12,7 @@ from packaging.version import Version
 
 from seqlab import __version__
 from seqlab.authoring.new_course import VENDOR, course_files
-from seqlab.authoring.upgrade.text import fingerprint, normal
+from seqlab.authoring.upgrade.merging import fingerprint, normal
 from seqlab.core.errors import UserError
 from seqlab.core.package import BUNDLED
 from seqlab.core.templates import template_files

@@ -9,19 +9,27 @@ from enum import StrEnum
 from pathlib import Path, PurePosixPath
 
 from seqcheck.core.manifest import MANIFEST
+from seqcheck.source.program import text_of
 from seqlab.authoring.new_course import SIDES, course_files
-from seqlab.authoring.upgrade import text
-from seqlab.authoring.upgrade.manifests import merge_manifest
+from seqlab.authoring.upgrade import merging
+from seqlab.authoring.upgrade.conversion import convert_names, convert_probes
+from seqlab.authoring.upgrade.merging import fingerprint, normal
 from seqlab.authoring.upgrade.origin import Edition, find_origin
-from seqlab.authoring.upgrade.text import fingerprint, normal
 from seqlab.core.errors import UserError
 from seqlab.core.files import under, write_tree
 from seqlab.course.folder import ANSWERS, Course
 from seqlab.course.settings import SETTINGS
+from seqlab.course.uses import holds_probes, imports, retired_names
 from seqlab.grading.grader import Grader
 
 WORK = "upgrades"  # In the course: drafts of conflicts, backups, and the changes of an upgrade that is under way.
 DRAFTS = f"{WORK}/conflicts"
+_TESTS = re.compile(r"(assignments/[^/]+/tests|solutions/[^/]+/hidden|solutions/common)/.*\.py")
+_CONVERSIONS = {
+    "call": "it defines `call` itself",
+    "checks": "seqcheck.checks has a new name",
+    "smallest": "its @smallest searches are gone, since examples now come from the public cases",
+}
 
 
 class Fate(StrEnum):
@@ -32,6 +40,7 @@ class Fate(StrEnum):
     KEPT = "kept"
     MERGED = "merged"
     SETTLED = "settled"
+    CONVERTED = "converted"
     CONFLICT = "conflict"
 
 
@@ -64,7 +73,7 @@ class Proposal:
         for name, decision in self.decisions.items():
             content = decision.content
             if decision.fate != Fate.CONFLICT and content != self.yours(name):
-                changes[name] = content and text.with_line_ends_of(self.on_disk.get(name, b""), content)
+                changes[name] = content and merging.with_line_ends_of(self.on_disk.get(name, b""), content)
         return changes
 
     @property
@@ -89,15 +98,21 @@ def propose(course: Course, new: Edition, keep: list[str], take: list[str]) -> P
         proposal.decisions[name] = _decide(proposal, name, generated)
     _settle(proposal, keep, take)
     if not proposal.named(Fate.CONFLICT):
+        _convert(proposal)
         _try_out(proposal)
     return proposal
 
 
 @contextmanager
 def trial_course(files: dict[str, bytes]) -> Iterator[Course]:
+    """A copy of the course in a scratch folder. An error in it names files as the course itself has them."""
     with tempfile.TemporaryDirectory() as folder:
         write_tree(Path(folder), files)
-        yield Course(Path(folder))
+        try:
+            yield Course(Path(folder))
+        except UserError as error:
+            problem = str(error).replace(f"{folder}/", "")
+            raise UserError(f"Nothing was changed, because the upgraded course would not load.\n{problem}") from None
 
 
 def _assignment_of(name: str) -> str | None:
@@ -131,7 +146,7 @@ def _decide(proposal: Proposal, name: str, generated: dict[str, bytes]) -> Decis
         if new is not None and _source_of(proposal, name):
             return _following(yours, new)
         return Decision(Fate.CONFLICT, None, "you deleted it, and the new version changes it")
-    edits = text.difference(proposal.origin.files[name], yours) if name in proposal.origin.files else []
+    edits = merging.difference(proposal.origin.files[name], yours) if name in proposal.origin.files else []
     if new is None:
         return Decision(Fate.CONFLICT, None, f"you edited it, and the new version {_removal(proposal, name)}", edits)
     if source := _source_of(proposal, name):
@@ -162,23 +177,23 @@ def _source_of(proposal: Proposal, name: str) -> str | None:
 
 def _merge(proposal: Proposal, name: str, yours: bytes, new: bytes) -> Decision:
     original = proposal.origin.files.get(name)
-    if text.is_binary(yours + new):
+    if merging.is_binary(yours + new):
         return Decision(Fate.CONFLICT, None, "you and the new version both changed it, and it is not text")
     if name == ".gitignore":
-        return Decision(Fate.MERGED, text.merge_rules(original or b"", yours, new))
+        return Decision(Fate.MERGED, merging.merge_rules(original or b"", yours, new))
     if original is None:
         missing = "its original is gone with the wheel" if name in proposal.origin.fingerprints else "you both added it"
-        draft = text.merge_lines(b"", yours, new) if yours else text.marked(yours, new)
+        draft = merging.merge_lines(b"", yours, new) if yours else merging.marked(yours, new)
         reason = f"it differs from the new version's, and {missing}"
-        return Decision(Fate.CONFLICT, draft, reason, text.marked_parts(draft))
-    by_keys = merge_manifest(original, yours, new) if name.endswith(f"/{MANIFEST}") else None
-    merged = by_keys or text.merge_lines(original, yours, new)
-    if text.has_markers(merged):
+        return Decision(Fate.CONFLICT, draft, reason, merging.marked_parts(draft))
+    by_keys = merging.merge_manifest(original, yours, new) if name.endswith(f"/{MANIFEST}") else None
+    merged = by_keys or merging.merge_lines(original, yours, new)
+    if merging.has_markers(merged):
         reason = "you and the new version changed the same lines"
-        return Decision(Fate.CONFLICT, merged, reason, text.marked_parts(merged))
-    if error := text.syntax_error(name, merged):
+        return Decision(Fate.CONFLICT, merged, reason, merging.marked_parts(merged))
+    if error := merging.syntax_error(name, merged):
         reason = f"your edits and the new version's do not parse together ({error})"
-        return Decision(Fate.CONFLICT, text.marked(yours, new), reason, text.difference(original, yours))
+        return Decision(Fate.CONFLICT, merging.marked(yours, new), reason, merging.difference(original, yours))
     return Decision(Fate.MERGED, merged)
 
 
@@ -197,14 +212,35 @@ def _settle(proposal: Proposal, keep: list[str], take: list[str]) -> None:
             proposal.decisions[name] = Decision(Fate.KEPT, proposal.yours(name), "--keep")
         elif nearest in take:
             proposal.decisions[name] = Decision(Fate.SETTLED, proposal.new.files.get(name), "--take")
-        elif path.is_file() and not text.has_markers(draft := normal(path.read_bytes())):
-            if error := text.syntax_error(name, draft):
+        elif path.is_file() and not merging.has_markers(draft := normal(path.read_bytes())):
+            if error := merging.syntax_error(name, draft):
                 raise UserError(f"{path} does not parse: {error}")
             proposal.decisions[name] = Decision(Fate.SETTLED, draft, "your draft")
 
 
+def _convert(proposal: Proposal) -> None:
+    """Rewrite the instructor's own tests where they use what only version 1.0 had."""
+    files = {name: content for name, content in proposal.result.items() if _TESTS.fullmatch(name)}
+    texts = {name: text_of(normal(content)) for name, content in files.items()}
+    imported = {symbol for text in texts.values() for symbol in imports(text)}
+    for name, text in texts.items():
+        if retired := retired_names(text):
+            shared = {what for module, what in imported if module == PurePosixPath(name).stem}
+            reason = "; ".join(_CONVERSIONS[word] for word in sorted(retired))
+            converted = convert_names(text, shared)
+            for word in retired_names(converted):
+                raise UserError(f"Nothing was changed. Import `{word}` at the top of {name}, so that it is converted.")
+            proposal.decisions[name] = Decision(Fate.CONVERTED, converted.encode(), reason)
+    for name, text in texts.items():
+        if holds_probes(path := PurePosixPath(name), text):
+            with trial_course(proposal.result) as trial:
+                cases = convert_probes(trial, path.parts[1]).encode()
+            proposal.decisions[name] = Decision(Fate.CONVERTED, None, "its probes are now in cases.py")
+            proposal.decisions[str(path.with_name("cases.py"))] = Decision(Fate.CONVERTED, cases)
+
+
 def _generated(course: Course, hw: str) -> dict[str, bytes]:
-    files = {name: content.encode() for name, content in course.assignment(hw).generated.items()}
+    files = {name: content.encode() for name, content in course.unchecked(hw).generated.items()}
     return under(f"assignments/{hw}", files)
 
 
@@ -219,7 +255,7 @@ def _generated_now(course: Course) -> dict[str, bytes]:
 
 def _with_own_tests(proposal: Proposal) -> set[str]:
     """The assignments in which the instructor's tests will meet new helpers, which may lack what they import."""
-    tests = {name: content for name, content in proposal.result.items() if re.search(r"/(hidden|tests)/.*\.py$", name)}
+    tests = {name: content for name, content in proposal.result.items() if _TESTS.fullmatch(name)}
     own = {_assignment_of(name) for name, content in tests.items() if normal(content) != proposal.new.files.get(name)}
     renewed = {_assignment_of(name) for name in proposal.changes if name.endswith(".py")}
     return {hw for hw in own & renewed if hw}
@@ -227,19 +263,16 @@ def _with_own_tests(proposal: Proposal) -> set[str]:
 
 def _try_out(proposal: Proposal) -> None:
     """Load a copy of the upgraded course, and generate its stubs from the merged references."""
-    shipped = {_assignment_of(name) for name in proposal.decisions}
+    shipped = {_assignment_of(name) for name in _names_to_decide(proposal)}
     stubs: dict[str, bytes] = {}
     with trial_course(proposal.result) as trial:
-        try:
-            trial.settings  # noqa: B018 - Reading them is the check.
-            for hw in trial.names:
-                stubs |= _generated(trial, hw)
-            for hw in _with_own_tests(proposal) & {*trial.names}:
-                with Grader.for_own_code(trial.assignment(hw)) as grader:
-                    grader.start()
-        except UserError as error:
-            problem = str(error).replace(f"{trial.root}/", "")
-            raise UserError(f"Nothing was changed, because the upgraded course would not load.\n{problem}") from None
+        trial.settings  # noqa: B018 - Reading them is the check.
+        for hw in trial.names:
+            trial.assignment(hw)  # It raises if the assignment could not be graded.
+            stubs |= _generated(trial, hw)
+        for hw in _with_own_tests(proposal) & {*trial.names}:
+            with Grader.for_own_code(trial.assignment(hw)) as grader:
+                grader.start()
     for name, stub in stubs.items():
         if _assignment_of(name) in shipped and name not in proposal.named(Fate.KEPT):
             proposal.decisions[name] = _following(proposal.yours(name), stub)

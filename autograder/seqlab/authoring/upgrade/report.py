@@ -1,17 +1,81 @@
-"""Which scores an upgrade could change, judged by the files that grading reads."""
+"""What an upgrade tells the instructor: the fate of each file, the conflicts, and the scores that could change."""
 
 import ast
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import PurePosixPath
+
+from packaging.version import Version
 
 from seqcheck.core.manifest import MANIFEST, Manifest
 from seqlab.authoring.upgrade.proposal import Fate, Proposal, trial_course
 from seqlab.core.errors import UserError
 from seqlab.core.numbers import show_points
+from seqlab.course.folder import Course
+from seqlab.marks.adjustments import Kind, read_rulings
+from seqlab.marks.policy import ADJUSTMENTS, course_table
+
+_LINES_SHOWN = 24
+_UNTOUCHED = (Fate.REPLACED, Fate.ADDED, Fate.REMOVED)
+_EDITED = (Fate.KEPT, Fate.MERGED, Fate.SETTLED, Fate.CONVERTED)
 
 
-def score_changes(proposal: Proposal) -> list[str]:
+def describe(proposal: Proposal, dry_run: bool) -> Iterator[str]:
+    yield from _files(proposal, _UNTOUCHED + _EDITED if dry_run else _EDITED)
+    yield from _conflicts(proposal, dry_run)
+    if lines := _score_changes(proposal):
+        yield "Scores that could change when you grade again:"
+        yield from (f"  {line}" for line in lines)
+    else:
+        yield "No test, reference or points change."
+    if Version(proposal.origin.version) < Version("3") and (rows := _rows_with_a_plus(proposal)):
+        yield "Check these rows. Each adds to the exercise's score, and in seqlab 1.0 it set the score."
+        yield "Remove the + where you meant to set it:"
+        yield from (f"  {row}" for row in rows)
+
+
+def _files(proposal: Proposal, listed: tuple[Fate, ...]) -> Iterator[str]:
+    yield f"From seqlab {proposal.origin.version} to {proposal.new.version}:"
+    for fate in listed:
+        for name in proposal.named(fate):
+            reason = proposal.decisions[name].reason
+            yield f"  {fate:<9} {name}" + (f" ({reason})" if reason else "")
+    counts = [f"{len(proposal.named(fate))} {fate}" for fate in _UNTOUCHED + _EDITED if proposal.named(fate)]
+    yield f"Files: {', '.join(counts) or 'none to change'}."
+
+
+def _conflicts(proposal: Proposal, dry_run: bool) -> Iterator[str]:
+    for name in proposal.named(Fate.CONFLICT):
+        conflict = proposal.decisions[name]
+        yield f"Conflict in {name}: {conflict.reason}."
+        yield from (f"    {line}" for line in conflict.shown[:_LINES_SHOWN])
+        if len(conflict.shown) > _LINES_SHOWN:
+            yield f"    ... and {len(conflict.shown) - _LINES_SHOWN} more lines"
+        if conflict.content is not None and not dry_run:
+            yield f"  Draft: {proposal.draft_path(name)}"
+        yield ""
+    if proposal.named(Fate.CONFLICT) and not proposal.origin.files:
+        yield f"To have your edits merged, put the wheel of seqlab {proposal.origin.version} back in vendor/."
+
+
+def _rows_with_a_plus(proposal: Proposal) -> list[str]:
+    """The rulings that add points to an exercise. A table that cannot be read stops no upgrade."""
+    rows = []
+    with trial_course(proposal.result) as upgraded:
+        for hw in upgraded.names:
+            try:
+                path = course_table(Course(proposal.root), ADJUSTMENTS)
+                rulings = read_rulings(path, upgraded.unchecked(hw)) if path else []
+            except UserError as error:
+                rows.append(f"Look for rows such as +2 yourself, since the adjustments could not be read: {error}")
+                continue
+            added = [ruling for ruling in rulings if ruling.kind is Kind.CHANGE and ruling.number >= 0]
+            rows += [f"{ruling.where}: {ruling.student}, {hw}, {ruling.item}, {ruling.number:+g}" for ruling in added]
+    return list(dict.fromkeys(rows))
+
+
+def _score_changes(proposal: Proposal) -> list[str]:
     """A line for each assignment whose scores could change, and one for each change of points."""
     files, lines = proposal.result, []
     changed = [name for name in proposal.changes if _meaning(name, proposal.on_disk) != _meaning(name, files)]
@@ -36,7 +100,7 @@ def _manifests(files: dict[str, bytes]) -> dict[str, Manifest]:
     with trial_course(files) as course:
         for hw in course.names:
             with suppress(UserError):
-                found[hw] = course.assignment(hw).manifest
+                found[hw] = course.unchecked(hw).manifest
     return found
 
 
