@@ -30,6 +30,7 @@ from seqlab.integrity.compare import compare
 from seqlab.integrity.ranking import Ranking
 from seqlab.integrity.traits import TraitReader
 from seqlab.integrity.works import Work
+from seqlab.marks.graded import read_graded
 
 Files = dict[str, str]
 QUESTIONS = [
@@ -154,7 +155,7 @@ def measure_speed(assignment: Assignment, sizes: list[int], folder: Path) -> Non
             files = {f"code/{file}": rng.choice(drawn)[file].encode() for file in drawn[0]}
             write_tree(out / result.student, files | {RESULT: result.model_dump_json().encode()})
         start = time.process_time()
-        compare(out, assignment.course)
+        compare(read_graded(out), assignment)
         seconds.append(time.process_time() - start)
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
         print(f"{size} hand-ins: {seconds[-1]:.1f} CPU s, {seconds[-1] / seconds[0]:.1f} times the first; {peak} MB")

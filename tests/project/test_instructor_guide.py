@@ -8,11 +8,10 @@ import shutil
 import tomllib
 
 import pytest
-from term_samples import notebook, write, zipped
+from term_samples import Class, notebook, write, zipped
 
 from seqlab.course.folder import Course
 from seqlab.course.settings import Settings
-from seqlab.marks.policy import Policy
 
 GRADEBOOK = (
     "Student,ID,SIS Login ID,Section,HW 1 (71),HW 2 (72)\n"
@@ -100,10 +99,10 @@ def test_every_row_and_setting_in_the_recipes_is_understood(course, tmp_path):
     write(tmp_path, {"adjustments.csv": rows, "seqlab.toml": settings})
     for side in ("assignments", "solutions"):
         (tmp_path / side).symlink_to(course.root / side)
-    policy = Policy.load(Course(tmp_path).assignment("hw1_spans"))
-    results = [policy.apply(policy.blank(f"s0{number}", status="graded")) for number in range(1, 8)]
+    policy = Class(Course(tmp_path).assignment("hw1_spans"))
+    results = [policy.apply(policy.tables.blank(f"s0{number}", status="graded")) for number in range(1, 8)]
     assert [result.total for result in results] == [7, 7, 4, 0, 80, None, 1]
-    assert [result.student for result in policy.absent(results)] == ["s08", "s09"]
+    assert [result.student for result in policy.absent()] == ["s08", "s09"]
     for block in re.findall(r"```toml\n(.*?)```", pages, re.DOTALL):
         term = Settings.model_validate({"format": 1} | tomllib.loads(block)).term
         assert {*term.weights, *term.never_drop} <= set(course.names)
@@ -116,5 +115,5 @@ def test_the_rubric_and_the_table_in_the_marking_page_are_understood(course, tmp
     files = {"solutions/hw1_spans/rubric.md": blocks["markdown"], "marks.csv": blocks["csv"]}
     ticks = "student,assignment,item,ticked\ns02,hw1_spans,one_sequence,overlap copied\n"
     write(tmp_path, files | {"marks/ta1.csv": ticks, "seqlab.toml": "format = 1\n"})
-    policy = Policy.load(Course(tmp_path).assignment("hw1_spans"))
-    assert [policy.apply(policy.blank(student, status="graded")).total for student in ("s01", "s02")] == [4, 2]
+    policy = Class(Course(tmp_path).assignment("hw1_spans"))
+    assert [policy.apply(policy.tables.blank(student, status="graded")).total for student in ("s01", "s02")] == [4, 2]

@@ -11,7 +11,6 @@ from seqlab.cli import (  # noqa: F401 - They add their commands to `app`.
     class_commands,
     course_commands,
     integrity_commands,
-    mark_command,
     upgrade_command,
     verify_command,
 )

@@ -2,14 +2,35 @@
 
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from typer import Argument, Option
+from typer.core import TyperGroup
 
 from seqlab import __version__
 
-app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+STAGES = {
+    "See what is left": ["status"],
+    "Set up the course": ["demo", "init", "list", "new", "verify", "upgrade"],
+    "Hand out and collect": ["release", "gather", "canvas"],
+    "Grade and mark": ["grade", "mark", "compare", "check"],
+    "Send the grades": ["export", "term"],
+    "Study on your own": ["learn"],
+}
+
+
+class _ByStage(TyperGroup):
+    """Lists the commands in the order of a term, under a heading for each stage."""
+
+    def list_commands(self, ctx: Any) -> list[str]:
+        staged = {name: stage for stage, names in STAGES.items() for name in names if name in self.commands}
+        for name, stage in staged.items():
+            vars(self.commands[name])["rich_help_panel"] = stage
+        return list(dict.fromkeys([*staged, *self.commands]))
+
+
+app = typer.Typer(cls=_ByStage, add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 Homework = Annotated[str, Argument(metavar="HW", help="The assignment, such as hw1_spans.")]
 CourseFolder = Annotated[
     Path | None, Option("--course", metavar="DIR", help="The course. Default: the nearest at or above here.")
@@ -17,6 +38,9 @@ CourseFolder = Annotated[
 Jobs = Annotated[int | None, Option(min=1, max=256, metavar="N", help="How many at once. Default: one per core.")]
 Feedback = StrEnum("Feedback", ["points", "hints", "full"])
 Isolation = StrEnum("Isolation", ["auto", "landlock", "uid", "none"])
+GradedFolder = Annotated[Path, Argument(metavar="OUT", help="The folder that 'grade' wrote.")]
+RosterFile = Annotated[Path | None, Option(metavar="FILE", help="Default: the last one given, or the course's.")]
+AdjustmentsFile = RosterFile
 IsolationOption = Annotated[Isolation, Option(help="How student code is confined. 'none' is for code that you trust.")]
 
 
@@ -34,5 +58,5 @@ def _seqlab(
 ) -> None:
     """Release and grade autograded homework.
 
-    Exit codes: 0 done, 1 the work or the proof failed, 2 bad input, 3 a fault of the grader.
+    Exit codes: 0 done, 1 the work or the proof failed or something is left, 2 bad input, 3 a fault of the grader.
     """

@@ -44,17 +44,19 @@ def post(
     client = _connect(address)
     from seqlab.cli.terminal import progress, say
     from seqlab.platforms.canvas.post import plan, send
-    from seqlab.reports.graded import hold_graded
+    from seqlab.runs.store import open_one
 
-    with hold_graded(results, hw) as graded:
+    with open_one(results, only=hw) as graded:
         planned = plan(client, graded, cap)
-        say(*planned.lines)
+        say(*planned.lines, *graded.warnings)
         if planned.changes and yes:
             with progress("Posting") as advance:
                 summary = send(client, planned.changes, advance)
             say(summary)
         elif planned.changes:
             say("Nothing was changed. Add --yes to send these.")
+        if yes:
+            graded.note_sent(address)
 
 
 def _connect(address: str) -> "Client":

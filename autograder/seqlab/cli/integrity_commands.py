@@ -3,16 +3,16 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Option
 
-from seqlab.cli.app import CourseFolder, Isolation, IsolationOption, Jobs, app
+from seqlab.cli.app import CourseFolder, GradedFolder, Isolation, IsolationOption, Jobs, app
 
 _PAIRS_PRINTED = 5
 
 
 @app.command()
 def compare(
-    results: Annotated[Path, Argument(metavar="OUT", help="The folder that 'grade' wrote.")],
+    results: GradedFolder,
     earlier: Annotated[
         list[Path] | None, Option(metavar="DIR", help="An earlier term's results or hand-ins. It can be repeated.")
     ] = None,
@@ -21,25 +21,26 @@ def compare(
 ) -> None:
     """Rank pairs of hand-ins by how alike they are. No score changes."""
     from seqlab.cli.terminal import say
-    from seqlab.course.folder import Course
     from seqlab.integrity.compare import compare
     from seqlab.integrity.report import PAGE, TABLE
-    from seqlab.reports.summary import link_comparison
+    from seqlab.reports.summary import write_summary
+    from seqlab.runs.store import open_one
 
-    comparison = compare(results, Course.find(course), earlier or [], pairs)
-    link_comparison(results)
-    say(*comparison.warnings, style="yellow")
+    with open_one(results, course) as graded:
+        comparison = compare(graded, graded.rules.assignment, earlier or [], pairs)
+        write_summary(graded, graded.rules.assignment)
+    say(*graded.warnings, *comparison.warnings, style="yellow")
     count = f"{comparison.size} hand-in{'' if comparison.size == 1 else 's'}"
     outcome = "The most alike, which alone proves nothing:" if comparison.pairs else "No two have anything in common."
     say(f"Compared {count}. {outcome}")
     for pair in comparison.pairs[:_PAIRS_PRINTED]:
         say(f"  {pair.evidence:5.1f}  {pair.work.name} and {pair.other.name}")
-    say(f"Page:  {results / PAGE}", f"Table: {results / TABLE}")
+    say(f"Page:  {graded.folder / PAGE}", f"Table: {graded.folder / TABLE}")
 
 
 @app.command()
 def check(
-    results: Annotated[Path, Argument(metavar="OUT", help="The folder that 'grade' wrote.")],
+    results: GradedFolder,
     first: Annotated[
         list[str] | None, Option(metavar="NAME", help="A problem or call of by_hand.py to prefer. It can be repeated.")
     ] = None,
@@ -50,22 +51,21 @@ def check(
 ) -> None:
     """Make a five-minute check on paper: a sheet for each student, and a key for staff."""
     from seqlab.cli.terminal import progress, say
-    from seqlab.course.folder import Course
     from seqlab.integrity.check.pages import write_check
     from seqlab.integrity.check.sheets import make_check
     from seqlab.runs.batch import default_jobs
+    from seqlab.runs.store import open_one
 
-    with progress("Making sheets") as advance:
-        made = make_check(
-            results, Course.find(course), sitting, first or [], isolation, jobs or default_jobs(), advance
-        )
-    files, assignment = write_check(results, made), made.assignment
-    say(*made.warnings, style="yellow")
+    with open_one(results, course) as graded, progress("Making sheets") as advance:
+        assignment = graded.rules.assignment
+        made = make_check(graded, assignment, sitting, first or [], isolation, jobs or default_jobs(), advance)
+        files = write_check(graded.folder, made)
+    say(*graded.warnings, *made.warnings, style="yellow")
     count, with_code = len(made.sheets), sum(bool(sheet.own_code) for sheet in made.sheets)
     say(f"Made {count} sheet{'s' * (count > 1)}, {with_code} with questions on the student's own code.")
     say(f"Sheets: {files.sheets}", f"Key:    {files.key}", f"Marks:  {files.marks}")
     if assignment.check_points:
-        say(f"Fill in marks out of {assignment.check_points:g}, add the rows to the adjustments, and grade again.")
+        say(f"Fill in marks out of {assignment.check_points:g}, and run 'seqlab status'.")
     else:
         say(
             f"It carries no points. To give it 5, write check = 5 under [assignments.{assignment.name}] in seqlab.toml."

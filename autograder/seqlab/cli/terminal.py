@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rich.console import Console
@@ -14,7 +13,9 @@ from seqcheck.core.text import tame
 from seqlab.core.numbers import show_points
 
 if TYPE_CHECKING:
-    from seqlab.runs.batch import Outcome, Standing
+    from seqlab.core.result import Result
+    from seqlab.runs.batch import Outcome
+    from seqlab.runs.status import Stage
 
 MAX_ROWS = 40
 _out, _err = Console(highlight=False), Console(stderr=True, highlight=False)
@@ -38,47 +39,69 @@ def progress(description: str) -> Iterator[Callable[[int, int], None]]:
         yield lambda done, total: bar.update(task, completed=done, total=total, visible=True)
 
 
-def show_outcome(outcome: "Outcome", max_score: float, out: Path) -> None:
-    rows = outcome.standings
-    if 0 < len(rows) <= MAX_ROWS:
-        table = Table("Student", f"Score / {show_points(max_score)}", "Total", "Remarks")
+def show_outcome(outcome: "Outcome") -> None:
+    graded, before = outcome.graded, outcome.before
+    results = [result for result in graded.results if result.status != "fault"]
+    if 0 < len(results) <= MAX_ROWS:
+        table = Table("Student", f"Score / {show_points(results[0].max_score)}", "Total", "Remarks")
         table.columns[0].overflow = "fold"
         table.columns[1].justify = table.columns[2].justify = "right"
-        for row in rows:
-            score = "" if row.status == "absent" else show_points(row.score)
-            table.add_row(
-                safe(row.student), score, "" if row.total is None else show_points(row.total), safe(row.remarks)
-            )
+        for result in results:
+            score = show_points(result.score) if result.has_score else ""
+            total = "" if result.total is None else show_points(result.total)
+            table.add_row(safe(result.student), score, total, safe(_remarks(result)))
         _out.print(table)
-    say(_counts(rows))
-    present = [row for row in rows if row.status != "absent"]
-    if changed := [row for row in present if row.before not in (None, row.score)]:
+    say(_counts(results, outcome.run))
+    pairs = [(before[result.student], result) for result in results if result.student in before]
+    if rescored := [(old, new) for old, new in pairs if old.has_score and new.has_score and old.score != new.score]:
         say("Scores that changed (earlier results are in each student's history folder):")
-        say(*(f"  {row.student}: {show_points(row.before or 0)} -> {show_points(row.score)}" for row in changed))
-    if ruled := sum(row.total_changed and not row.regraded for row in rows):
-        say(f"Rulings or due dates changed {ruled} total{'s' * (ruled > 1)}.")
-    if flagged := sum(row.flagged for row in rows):
+        say(*(f"  {new.student}: {show_points(old.score)} -> {show_points(new.score)}" for old, new in rescored))
+    if ruled := sum(old.key == new.key and old.total != new.total for old, new in pairs):
+        say(f"Rulings, marks or due dates changed {ruled} total{'s' * (ruled > 1)}.")
+    if flagged := sum(bool(result.flags) for result in results):
         say(f"{flagged} result{'s have' if flagged > 1 else ' has'} a flag for staff. See the report.", style="yellow")
-    say(*outcome.warnings, style="yellow")
+    say(*graded.warnings, *graded.waiting, style="yellow")
     say(
-        f"Grades:   {out / 'grades.csv'}",
-        f"Report:   {out / 'report.html'}",
-        f"Feedback: {out / '<student>' / 'feedback.html'}",
+        f"Grades:   {graded.folder / 'grades.csv'}",
+        f"Report:   {graded.folder / 'report.html'}",
+        f"Feedback: {graded.folder / '<student>' / 'feedback.html'}",
     )
-    for fault in dict.fromkeys(outcome.faults.values()):
-        names = sorted(student for student, text in outcome.faults.items() if text == fault)
+    for fault in dict.fromkeys(graded.failures.values()):
+        names = sorted(student for student, text in graded.failures.items() if text == fault)
         who = ", ".join(names[:10]) + (f" and {len(names) - 10} more" if len(names) > 10 else "")
         say(f"Grader fault, so no score for {who}: {fault}", style="red", error=True)
 
 
-def _counts(rows: list["Standing"]) -> str:
-    present = [row for row in rows if row.status != "absent"]
-    graded, groups = sum(row.regraded for row in present), sum(row.regraded and row.group_only for row in present)
+def _remarks(result: "Result") -> str:
+    if result.excused or result.status != "graded":
+        return "excused" if result.excused else result.status
+    wrong = [exercise for exercise in result.exercises if exercise.status not in ("passed", "missing")]
+    remarks = [f"{exercise.name}: {exercise.mistake or exercise.status}" for exercise in wrong]
+    remarks = remarks if len(remarks) <= 3 else [*remarks[:2], f"{len(remarks) - 2} more failed"]
+    if missing := sum(exercise.status == "missing" for exercise in result.exercises):
+        remarks.append(f"{missing} not written")
+    return "; ".join(remarks)
+
+
+def _counts(results: list["Result"], run: set[str]) -> str:
+    present = [result for result in results if result.has_score]
+    fresh = [result for result in present if (result.group if result.is_shared else result.student) in run]
+    groups = sum(result.group_only for result in fresh)
     others = {
-        "unchanged since the last run": len(present) - graded,
-        "unreadable": sum(row.status == "unreadable" for row in present),
-        "handed in nothing": sum(row.status == "absent" and not row.excused for row in rows),
-        "excused": sum(row.excused for row in rows),
+        "unchanged since the last run": len(present) - len(fresh),
+        "unreadable": sum(result.status == "unreadable" for result in present),
+        "handed in nothing": sum(result.status == "absent" and not result.excused for result in results),
+        "excused": sum(result.excused for result in results),
     }
-    first = f"{graded} graded" + (f" ({groups} of them for a group as a whole)" if groups else "")
+    first = f"{len(fresh)} graded" + (f" ({groups} of them for a group as a whole)" if groups else "")
     return ", ".join([first, *(f"{count} {what}" for what, count in others.items() if count)]) + "."
+
+
+def show_stage(stage: "Stage") -> None:
+    say(stage.name, style="bold")
+    if done := [step.text for step in stage.steps if not step.next]:
+        say(f"  {' '.join(done)}")
+    for step in stage.left:
+        say(f"  {step.text}", style="yellow")
+        say(f"    Next: {step.next}")
+    say(*(f"  {warning}" for warning in stage.warnings), style="dim")

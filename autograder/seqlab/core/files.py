@@ -10,11 +10,12 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, TypeVar
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from seqlab.core.errors import UserError
 
 T = TypeVar("T")
+Model = TypeVar("Model", bound=BaseModel)
 PARTIAL = ".partial"
 _LITTER = ("__pycache__", "results")
 
@@ -39,6 +40,12 @@ def write_atomically(path: Path, content: str | bytes) -> None:
         file.write(content.encode(errors="replace") if isinstance(content, str) else content)
 
 
+def write_if_changed(path: Path, content: str | bytes) -> None:
+    encoded = content.encode(errors="replace") if isinstance(content, str) else content
+    if not path.is_file() or path.read_bytes() != encoded:
+        write_atomically(path, encoded)
+
+
 def read_text(path: Path) -> str:
     try:
         return path.read_text("utf-8-sig")
@@ -56,6 +63,14 @@ def read_toml(path: Path, shape: type[T]) -> T:
         raise UserError(f"{path}: {error}{advice}") from None
     except ValidationError as error:
         raise UserError("\n".join(f"{path}: {line}" for line in explain_invalid(error))) from None
+
+
+def read_json(path: Path, shape: type[Model], advice: str = "") -> Model:
+    """Read and validate one of the tool's own files. `advice` says what to do about a damaged one."""
+    try:
+        return shape.model_validate_json(path.read_bytes())
+    except ValidationError as error:
+        raise UserError(f"{path} cannot be read ({explain_invalid(error)[0]}). {advice}".rstrip()) from None
 
 
 def explain_invalid(error: ValidationError) -> list[str]:

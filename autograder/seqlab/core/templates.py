@@ -1,5 +1,8 @@
 """The templates of pages, scripts and workflows. Those that end in `.html` escape what is put into them."""
 
+import base64
+import hashlib
+
 import jinja2
 
 from seqlab.core.numbers import show_points
@@ -14,6 +17,12 @@ templates = jinja2.Environment(
     auto_reload=False,
 )
 templates.filters["points"] = show_points
+
+
+def page_script(name: str) -> dict[str, str]:
+    """A page's one script, and the hash by which the page allows that and no other."""
+    script = (PACKAGE / "templates" / name).read_text("utf-8")
+    return {"script": script, "script_hash": base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()}
 
 
 def template_files(name: str) -> dict[str, bytes]:

@@ -55,8 +55,6 @@ def add_answers(
     submission.papers = papers.kept
     submission.papers_digest = " ".join(f"{path} {_digest(content)}" for path, content in papers.kept.items())
     submission.flags += papers.left_out[:10] if questions else []
-    if missing and (places := [path for path in papers.kept if path not in papers.in_answers]):
-        submission.flags.append(f"No answer to {', '.join(missing)} was found. Look for one in {places[0]}.")
 
 
 def _add_answer(submission: Submission, name: str, versions: dict[str, str], papers: "_Papers") -> None:
@@ -75,7 +73,6 @@ class _Papers:
 
     def __init__(self, files: list[tuple[str, Node]]) -> None:
         self.kept: dict[str, bytes] = {}
-        self.in_answers: set[str] = set()
         self.left_out: list[str] = []  # Why, for each.
         self._files = dict(files)
         self._shown: dict[str, str] = {}  # The kept name of each file that an answer shows.
@@ -112,7 +109,6 @@ class _Papers:
             if content := self._take_picture(path):
                 self._shown[path] = _name_of(content)
                 self.kept[self._shown[path]] = content
-                self.in_answers.add(self._shown[path])
         return self._shown.get(path or "") or None
 
     def keep_document(self, path: str, content: bytes | Node) -> None:

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from seqlab.course.folder import Course
+from seqlab.course.folder import Assignment
 from seqlab.integrity.ranking import Pair, Ranking
 from seqlab.integrity.report import write_page, write_table
 from seqlab.integrity.traits import TraitReader
-from seqlab.integrity.works import course_solutions, read_earlier, read_graded
+from seqlab.integrity.works import class_works, course_solutions, earlier_works
+from seqlab.marks.graded import Graded
 
 
 @dataclass(frozen=True)
@@ -18,15 +19,15 @@ class Comparison:
     warnings: list[str]
 
 
-def compare(out: Path, course: Course, earlier: Sequence[Path] = (), shown: int = 30) -> Comparison:
+def compare(graded: Graded, assignment: Assignment, earlier: Sequence[Path] = (), shown: int = 30) -> Comparison:
     """Write the table of all listed pairs, and a page with the first `shown` of them."""
-    graded = read_graded(out)
-    assignment = course.assignment(graded.assignment)
+    out, warnings = graded.folder, list[str]()
+    works = class_works(graded, warnings)
     folders = {folder.resolve(): folder for folder in earlier if folder.resolve() != out.resolve()}
-    terms = [graded, *(read_earlier(folder, assignment) for folder in folders.values())]
+    older = [work for folder in folders.values() for work in earlier_works(folder, assignment, warnings)]
     reader = TraitReader(assignment)
-    ranking = Ranking([*(work for term in terms for work in term.works), *course_solutions(assignment)], reader)
+    ranking = Ranking([*works, *older, *course_solutions(assignment)], reader)
     pairs = ranking.pairs()
     write_table(out, pairs)
     write_page(out, assignment, ranking, reader, pairs, shown)
-    return Comparison(len(graded.works), pairs, [warning for term in terms for warning in term.warnings])
+    return Comparison(len(works), pairs, warnings)

@@ -8,11 +8,13 @@ from typing import Literal
 from seqcheck.source.program import text_of
 from seqlab.core.errors import UserError
 from seqlab.core.exercise_result import ExerciseResult
-from seqlab.core.result import CODE, RESULT, Result, read_result
+from seqlab.core.result import CODE, Result
 from seqlab.course.folder import Assignment
 from seqlab.course.mistakes import read_alternatives
 from seqlab.intake.entries import scan
 from seqlab.intake.limits import CODE_BYTES, FILES
+from seqlab.marks.graded import Graded, is_graded, read_graded
+from seqlab.marks.policy import some
 
 REFERENCE = "(reference)"
 
@@ -31,69 +33,50 @@ class Work:
         self.files = {name: re.sub(r"\r\n?", "\n", text) for name, text in self.files.items()}
 
 
-@dataclass
-class Graded:
-    """What a folder that `grade` wrote holds."""
-
-    assignment: str
-    works: list[Work]
-    warnings: list[str]
-
-
-def read_graded(folder: Path) -> Graded:
-    """A group is one work, under the name of its first member."""
-    assignments, warnings, without_code = set(), [], []
+def class_works(graded: Graded, warnings: list[str]) -> list[Work]:
+    """A group is one work, under the name of its first member. What is left out is added to `warnings`."""
     works: dict[tuple[str, str], Work] = {}
-    for path in sorted(folder.glob(f"*/{RESULT}")):
-        try:
-            result = read_result(path)
-        except UserError as error:
-            warnings.append(f"{error} It is left out.")
-            continue
-        assignments.add(result.assignment)
+    without_code = []
+    for result in (result for result in graded.results if result.status == "graded"):
         owner = ("group", result.group) if result.group else ("student", result.student)
-        files = _read_code(path.parent / CODE)
-        if result.status != "graded":
-            continue
         if owner in works:
             works[owner].partners.append(result.student)
             continue
+        files = _read_code(graded.home(result) / CODE)
         if not files and any(exercise.status != "missing" for exercise in result.exercises):
             without_code.append(result.student)
-        works[owner] = _work(result, files)
-    if not assignments:
-        raise UserError(f"There are no results in {folder}. Name a folder that 'seqlab grade' wrote.")
-    if len(assignments) > 1:
-        raise UserError(f"{folder} mixes results of {' and '.join(sorted(assignments))}. Grade each into its own.")
+        works[owner] = _work(graded.whole(result), files)
     if without_code and not any(work.files for work in works.values()):
         raise UserError(
-            f"{folder} holds results without the students' code, as seqlab 1.0 wrote them. "
+            f"{graded.folder} holds results without the students' code, as seqlab 1.0 wrote them. "
             "Run 'seqlab grade' into it again, and then compare."
         )
+    if graded.failures:
+        warnings.append(f"The result is damaged, or the grader failed, for {some(graded.failures)}. They are left out.")
     if without_code:
-        names = ", ".join(without_code[:10]) + (" and others" if len(without_code) > 10 else "")
-        warnings.append(f"{folder} holds no code for {names}. Run 'seqlab grade' again to compare theirs too.")
-    return Graded(assignments.pop(), list(works.values()), warnings)
+        warnings.append(f"{graded.folder} holds no code for {some(without_code)}. Grade them again to compare theirs.")
+    return list(works.values())
 
 
-def read_earlier(folder: Path, assignment: Assignment) -> Graded:
+def earlier_works(folder: Path, assignment: Assignment, warnings: list[str]) -> list[Work]:
     """An earlier term: a folder that `grade` wrote, or the hand-ins themselves in any form that it reads."""
     if not folder.exists():
         raise UserError(f"There is no {folder}.")
-    if any(folder.glob(f"*/{RESULT}")):
-        term = read_graded(folder)
-        if term.assignment != assignment.name:
-            raise UserError(f"{folder} holds results of {term.assignment}, and not of {assignment.name}.")
+    works = []
+    if is_graded(folder):
+        graded = read_graded(folder)
+        if graded.assignment != assignment.name:
+            raise UserError(f"{folder} holds results of {graded.assignment}, and not of {assignment.name}.")
+        works = class_works(graded, warnings)
     else:
-        term = Graded(assignment.name, [], [])
         for submission in (entry.read() for entry in scan(folder, assignment)):
             if files := {source.filename: source.text for source in submission.modules.values()}:
-                term.works.append(Work(submission.student, files, answers=submission.answers))
-        if not term.works:
+                works.append(Work(submission.student, files, answers=submission.answers))
+        if not works:
             raise UserError(f"There are no hand-ins of {assignment.name} in {folder}.")
-    for work in term.works:
+    for work in works:
         work.name, work.origin = f"{folder.as_posix()}/{work.name}", "earlier"
-    return term
+    return works
 
 
 def course_solutions(assignment: Assignment) -> list[Work]:

@@ -9,6 +9,7 @@ from pathlib import Path
 from seqlab.core.errors import UserError
 from seqlab.core.sheets import read_change, read_number, read_sheet, read_signed, squash
 from seqlab.course.folder import Assignment
+from seqlab.marks.record import path_in
 from seqlab.marks.roster import ANY_ID_HEADING
 
 EVERY = "*"  # As a student or an assignment.
@@ -30,10 +31,13 @@ class Kind(StrEnum):
     VOID = "void"
     SLIP_DAYS = "slip days"
     COMMENT = "comment"
+    CLOSE = "close"  # A flag that a person has dealt with.
+    LINE = "line"  # A marker's comment on a line of code.
 
 
-_WORDS = {kind.value: kind for kind in Kind if kind not in (Kind.MARK, Kind.CHANGE)} | {"deduction": Kind.BONUS}
-CUMULATIVE = (Kind.CHANGE, Kind.BONUS, Kind.VOID, Kind.SLIP_DAYS)  # Each row counts. Of other kinds, one does.
+_WORDS = {kind.value: kind for kind in Kind if kind not in (Kind.MARK, Kind.CHANGE, Kind.LINE)}
+_WORDS["deduction"] = Kind.BONUS
+CUMULATIVE = (Kind.CHANGE, Kind.BONUS, Kind.VOID, Kind.SLIP_DAYS, Kind.CLOSE)  # Of other kinds, one row counts.
 
 
 @dataclass(frozen=True)
@@ -83,7 +87,7 @@ def read_rulings(path: Path, assignment: Assignment) -> list[Ruling]:
         raise UserError(f"{path} needs a header row with {wanted}.")
     reader, rulings, errors = _RowReader(assignment), [], []
     for row in sheet.rows:
-        where = f"{path}, line {row.line}"
+        where = f"{path_in(assignment.course, path)}, line {row.line}"
         try:
             if ruling := reader.read(where, *("" if column is None else row.cells[column] for column in columns)):
                 rulings.append(ruling)
@@ -146,7 +150,7 @@ class _RowReader:
             text, comment = "", f"{text} {comment}".strip()
         if kind is Kind.EXTENSION and all_term and self.assignment.name not in self.settings.due:
             return None
-        value = self._value(kind, item, text) if text or kind in (Kind.EXCUSED, Kind.VOID) else None
+        value = self._value(kind, item, text) if text or kind in (Kind.EXCUSED, Kind.VOID, Kind.CLOSE) else None
         return Ruling(where, student, kind, item, value, comment, all_term) if value is not None or comment else None
 
     def _is_elsewhere(self, item: str) -> bool:
@@ -182,6 +186,10 @@ class _RowReader:
                 return self._extension(text)
             case Kind.SUBMITTED:
                 return self.settings.read_time(text, whole_day=False)
+            case Kind.CLOSE if not re.fullmatch(r"flag-[0-9a-f]{6}", text.casefold()):
+                raise ValueError(f"'{text}' names no flag. Copy the row that stands beside the flag in the report")
+            case Kind.CLOSE:
+                return text.casefold()
             case Kind.VOID if not text:
                 raise ValueError("the value must name the test, as in 'EXERCISE: its title'")
         return text

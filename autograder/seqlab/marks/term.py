@@ -1,11 +1,17 @@
 """One student's total for the term: slip days first, then dropping the lowest, then the weighted mean."""
 
+import math
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import combinations
 
-from seqlab.core.result import Result
+from seqlab.core.errors import UserError
+from seqlab.core.result import Result, SlipDays
+from seqlab.course.folder import Assignment
 from seqlab.course.settings import Late, Term
+from seqlab.marks.graded import Graded
+from seqlab.marks.people import students_of
 from seqlab.marks.totals import late_penalty
 
 
@@ -22,6 +28,14 @@ class Entry:
     @property
     def percent(self) -> float:
         return 100 * self.points / (self.result.max_total or self.result.max_score)
+
+    @property
+    def days_late(self) -> int:
+        return sum(item.days or 0 for item in self.result.adjustments)
+
+    @property
+    def is_missing(self) -> bool:
+        return self.result.status == "absent" and not self.result.is_final
 
     @property
     def counts(self) -> bool:
@@ -44,10 +58,29 @@ class TermTotal:
         return sum(entry.slip_days for entry in self.entries)
 
 
-def total_term(results: Sequence[Result], term: Term, late: Late, more_slip_days: int = 0) -> TermTotal:
+def due_order(assignment: Assignment) -> tuple[float, str]:
+    due = assignment.course.settings.due.get(assignment.name)
+    return due.timestamp() if due else math.inf, assignment.name
+
+
+def count_slip_days(so_far: Sequence[Graded]) -> None:
+    """Tell each result of the last of these assignments how its student's slip days stand after it."""
+    last, settings = so_far[-1], so_far[-1].rules.settings
+    with suppress(UserError):  # Someone has two results for one assignment, which `seqlab term` will say.
+        for student in students_of((graded.results for graded in so_far), last.rules.roster):
+            if (result := student.results.get(last.assignment)) and result.slip_days:
+                total = total_term(list(student.results.values()), settings.term, settings.late)
+                here, granted = total.entries[-1], result.slip_days.granted
+                points = round(here.points - (result.total or 0), 6)
+                result.slip_days = SlipDays(
+                    granted=granted, used=total.slip_days_used, used_here=here.slip_days, points=points
+                )
+
+
+def total_term(results: Sequence[Result], term: Term, late: Late) -> TermTotal:
     """`results` are in the order of their due dates, one for each assignment."""
     entries = [Entry(result, term.weights.get(result.assignment, 1), result.total or 0) for result in results]
-    budget = max(0, term.slip_days + more_slip_days)
+    budget = max((result.slip_days.granted for result in results if result.slip_days), default=0)
     spend_slip_days(entries, budget, late)
     drop_lowest(entries, term.drop_lowest, term.never_drop)
     return TermTotal(entries, budget)
@@ -56,7 +89,7 @@ def total_term(results: Sequence[Result], term: Term, late: Late, more_slip_days
 def spend_slip_days(entries: Iterable[Entry], budget: int, late: Late) -> None:
     """In order, so that a later assignment never changes an earlier one. A day that gains nothing is not spent."""
     for entry in entries:
-        days = next((item.days or 0 for item in entry.result.adjustments if item.kind == "late"), 0)
+        days = entry.days_late
         spent = min(days, budget)
         if spent and entry.counts and (points := _total_if_late(entry.result, days - spent, late)) > entry.points:
             entry.points, entry.slip_days = points, spent
@@ -64,7 +97,7 @@ def spend_slip_days(entries: Iterable[Entry], budget: int, late: Late) -> None:
 
 
 def _total_if_late(result: Result, days: int, late: Late) -> float:
-    """The total that `settle` would have given work that was this late."""
+    """The total that `add_up` would have given work that was this late."""
     adjustments = result.adjustments
     if any(item.final for item in adjustments):
         return result.total or 0

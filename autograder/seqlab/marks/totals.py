@@ -1,21 +1,23 @@
 """The steps from one student's autograded score to their total. Each step adds the adjustments that explain it."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta, tzinfo
 from typing import Any
 
-from seqlab.core.result import Adjustment, AdjustmentKind, Result
+from seqlab.core.result import Adjustment, AdjustmentKind, Result, SlipDays
 from seqlab.core.times import show_time
 from seqlab.course.folder import Assignment
 from seqlab.course.settings import Late
 from seqlab.course.tailoring import CHECK
 from seqlab.intake.layouts import CANVAS_LATE
 from seqlab.marks.adjustments import EVERY, Kind, Ruling
+from seqlab.marks.markers import passages
 from seqlab.marks.worksheet import Listing
 
 FLAG = "Policy: "  # Marks the flags that are made afresh each time.
+VOIDED = "A test was voided for the whole class, and counts as passed"
 
 
 @dataclass
@@ -24,10 +26,12 @@ class Case:
 
     assignment: Assignment
     result: Result
-    rulings: list[Ruling]  # The most particular first.
+    rulings: list[Ruling]  # Those that count, the most particular first.
+    rows: list[Ruling]  # With the markers' rows that others have replaced or disputed.
     listing: Listing = field(default_factory=Listing)
     disputes: dict[str, str] = field(default_factory=dict)  # By question, why no marker's mark counts.
     previous: Result | None = None  # The record that this one replaces.
+    code: Callable[[Result], Mapping[str, str]] = lambda _: {}
 
     def every(self, kind: Kind, item: str | None = None) -> Iterator[Ruling]:
         return (r for r in self.rulings if r.kind is kind and r.value is not None and item in (None, r.item))
@@ -43,6 +47,8 @@ class Case:
         self, kind: AdjustmentKind, label: str, points: float | None = None, ruling: Ruling | None = None, **more: Any
     ) -> None:
         fields: dict[str, Any] = {"item": None, "comment": ruling.comment if ruling else ""} | more
+        if ruling and ruling.marking:
+            fields |= {"from_marker": True, "marker": ruling.marking.marker, "ticked": list(ruling.marking.ticked)}
         change = None if points is None else round(points, 6) + 0
         self.result.adjustments.append(Adjustment(kind=kind, label=label, points=change, **fields))
 
@@ -50,16 +56,20 @@ class Case:
         self.result.flags.append(FLAG + text)
 
 
-def settle(case: Case) -> None:
+def add_up(case: Case) -> None:
     """Give the result its adjustments and its total, in the order that docs/rulings.md states."""
     result, excuse, final = case.result, case.first(Kind.EXCUSED), case.first(Kind.TOTAL)
     result.max_total = result.max_score + sum(question.points for question in case.assignment.marked_by_staff)
     result.excused, result.counted_at, result.untimed = bool(excuse and excuse.value), None, False
+    slip_days = case.assignment.course.settings.term.slip_days + sum(r.number for r in case.every(Kind.SLIP_DAYS))
+    result.slip_days = SlipDays(granted=int(slip_days)) if slip_days > 0 else None
     if result.has_score:
         add_extra_credit(case)
         add_exercise_rulings(case)
+        end_reviews(case)
         add_written_marks(case)
         add_check_mark(case)
+        add_line_comments(case)
     if result.excused:
         case.add("excused", "Excused: this assignment does not count", ruling=excuse)
     else:
@@ -85,10 +95,14 @@ def add_exercise_rulings(case: Case) -> None:
     scores = {exercise.name: exercise.score for exercise in case.result.exercises}
     for exercise in case.assignment.manifest.exercises:
         name, score = exercise.name, scores.get(exercise.name, 0)
+        if dispute := case.disputes.get(name):
+            case.flag(f"{name} keeps its autograded score. {dispute}")
         if ruling := case.first(Kind.MARK, name):
             mark = ruling.number
-            case.add("override", f"{name} set to {mark:g} by staff", mark - score, ruling, item=name)
-            if mark < score:  # A spreadsheet drops the sign from +2.
+            key = case.result.answer_key(name)
+            case.add("override", f"{name} set to {mark:g} by staff", mark - score, ruling, item=name, answer_key=key)
+            # A spreadsheet drops the sign from +2, and a regrade may overtake a marker's mark.
+            if mark < score and not (ruling.marking and name in case.result.to_review):
                 case.flag(f"{ruling.where} lowers {name} from {score:g} to {mark:g}.")
             score = mark
         for ruling in case.every(Kind.CHANGE, name):
@@ -100,6 +114,15 @@ def add_exercise_rulings(case: Case) -> None:
             score = mark
 
 
+def end_reviews(case: Case) -> None:
+    """A person has seen each exercise on which they have given this student points."""
+    ruled = {r.item for kind in (Kind.MARK, Kind.CHANGE) for r in case.every(kind) if r.student != EVERY}
+    for exercise in case.result.exercises:
+        if exercise.review and exercise.name in ruled:
+            exercise.review = False
+            case.result.reviewed.append(exercise.name)
+
+
 def add_written_marks(case: Case) -> None:
     for question in case.assignment.manifest.written:
         name, label = question.name, f"{question.name} (out of {question.points:g})"
@@ -108,8 +131,7 @@ def add_written_marks(case: Case) -> None:
             case.flag(f"{name} is left unmarked. {dispute}")
         elif ruling := case.first(Kind.MARK, name):
             marked = _answer_when_marked(case, ruling)
-            by = {"marker": ruling.marking.marker, "ticked": list(ruling.marking.ticked)} if ruling.marking else {}
-            case.add("written", label, ruling.number, ruling, item=name, answer_key=marked, **by)
+            case.add("written", label, ruling.number, ruling, item=name, answer_key=marked)
             if marked != case.result.answer_key(name):
                 case.flag(f"The answer to {name} has changed since it was marked ({ruling.where}). The mark stands.")
         else:
@@ -138,6 +160,21 @@ def add_check_mark(case: Case) -> None:
         ruling = case.first(Kind.MARK, CHECK)
         label = f"Five-minute check (out of {points:g})"
         case.add("check", label, ruling.number if ruling else None, ruling, item=CHECK)
+        if dispute := case.disputes.get(CHECK):
+            case.flag(f"The check is left unmarked. {dispute}")
+
+
+def add_line_comments(case: Case) -> None:
+    """Each goes where its passage of code now is. One whose passage has changed is left out."""
+    comments = [ruling for ruling in case.rulings if ruling.kind is Kind.LINE and ruling.comment]
+    for file, text in case.code(case.result).items() if comments else []:
+        start = 1
+        for digest, lines in passages(text):
+            for ruling in comments:
+                if ruling.item.startswith(digest):
+                    line = start + min(int(ruling.item.removeprefix(digest)), len(lines) - 1)
+                    case.add("line", f"On a line of {file}", ruling=ruling, item=ruling.item, file=file, line=line)
+            start += len(lines)
 
 
 def add_lateness(case: Case) -> None:
@@ -149,7 +186,7 @@ def add_lateness(case: Case) -> None:
     percent = settings.late.percent(days)
     label = f"{days} day{'s' * (days > 1)} late" + (f": {percent:g}% off" if percent else "")
     comment = f"Handed in at {show_time(time, zone)}, and due at {show_time(due, zone)}."
-    provisional = percent > 0 and settings.term.slip_days + sum(r.number for r in case.every(Kind.SLIP_DAYS)) > 0
+    provisional = percent > 0 and case.result.slip_days is not None
     comment += " Any slip days that you have left are set against this in your term total." * provisional
     case.add("late", label, -late_penalty(case.so_far, percent), comment=comment, days=days, provisional=provisional)
 
@@ -218,15 +255,19 @@ def add_comments(case: Case) -> None:
     """The comments that no other adjustment carries. A voided test is not named, since its title may be secret."""
     for ruling in case.rulings:
         if ruling.kind is Kind.VOID and case.result.has_score:
-            case.add("comment", "A test was voided for the whole class, and counts as passed", ruling=ruling)
+            case.add("comment", VOIDED, ruling=ruling)
         elif ruling.comment and ruling.kind is Kind.MARK and ruling.value is None:
             case.add("comment", ruling.item, ruling=ruling, item=ruling.item)
+        elif ruling.kind is Kind.LINE:
+            continue
         elif ruling.comment and (ruling.value is None or ruling.kind in (Kind.GROUP, Kind.FILE)):
             case.add("comment", "Comment", ruling=ruling)
 
 
 def flag_oddities(case: Case) -> None:
     result, final = case.result, case.first(Kind.TOTAL)
+    if result.status == "unreadable" and not result.is_final:
+        case.flag(" ".join(["The hand-in could not be read, so it earns nothing.", *result.notices[:1]]))
     if case.listing.draft and result.status != "absent":
         case.flag("Moodle has this as a draft, which was not submitted. It was graded as it stands.")
     if result.excused and final and final.student != EVERY:

@@ -7,11 +7,11 @@ from seqlab.core.errors import UserError
 from seqlab.core.result import Result
 from seqlab.core.sheets import read_number, show_number
 from seqlab.intake.layouts import CANVAS_LATE
+from seqlab.marks.graded import Graded
 from seqlab.marks.people import Person, is_anonymous
 from seqlab.marks.roster import Roster
 from seqlab.marks.worksheet import is_late, is_locked, status_of
 from seqlab.platforms.columns import find_column, maximum_of, scale_to
-from seqlab.reports.graded import Graded
 
 EXCUSED = "EX"
 Notes = defaultdict[str, list[str]]  # Whom each remark is about.

@@ -7,11 +7,12 @@ from pathlib import Path
 
 from seqlab.core.errors import UserError
 from seqlab.core.files import replacing, write_atomically
+from seqlab.marks.graded import Graded
 from seqlab.marks.roster import Roster
 from seqlab.platforms import moodle
 from seqlab.platforms.canvas.reupload import reupload_files
 from seqlab.platforms.cells import Filler, Notes, fillers_for, remarks_of, worksheets_own
-from seqlab.reports.graded import Graded, read_results
+from seqlab.runs.store import open_graded
 
 _ZIP_COMMENT = b"seqlab feedback, format 1"
 
@@ -26,7 +27,20 @@ def fill(
 ) -> list[str]:
     """Write `out`, the gradebook with the totals, and `feedback`, the zip. Returns what the instructor should know."""
     _check_targets(gradebook, out, feedback)
-    assignments, roster = read_results(results), Roster(gradebook)
+    with open_graded(results) as assignments:
+        warnings = [warning for graded in assignments for warning in graded.warnings]
+        return _send(assignments, gradebook, out, columns, cap, feedback) + list(dict.fromkeys(warnings))
+
+
+def _send(
+    assignments: list[Graded],
+    gradebook: Path,
+    out: Path | None,
+    columns: Sequence[str],
+    cap: bool,
+    feedback: Path | None,
+) -> list[str]:
+    roster = Roster(gradebook)
     is_moodle = "moodle" in roster.kinds
     if len(assignments) > 1 and is_moodle:
         assignments = [worksheets_own(assignments, roster)]
@@ -41,6 +55,8 @@ def fill(
     if out:
         write_atomically(out, roster.sheet.text())
         lines += _about_formulas(roster)
+        for graded in assignments:
+            graded.note_sent(out.name)
     return lines
 
 

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from seqcheck.core.text import one_line, tame
 from seqlab.core.numbers import show_points
 from seqlab.core.result import Result
+from seqlab.marks.graded import FEEDBACK
 from seqlab.marks.people import Person
 from seqlab.platforms.cells import Filler
-from seqlab.reports.graded import FEEDBACK
 
 _FIRST, _LAST = "Total from seqlab:", "(End of the comment from seqlab.)"
 _EARLIER_COMMENT = re.compile(rf"(<p>)?{_FIRST}.*{re.escape(_LAST)}(</p>)?", re.DOTALL)

@@ -1,9 +1,11 @@
 """A result as a page or as text."""
 
+import csv
 import functools
 import html
+import io
 import textwrap
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from urllib.parse import quote
 
 from markupsafe import Markup
@@ -14,13 +16,15 @@ from seqlab.core.numbers import show_points
 from seqlab.core.result import Adjustment, Result
 from seqlab.core.templates import templates
 from seqlab.reports import wording
-from seqlab.reports.listing import Code, Excerpt, Line, Listings
+from seqlab.reports.listing import Code, Excerpt, Line, Listings, place_name
+from seqlab.reports.safe_markdown import render
 
+_AROUND_COMMENT = 3  # Lines.
 _DEEPEST_HANG = 16  # In characters. A line that wraps goes on under its own start, while that leaves it room.
 
 
 def feedback_html(result: Result, level: Level, code: Code | None = None) -> str:
-    """Of the `code`, only the functions that hold a marked line are shown."""
+    """Of the `code`, only the functions that hold a marked line are shown, and the lines around a comment."""
     page = templates.get_template("feedback.html")
     return page.render(_PAGE_HELPERS, result=result.for_student(level), listings=Listings(code), staff=False)
 
@@ -30,6 +34,14 @@ def staff_html(result: Result, code: Code | None = None, questions: Sequence[Wri
     prompts = {question.name: question.prompt.strip() for question in questions}
     page = templates.get_template("staff.html")
     return page.render(_PAGE_HELPERS, result=result, listings=Listings(code), staff=True, prompts=prompts, links=links)
+
+
+def ruling_row(result: Result, item: str, value: str, comment: str) -> str:
+    """A row for the adjustments, ready to copy."""
+    csv.writer(text := io.StringIO(), lineterminator="").writerow(
+        [result.student, result.assignment, item, value, comment]
+    )
+    return text.getvalue()
 
 
 def exercise_text(exercise: ExerciseResult, result: Result, code: Code | None = None) -> str:
@@ -69,6 +81,29 @@ def _code_html(lines: Iterable[Line]) -> Markup:
     return Markup("".join(parts))
 
 
+def _markdown(text: str, papers: Sequence[str] = ()) -> Markup:
+    return (
+        Markup(render(text, pictures={path.rpartition("/")[2]: quote(path) for path in papers})) if text else Markup()
+    )
+
+
+def _commented(result: Result, listings: Listings) -> Iterator[tuple[str, list[tuple[list[Line], str]]]]:
+    """Each file on whose lines staff have commented, as runs of lines with the comment on the last of each."""
+    for file in listings.code:
+        comments = {item.line - 1: item.comment for item in result.adjustments if item.file == file and item.line}
+        lines = listings.file(file).whole([]) if comments else []
+        near = [i for i in range(len(lines)) if any(abs(i - index) <= _AROUND_COMMENT for index in comments)]
+        parts, run = [], list[Line]()
+        for before, index in zip([None, *near], near):
+            run += [Line(None, "...")] * (before is not None and index > before + 1)
+            run.append(lines[index]._replace(marked=index in comments))
+            if index in comments:
+                parts.append((run, comments[index]))
+                run = []
+        if parts:
+            yield place_name(file, None), [*parts, (run, "")]
+
+
 def _snippet_html(source: str) -> Markup:
     return _code_html(Line(None, text) for text in source.split("\n"))
 
@@ -103,4 +138,7 @@ _PAGE_HELPERS = {
     "check_html": _check_html,
     "count_passed": lambda exercise: sum(check.passed for check in exercise.checks),
     "quote": quote,
+    "markdown": _markdown,
+    "commented": _commented,
+    "ruling_row": ruling_row,
 }

@@ -1,57 +1,69 @@
-"""Each marker's share of the written answers, as a page that stands alone or as a table."""
+"""Each marker's share of the written answers and of the code to review, as a page that stands alone or as a table."""
 
-import base64
 import csv
-import hashlib
 import io
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 from seqcheck.core.manifest import Written
+from seqcheck.core.text import shorten, spell_out
 from seqlab.core.errors import UserError
-from seqlab.core.files import read_text, write_atomically
-from seqlab.core.package import PACKAGE
-from seqlab.core.result import RESULT, Result, read_result
+from seqlab.core.exercise_result import ExerciseResult
+from seqlab.core.files import write_atomically, write_if_changed
+from seqlab.core.result import Result, short_digest
 from seqlab.core.sheets import defuse, squash
-from seqlab.core.templates import templates
-from seqlab.course.folder import Assignment, Course
-from seqlab.marks.adjustments import Kind, Ruling
-from seqlab.marks.markers import FORMAT, MARKS, alias
-from seqlab.marks.policy import Policy
+from seqlab.core.templates import page_script, templates
+from seqlab.course.folder import Assignment
+from seqlab.intake.files import PICTURE
+from seqlab.marks.adjustments import EVERY, Kind, Ruling
+from seqlab.marks.graded import Graded
+from seqlab.marks.markers import FORMAT, MARKS, passages, standing
 from seqlab.marks.rubric import NOTHING, RUBRIC, Rubric, read_rubrics
-from seqlab.marks.verdicts import standing
+from seqlab.reports import wording
+from seqlab.reports.listing import Listings
 from seqlab.reports.safe_markdown import render, render_line, visible
 from seqlab.reports.shares import Task, deal
-from seqlab.reports.summary import listed_students
+
+_LONGEST_LINE, _LONGEST_PASSAGE = 400, 1000
+_TOP_LEVEL = re.compile(r"(?:async\s+def|def|class)\s+(\w+)")
 
 
 @dataclass(frozen=True)
 class Request:
     markers: list[str]
-    questions: list[str]  # With none, all of them.
+    questions: list[str]  # Written questions and exercises. With none, all of them.
     anonymous: bool = False
     table: bool = False
-    roster: Path | None = None
-    adjustments: Path | None = None
 
 
 @dataclass(frozen=True)
 class _Answer:
-    question: Written
+    """A written answer, or with an `exercise`, code that the grader wants a person to see."""
+
+    item: str
     result: Result
     alias: str
     marks: list[Ruling]  # The markers' rows about it that stand.
-
-    @property
-    def task(self) -> Task:
-        return self.question.name, self.alias
+    exercise: ExerciseResult | None = None
 
     @property
     def key(self) -> str:
-        return self.result.answer_key(self.question.name)
+        return self.result.answer_key(self.item)
+
+    @property
+    def group(self) -> str:
+        """The same for code that behaves alike, and has the same score and marks so far. One mark serves it all."""
+        if not (self.exercise and self.exercise.behaviour):
+            return self.alias
+        marks = sorted(str(row.value) for row in self.marks if row.value is not None)
+        return short_digest([self.exercise.behaviour, str(self.exercise.score), *marks])
+
+    @property
+    def task(self) -> Task:
+        return self.item, self.group
 
     @property
     def is_marked(self) -> bool:
@@ -60,31 +72,36 @@ class _Answer:
         )
 
     def mark_by(self, marker: str) -> Ruling | None:
-        return next((row for row in self.marks if row.marking and squash(row.marking.marker) == squash(marker)), None)
+        return next((row for row in self.marks if _is_by(row, marker)), None)
 
 
-def write_marking(course: Course, graded: Path, out: Path, request: Request) -> list[str]:
+def _is_by(row: Ruling, marker: str) -> bool:
+    return row.marking is not None and squash(row.marking.marker) == squash(marker)
+
+
+def write_marking(graded: Graded, out: Path, request: Request) -> list[str]:
     """Returns what to tell the user."""
     _check_names(request.markers)
-    results = _results(graded)
-    assignment = course.assignment(results[0].assignment)
-    policy = Policy.load(assignment, request.roster, request.adjustments)
-    questions = _questions(assignment, request.questions)
-    answers = [answer for question in questions for answer in _answers(question, results, policy, request)]
+    assignment, policy = graded.rules.assignment, graded.rules
+    results = [result for result in graded.results if result.has_score]
+    if not results:
+        raise UserError(f"There is no hand-in to mark in {graded.folder}.")
+    results.sort(key=lambda result: policy.alias(result.student) if request.anonymous else result.student.casefold())
+    answers = [answer for item in _items(assignment, request) for answer in _answers(item, results, graded, request)]
     begun = {answer.task: marker for answer in answers for marker in request.markers if answer.mark_by(marker)}
     answers = [answer for answer in answers if not answer.is_marked or (answer.task in begun and not request.table)]
-    if not answers:
-        return [f"No answer in {graded} is waiting for a mark."]
+    if request.table and not answers:
+        return [f"No answer in {graded.folder} is waiting for a mark."]
     record = out / f"{assignment.name}-{'tables' if request.table else 'pages'}.json"
-    shares = deal([answer.task for answer in answers], request.markers, begun, record)
+    shares = deal(list(dict.fromkeys(answer.task for answer in answers)), request.markers, begun, record)
     by_marker = {
         marker: [answer for answer in answers if shares[answer.task] == marker or answer.mark_by(marker)]
         for marker in request.markers
     }
-    writer = _Writer(assignment, graded, out, request.anonymous)
+    writer = _Writer(graded, assignment, results, out, request.anonymous)
     lines = writer.tables(by_marker) if request.table else writer.pages(by_marker)
-    folder = request.adjustments.parent if request.adjustments else course.root
-    return [*lines, f"Put each marker's {MARKS}-{assignment.name}-*.csv in {folder}, and run 'seqlab grade' again."]
+    file = f"{MARKS}-{assignment.name}-*.csv"
+    return [*lines, f"Put each marker's {file} in {assignment.course.root}, and run 'seqlab status'."]
 
 
 def _check_names(markers: list[str]) -> None:
@@ -97,53 +114,53 @@ def _check_names(markers: list[str]) -> None:
         raise UserError("Two markers have the same name. Give each their own.")
 
 
-def _results(graded: Path) -> list[Result]:
-    """Those in which a mark would count."""
-    students = [student for student, status in listed_students(graded).items() if status in ("graded", "unreadable")]
-    if not students:
-        raise UserError(f"There is no hand-in to mark in {graded}.")
-    return [read_result(graded / student / RESULT).model_copy(update={"exercises": []}) for student in students]
+def _items(assignment: Assignment, request: Request) -> list[str]:
+    """A table has no room for code, so it takes an exercise only when asked to."""
+    exercises = [exercise.name for exercise in assignment.manifest.exercises]
+    written = [question.name for question in assignment.manifest.written]
+    names = [*exercises, *written]
+    if unknown := [name for name in request.questions if squash(name) not in map(squash, names)]:
+        raise UserError(f"There is no question or exercise '{unknown[0]}'. {assignment.name} has: {', '.join(names)}.")
+    chosen = [name for name in names if squash(name) in map(squash, request.questions)]
+    return chosen or (written if request.table else names)
 
 
-def _questions(assignment: Assignment, chosen: list[str]) -> list[Written]:
-    written = assignment.manifest.written
-    if not written:
-        raise UserError(f"{assignment.name} has no written questions.")
-    names = [question.name for question in written]
-    if unknown := [name for name in chosen if squash(name) not in map(squash, names)]:
-        raise UserError(f"There is no written question '{unknown[0]}'. {assignment.name} has: {', '.join(names)}.")
-    return [question for question in written if not chosen or squash(question.name) in map(squash, chosen)]
-
-
-def _answers(question: Written, results: list[Result], policy: Policy, request: Request) -> Iterator[_Answer]:
-    """A group's answer is marked once. A question that nobody answered in writing is one to mark person by person."""
-    name = question.name
-    is_unwritten = not any(name in result.answers for result in results)
-    aliases = {result.student: alias(policy.assignment, result.student) for result in results}
-    for result in sorted(results, key=lambda r: aliases[r.student] if request.anonymous else r.student.casefold()):
-        in_person = is_unwritten and (request.table or not result.papers)
-        if result.group_only if in_person else result.group not in (None, result.student):
+def _answers(item: str, results: list[Result], graded: Graded, request: Request) -> Iterator[_Answer]:
+    """A group's work is marked once. A question that nobody answered in writing is one to mark person by person."""
+    is_code = item in graded.rules.assignment.manifest.homes
+    is_unwritten = not is_code and not any(item in result.answers for result in results)
+    for result in results:
+        in_person = is_unwritten and (request.table or not result.loose_papers)
+        if result.group_only if in_person else result.is_shared:
             continue
-        rows = [row for row in policy.rulings_for(result) if row.kind is Kind.MARK and row.item == name]
-        is_ruled = any(row.value is not None and not row.marking for row in rows)
-        marks = standing([row for row in rows if row.marking], result.answer_key(name))
-        if not is_ruled and (name in result.answers or result.papers or marks or in_person or request.table):
-            yield _Answer(question, result, aliases[result.student], marks)
+        rows = [row for row in graded.rules.rows_about(result) if row.item == item]
+        if any(row.value is not None and not row.marking and not (is_code and row.student == EVERY) for row in rows):
+            continue
+        alias, key = graded.rules.alias(result.student), result.answer_key(item)
+        marks = standing([row for row in rows if row.marking], key)
+        if not is_code and (result.may_answer(item) or marks or in_person or request.table):
+            yield _Answer(item, result, alias, marks)
+        elif item in [*result.to_review, *result.reviewed]:
+            current = [row for row in marks if row.marking and row.marking.answer_key in ("", key)]
+            yield _Answer(item, result, alias, current, next(e for e in result.exercises if e.name == item))
 
 
 @dataclass(frozen=True)
 class _Writer:
+    graded: Graded
     assignment: Assignment
-    graded: Path
+    results: list[Result]
     out: Path
     anonymous: bool
 
     def _file_name(self, marker: str) -> str:
         return f"{MARKS}-{self.assignment.name}-{marker}"
 
-    def _who(self, answer: _Answer) -> tuple[str, str]:
+    def _who(self, result: Result) -> tuple[str, str]:
         """The id and the name that a marker is given."""
-        return (answer.alias, "") if self.anonymous else (answer.result.student, visible(answer.result.name or ""))
+        if self.anonymous:
+            return self.graded.rules.alias(result.student), ""
+        return result.student, visible(result.name or "")
 
     def tables(self, by_marker: dict[str, list[_Answer]]) -> list[str]:
         tables = {self.out / f"{self._file_name(marker)}-table.csv": marker for marker in by_marker}
@@ -153,67 +170,143 @@ class _Writer:
             table = csv.writer(text := io.StringIO())
             table.writerow(["student", "name", "assignment", "item", "value", "comment", "marker", "answer", "format"])
             for answer in by_marker[marker]:
-                about = [self.assignment.name, answer.question.name]
-                table.writerow([*map(defuse, self._who(answer)), *about, "", "", marker, answer.key, FORMAT])
+                about = [self.assignment.name, answer.item]
+                table.writerow([*map(defuse, self._who(answer.result)), *about, "", "", marker, answer.key, FORMAT])
             write_atomically(path, "\ufeff" + text.getvalue())
         return [f"{path}: {len(by_marker[marker])} to mark" for path, marker in tables.items()]
 
     def pages(self, by_marker: dict[str, list[_Answer]]) -> list[str]:
-        rubrics = read_rubrics(self.assignment)
+        exercises = self.assignment.manifest.exercises
+        rubrics = {exercise.name: Rubric(Written(exercise.name, exercise.points, "")) for exercise in exercises}
+        rubrics |= read_rubrics(self.assignment)
         lines = []
-        for name in dict.fromkeys(answer.question.name for share in by_marker.values() for answer in share):
+        for name in dict.fromkeys(a.item for share in by_marker.values() for a in share if not a.exercise):
             lines += rubrics[name].warnings
             lines += [] if rubrics[name].items else [f"{RUBRIC} has no items for {name}, so its points are typed."]
+        code = self._code()
         for marker, answers in by_marker.items():
             path = self.out / f"{self.assignment.name}-{marker}.html"
-            write_atomically(path, self._page(marker, answers, rubrics))
-            waiting = sum(not answer.is_marked for answer in answers)
-            names = ", ".join(dict.fromkeys(answer.question.name for answer in answers)) or "no share"
-            lines.append(f"{path}: {waiting} of {len(answers)} to mark ({names})")
-            if any(answer.result.papers for answer in answers):
-                lines.append(f"  Send the PDFs in {path.with_suffix('')} with it.")
+            write_atomically(path, self._page(marker, answers, rubrics, code))
+            lines.append(f"{path}: {_workload(answers)}")
+            if any(answer.result.papers and not answer.exercise for answer in answers):
+                lines.append(f"  Send the documents and pictures in {path.with_suffix('')} with it.")
         return lines
 
-    def _page(self, marker: str, answers: list[_Answer], rubrics: dict[str, Rubric]) -> str:
+    def _page(self, marker: str, answers: list[_Answer], rubrics: dict[str, Rubric], code: dict[str, Any]) -> str:
         share = {
             "format": FORMAT,
             "assignment": self.assignment.name,
             "marker": marker,
-            "store": "seqlab-" + alias(self.assignment, f"marker {squash(marker)}"),
+            "store": "seqlab-" + self.graded.rules.alias(f"marker {squash(marker)}"),
             "file": f"{self._file_name(marker)}.csv",
             "nothing": NOTHING,
-            "questions": [_question(rubrics[name]) for name in dict.fromkeys(a.question.name for a in answers)],
-            "answers": [self._answer(answer, marker, rubrics[answer.question.name]) for answer in answers],
+            "questions": [_question(rubrics[name]) for name in dict.fromkeys(answer.item for answer in answers)],
+            "answers": [self._answer(answer, marker, rubrics[answer.item]) for answer in answers],
+            "lineComments": list(self._line_comments(marker)),
+            **code,
         }
-        script = read_text(PACKAGE / "templates" / "marking.js")
-        script_hash = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
         page = templates.get_template("marking.html")
-        return page.render(title=self.assignment.manifest.title, share=share, script=script, script_hash=script_hash)
+        return page.render(page_script("marking.js"), title=self.assignment.manifest.title, share=share)
+
+    def _code(self) -> dict[str, Any]:
+        """Everyone's code, to comment on. A passage that many have, such as one of the stubs', is there once."""
+        texts, hand_ins = dict[str, list[str]](), []
+        for result in (result for result in self.results if result.code and not result.is_shared):
+            files = []
+            for number, (name, text) in enumerate(self.graded.code(result).items(), 1):
+                found = passages(text)
+                texts |= {digest: lines for digest, lines in found if digest not in texts}
+                is_telling = self.anonymous and name.removesuffix(".py") not in self.assignment.manifest.modules
+                shown = f"file {number}" if is_telling else spell_out(name)
+                files.append({"name": shown, "passages": [[digest, len(lines)] for digest, lines in found]})
+            student, name = self._who(result)
+            hand_ins.append(
+                {"alias": self.graded.rules.alias(result.student), "student": student, "name": name, "files": files}
+            )
+        shown_texts = {digest: list(map(_shown_line, lines[:_LONGEST_PASSAGE])) for digest, lines in texts.items()}
+        return {"handIns": hand_ins, "passages": shown_texts}
+
+    def _line_comments(self, marker: str) -> Iterator[dict[str, Any]]:
+        """Those in the marker's own file."""
+        for result in (result for result in self.results if not result.is_shared):
+            alias, student = self.graded.rules.alias(result.student), self._who(result)[0]
+            rows = [row for row in self.graded.rules.rows_about(result) if row.kind is Kind.LINE]
+            for row in (row for row in rows if _is_by(row, marker)):
+                about = {"id": f"{row.item} {alias}", "student": student, "question": "line", "key": row.item}
+                yield about | {"comment": row.comment, "saved": _saved(row)}
 
     def _answer(self, answer: _Answer, marker: str, rubric: Rubric) -> dict[str, Any]:
-        student, name = self._who(answer)
-        text, own = answer.result.answers.get(answer.question.name, ""), answer.mark_by(marker)
-        others = [row for row in answer.marks if row is not own and row.value is not None]
+        student, name = self._who(answer.result)
+        own = answer.mark_by(marker)
+        others = [row for row in answer.marks if row.value is not None and not _is_by(row, marker)]
         return {
-            "id": f"{answer.question.name} {answer.alias}",
-            "question": answer.question.name,
+            "id": f"{answer.item} {answer.alias}",
+            "question": answer.item,
+            "alias": answer.alias,
+            "group": answer.group,
             "student": student,
             "name": name,
             "key": answer.key,
-            "text": visible(text),
-            "html": render(text),
-            "papers": self._copy_papers(answer, marker),
-            "others": [f"{row.marking.marker or 'Someone'} gave {row.number:g}." for row in others if row.marking],
+            "others": list(dict.fromkeys(_describe(row, answer.key) for row in others)),
             "mark": own and _returned_mark(own, answer, rubric),
+            **(self._review(answer.result, answer.item) if answer.exercise else self._written(answer, marker)),
         }
 
-    def _copy_papers(self, answer: _Answer, marker: str) -> list[str]:
-        """PDFs lie beside the page, under names that are not the student's."""
-        copies = []
-        for number, paper in enumerate(answer.result.papers, 1):
-            copies.append(f"{self.assignment.name}-{marker}/{answer.alias}-{number}.pdf")
-            write_atomically(self.out / copies[-1], (self.graded / answer.result.student / paper).read_bytes())
-        return copies
+    def _written(self, answer: _Answer, marker: str) -> dict[str, Any]:
+        """Papers are copied beside the page, under names that are not the student's."""
+        result, copies = answer.result, {}
+        for number, paper in enumerate(result.papers, 1):
+            copies[paper] = f"{self.assignment.name}-{marker}/{answer.alias}-{number}{PurePosixPath(paper).suffix}"
+            write_if_changed(self.out / copies[paper], (self.graded.home(result) / paper).read_bytes())
+        text, loose = result.answers.get(answer.item, ""), [copies[paper] for paper in result.loose_papers]
+        return {
+            "text": visible(text),
+            "html": render(text, pictures={PurePosixPath(paper).name: copy for paper, copy in copies.items()}),
+            "papers": [copy for copy in loose if not PICTURE.search(copy)],
+            "photos": [copy for copy in loose if PICTURE.search(copy)],
+        }
+
+    def _review(self, result: Result, name: str) -> dict[str, Any]:
+        """The score that the grader proposes, its evidence, and the passages of code to show."""
+        exercise = next(exercise for exercise in self.graded.whole(result).exercises if exercise.name == name)
+        code, shown, suspects = self.graded.code(result), list[str](), list[str]()
+        for file, text in code.items():
+            lines = Listings(code).file(file).whole([exercise.location]) if exercise.location else []
+            marked, start, owner = {index for index, line in enumerate(lines) if line.marked}, 0, ""
+            for digest, passage in passages(text):
+                owner = top[1] if (top := _TOP_LEVEL.match(passage[0])) else owner
+                here = [f"{digest}+{index - start}" for index in marked if start <= index < start + len(passage)]
+                shown += [digest] if here or owner == name else []
+                suspects, start = suspects + here, start + len(passage)
+        failure = wording.example(exercise)
+        evidence = [("Hint", exercise.hint or exercise.summary)]
+        evidence += [("Input", failure.call), *failure.values, ("Note", failure.note)] if failure else []
+        evidence.append(("How the score arose", "\n".join(exercise.steps)))
+        evidence = [(label, visible(text)) for label, text in evidence if text]
+        return {"proposed": exercise.score, "evidence": evidence, "shown": shown, "suspects": suspects}
+
+
+def _shown_line(line: str) -> str:
+    return shorten(spell_out(line, keep="\t"), _LONGEST_LINE)
+
+
+def _workload(answers: list[_Answer]) -> str:
+    parts = []
+    if written := [answer for answer in answers if not answer.exercise]:
+        names = ", ".join(dict.fromkeys(answer.item for answer in written))
+        parts.append(f"{sum(not answer.is_marked for answer in written)} of {len(written)} to mark ({names})")
+    if waiting := [answer for answer in answers if answer.exercise and not answer.is_marked]:
+        groups = len({answer.task for answer in waiting})
+        parts.append(f"{len(waiting)} to review, in {groups} group{'s' * (groups > 1)}")
+    return "; ".join(parts) or "nothing to mark, but any line of code can be commented on"
+
+
+def _describe(row: Ruling, key: str) -> str:
+    """Another's mark. One for an earlier answer, or from a table that names nobody, is no sign of a second marker."""
+    assert row.marking
+    source = row.marking.marker or f"The table {row.where.rpartition(',')[0]}"
+    is_current = row.marking.answer_key in ("", key)
+    return f"{source} gave {row.number:g}" + ("." if is_current else " to an earlier version of this answer.")
 
 
 def _question(rubric: Rubric) -> dict[str, Any]:
@@ -238,5 +331,10 @@ def _returned_mark(row: Ruling, answer: _Answer, rubric: Rubric) -> dict[str, An
         "adjust": row.number - rubric.start if is_plain_number else marking.adjust,
         "comment": marking.comment,
         "key": marking.answer_key or answer.key,
-        "saved": round(marking.saved.timestamp() * 1000) if marking.saved else 0,
+        "saved": _saved(row),
     }
+
+
+def _saved(row: Ruling) -> int:
+    """In milliseconds, as a browser counts."""
+    return round(row.marking.saved.timestamp() * 1000) if row.marking and row.marking.saved else 0

@@ -4,12 +4,11 @@ from collections import Counter
 from pathlib import Path
 from typing import Literal
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
-from seqlab.core.errors import UserError
-from seqlab.core.files import explain_invalid, write_atomically
+from seqlab.core.files import read_json, write_atomically
 
-Task = tuple[str, str]  # A question, and a student's alias.
+Task = tuple[str, str]  # A question or an exercise, and a student's alias or a group of like behaviour.
 
 
 class _Deal(BaseModel):
@@ -24,7 +23,7 @@ class _Record(BaseModel):
 
 def deal(tasks: list[Task], markers: list[str], begun: dict[Task, str], path: Path) -> dict[Task, str]:
     """Even shares, each a run of `tasks`, so that a marker has few questions. Those in `begun` stay where they are."""
-    record = _read(path)
+    record = read_json(path, _Record, "Delete it to share the answers out afresh.") if path.exists() else _Record()
     shares: dict[Task, str] = {}
     for question, alias in tasks:
         earlier = record.questions.get(question)
@@ -42,10 +41,3 @@ def deal(tasks: list[Task], markers: list[str], begun: dict[Task, str], path: Pa
         record.questions[question] = _Deal(markers=markers, marker_of=marker_of)
     write_atomically(path, record.model_dump_json(indent=1))
     return shares
-
-
-def _read(path: Path) -> _Record:
-    try:
-        return _Record.model_validate_json(path.read_bytes()) if path.exists() else _Record()
-    except ValidationError as error:
-        raise UserError(f"{path}: {explain_invalid(error)[0]}. Delete it to share the answers out afresh.") from None

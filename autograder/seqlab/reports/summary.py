@@ -4,174 +4,138 @@ import csv
 import io
 import statistics
 from collections import Counter, defaultdict
-from contextlib import suppress
-from dataclasses import dataclass, field
-from pathlib import Path
+from collections.abc import Iterable
 from typing import NamedTuple
 from urllib.parse import quote
 
-from markupsafe import Markup
-
 from seqcheck.core.text import shorten
-from seqlab.core.errors import UserError
-from seqlab.core.files import read_text, replacing, write_atomically
-from seqlab.core.result import RESULT, Result, read_result
-from seqlab.core.sheets import defuse, restore, show_number
-from seqlab.core.templates import templates
+from seqlab.core.exercise_result import ExerciseResult
+from seqlab.core.files import write_if_changed
+from seqlab.core.result import Result
+from seqlab.core.sheets import defuse, show_number
+from seqlab.core.templates import page_script, templates
 from seqlab.course.folder import Assignment
-from seqlab.reports.rankings import Rankings
+from seqlab.marks.graded import GRADES, Graded
+from seqlab.reports.feedback import ruling_row
 
-GRADES, REPORT = "grades.csv", "report.html"
+REPORT = "report.html"
 _COLUMNS = ["student", "score", "max_score", "total", "max_total", "status", "name", "submitted_at", "flags"]
-_COMPARISON = "compare.html"
-_TABLE_LINK = f'<a href="{GRADES}">{GRADES}</a>'
-_COMPARISON_LINK = f' · <a href="{_COMPARISON}">Hand-ins that are alike</a>'
+_UNFINISHED = "Grading did not finish, so this row may be out of date."
 _BINS = 10
-_EXAMPLES = 3
 
 
-class _Line(NamedTuple):
-    student: str
-    name: str
-    status: str
-    score: float | None = None
-    total: float | None = None
-    reasons: tuple[str, ...] = ()  # Why a person should look.
-    unmarked: int = 0
-    excused: bool = False
-    group_only: bool = False  # Its members are counted in its place.
+class Place(NamedTuple):
+    rank: int  # Equal values share one.
+    result: Result
+    value: float
 
 
-@dataclass
-class _Mistake:
-    hint: str
-    count: int = 0
-    examples: list[str] = field(default_factory=list)
+def write_summary(graded: Graded, assignment: Assignment) -> None:
+    write_if_changed(graded.folder / GRADES, _table(graded, assignment))
+    write_if_changed(graded.folder / REPORT, _report(graded, assignment))
 
 
-@dataclass
-class _Tally:
-    lines: list[_Line] = field(default_factory=list)
-    statuses: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))  # By exercise.
-    points: dict[str, float] = field(default_factory=lambda: defaultdict(float))
-    mistakes: dict[tuple[str, str], _Mistake] = field(default_factory=dict)
-    extra: set[str] = field(default_factory=set)  # The exercises that are extra credit.
-    rankings: Rankings = field(default_factory=Rankings)
-    cautions: set[str] = field(default_factory=set)
-
-    def add(self, result: Result, fault: str | None = None) -> _Line:
-        reasons = [f"The grader failed: {fault}", *result.flags] if fault else list(result.flags)
-        if result.status == "unreadable":
-            reasons += result.notices[:1]
-        elif result.status == "graded" and not any(exercise.score for exercise in result.exercises):
-            reasons.append("No points were earned.")
-        for status, words in (("error", "Would not load, or crashed"), ("timeout", "Ran out of time")):
-            if names := [exercise.name for exercise in result.exercises if exercise.status == status]:
-                reasons += [f"{words}: {', '.join(names)}."] if result.status == "graded" else []
-        for exercise in result.exercises if result.status == "graded" and not result.group_only else []:
-            self.statuses[exercise.name][exercise.status] += 1
-            self.points[exercise.name] += exercise.score
-            if exercise.extra:
-                self.extra.add(exercise.name)
-            if exercise.mistake:
-                mistake = self.mistakes.setdefault((exercise.name, exercise.mistake), _Mistake(exercise.hint or ""))
-                mistake.count += 1
-                mistake.examples += [result.student][: _EXAMPLES - len(mistake.examples)]
-        if result.status == "graded" and not result.group_only:
-            self.rankings.add(result)
-        if result.public_seed:
-            self.cautions.add("The public seed was used, so students could work out the hidden inputs.")
-        if result.isolation == "none":
-            self.cautions.add("Students' code ran without isolation.")
-        score = result.score if result.has_score else None
-        line = _Line(
-            result.student,
-            result.name or "",
-            result.status,
-            score,
-            result.total,
-            tuple(shorten(reason, 500) for reason in reasons),
-            len(result.unmarked),
-            result.excused,
-            result.group_only,
-        )
-        self.lines.append(line)
-        return line
+def status_of(result: Result) -> str:
+    return "excused" if result.excused else result.status
 
 
-def write_summary(out: Path, assignment: Assignment, students: list[str], faults: dict[str, str]) -> None:
-    """Read the results one at a time, keeping a line of each. `faults` says, by student, why there is none."""
-    names = [exercise.name for exercise in assignment.manifest.exercises]
-    tally = _Tally()
-    with replacing(out / GRADES) as file:
-        text = io.TextIOWrapper(file, "utf-8", errors="replace", newline="", write_through=True)
-        table = csv.writer(text)
-        table.writerow(_COLUMNS + names)
-        for student in sorted({*students, *faults}):
-            result = _fault(out, assignment, student) if student in faults else read_result(out / student / RESULT)
-            line = tally.add(result, faults.get(student))
-            scores = {exercise.name: exercise.score for exercise in result.exercises}
-            numbers = map(show_number, (line.score, result.max_score, result.total, result.max_total))
-            moment = result.counted_at or result.submitted_at
-            time = moment.isoformat(timespec="seconds") if moment else ""
-            words = [
-                "excused" if result.excused else result.status,
-                defuse(line.name),
-                time,
-                defuse(shorten(" ".join(result.flags), 2000)),
+def not_final(result: Result) -> list[str]:
+    """What may yet change a total."""
+    reasons = {
+        "a failure of the grader": result.status == "fault" and not result.is_final,
+        "code to review": result.to_review,
+        "unmarked answers": result.unmarked,
+        "an unmarked check": result.awaits_check,
+        "an open flag": result.flags,
+    }
+    return [text for text, holds in reasons.items() if holds]
+
+
+def _table(graded: Graded, assignment: Assignment) -> str:
+    names = [part.name for part in assignment.manifest.exercises] + [part.name for part in assignment.marked_by_staff]
+    table = csv.writer(text := io.StringIO())
+    table.writerow(_COLUMNS + names)
+    for result in graded.results:
+        points = {exercise.name: show_number(exercise.score) for exercise in result.exercises}
+        points |= {
+            a.item: show_number(a.points) for a in result.adjustments if a.item and a.kind in ("written", "check")
+        }
+        numbers = [result.score if result.has_score else None, result.max_score, result.total, result.max_total]
+        moment = result.counted_at or result.submitted_at
+        flags = [*([] if graded.record.finished else [_UNFINISHED]), *result.flags]
+        table.writerow(
+            [
+                defuse(result.student),
+                *map(show_number, numbers),
+                status_of(result),
+                defuse(result.name or ""),
+                moment.isoformat(timespec="seconds") if moment else "",
+                defuse(shorten(" ".join(flags), 2000)),
+                *(points.get(name, "") for name in names),
             ]
-            table.writerow([defuse(student), *numbers, *words, *(show_number(scores.get(name)) for name in names)])
-        text.detach()
-    _write_report(out, assignment, tally)
+        )
+    return text.getvalue()
 
 
-def _fault(out: Path, assignment: Assignment, student: str) -> Result:
-    """The record of a fault, which is stored only where staff have ruled on the total."""
-    with suppress(FileNotFoundError, UserError):
-        if (stored := read_result(out / student / RESULT)).status == "fault":
-            return stored
-    return Result(assignment=assignment.name, student=student, score=0, max_score=assignment.max_score, status="fault")
-
-
-def _write_report(out: Path, assignment: Assignment, tally: _Tally) -> None:
-    people = [line for line in tally.lines if not line.group_only]
-    scores = [line.score for line in people if line.status == "graded" and line.score is not None]
-    bins = Counter(min(int(score * _BINS / assignment.max_score + 1e-9), _BINS - 1) for score in scores)
-    page = templates.get_template(REPORT).generate(
+def _report(graded: Graded, assignment: Assignment) -> str:
+    counted = [result for result in graded.results if status_of(result) == "graded" and not result.group_only]
+    scores = [result.score for result in counted]
+    bins = Counter(_bin(result) for result in counted)
+    attempts: dict[str, list[ExerciseResult]] = defaultdict(list)
+    for exercise in (exercise for result in counted for exercise in result.exercises):
+        attempts[exercise.name].append(exercise)
+    diagnosed = [exercise for found in attempts.values() for exercise in found if exercise.mistake]
+    mistakes = Counter(sorted((exercise.name, exercise.mistake) for exercise in diagnosed))
+    tags = {result.student: _tags(result) for result in graded.results}
+    return templates.get_template(REPORT).render(
+        page_script("tables.js"),
         assignment=assignment,
-        tally=tally,
-        table_link=Markup(_TABLE_LINK),
-        comparison_link=Markup(_COMPARISON_LINK),
-        compared=(out / _COMPARISON).is_file(),
-        counts=Counter(line.status for line in people),
+        graded=graded,
+        counted=counted,
+        tags=tags,
+        counts=Counter(tag for own in tags.values() for tag in own),
         mean=statistics.mean(scores or [0]),
         median=statistics.median(scores or [0]),
         bins=[(index * 100 // _BINS, bins[index]) for index in range(_BINS)],
-        tallest=max(bins.values(), default=1),
-        mistakes=sorted(tally.mistakes.items(), key=lambda item: (-item[1].count, item[0])),
-        folder=lambda student: quote(student, safe=""),
-        number=lambda value: show_number(None if value is None else round(value, 2)),
+        attempts=attempts,
+        mistakes=mistakes.most_common(),
+        hints={(exercise.name, exercise.mistake): exercise.hint or "" for exercise in diagnosed},
+        rankings=_rankings(counted),
+        is_compared=(graded.folder / "compare.html").is_file(),
+        status_of=status_of,
+        not_final=not_final,
+        ruling_row=ruling_row,
+        shorten=shorten,
+        folder=lambda result: "./" + quote(result.student, safe=""),
     )
-    with replacing(out / REPORT) as file:
-        file.writelines(part.encode(errors="replace") for part in page)
 
 
-def link_comparison(out: Path) -> None:
-    """Have a class report that was written before the comparison lead to it."""
-    with suppress(FileNotFoundError):
-        if _COMPARISON_LINK not in (page := (out / REPORT).read_text("utf-8", "replace")):
-            write_atomically(out / REPORT, page.replace(_TABLE_LINK, _TABLE_LINK + _COMPARISON_LINK, 1))
+def _bin(result: Result) -> int:
+    return min(int(result.score * _BINS / result.max_score + 1e-9), _BINS - 1)
 
 
-def listed_students(out: Path) -> dict[str, str]:
-    """The status of each student of the last run. Folders of earlier runs may lie beside theirs."""
-    if not (out / GRADES).is_file():
-        raise UserError(f"There is no {GRADES} in {out}. Name the folder that 'seqlab grade' wrote.")
-    rows = csv.DictReader(io.StringIO(read_text(out / GRADES)))
-    changed = UserError(f"{out / GRADES} does not agree with the results beside it. Run 'seqlab grade' again.")
-    if (rows.fieldnames or [])[: len(_COLUMNS)] != _COLUMNS:
-        raise changed
-    statuses = {restore(row["student"]): row["status"] for row in rows}
-    if not all(status == "fault" or (out / student / RESULT).is_file() for student, status in statuses.items()):
-        raise changed
-    return statuses
+def _tags(result: Result) -> list[str]:
+    """The counts of the report that a result is in. Each count links to the students who have its tag."""
+    tags = ["group" if result.group_only else status_of(result), *not_final(result)]
+    tags += ["not final"] * bool(not_final(result))
+    if tags[0] == "graded":
+        tags.append(f"{_bin(result) * 100 // _BINS}+")
+        tags += [f"{exercise.name}: {exercise.status}" for exercise in result.exercises]
+        tags += [f"{exercise.name}: {exercise.mistake}" for exercise in result.exercises if exercise.mistake]
+    return list(dict.fromkeys(tags))
+
+
+def _rankings(results: Iterable[Result]) -> dict[tuple[str, str, bool], list[Place]]:
+    """The class in order of each figure that its tests measured, by exercise, figure and whether low is good."""
+    measured = defaultdict(list)
+    for result in results:
+        for exercise in result.exercises:
+            for figure in exercise.figures:
+                measured[exercise.name, figure.name, figure.lowest_first].append((figure.value, result))
+    rankings = {}
+    for (name, title, lowest_first), entries in sorted(measured.items()):
+        entries.sort(key=lambda entry: entry[0], reverse=not lowest_first)
+        ranks: dict[float, int] = {}
+        places = [Place(ranks.setdefault(value, n), result, value) for n, (value, result) in enumerate(entries, 1)]
+        rankings[name, title, lowest_first] = places
+    return rankings

@@ -2,32 +2,43 @@
 
 import csv
 import io
-import math
 import os
 import statistics
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 from urllib.parse import quote
 
+from pydantic import BaseModel
+
 from seqlab.core.errors import UserError
-from seqlab.core.files import write_atomically
+from seqlab.core.files import read_json, write_if_changed
 from seqlab.core.numbers import show_points
-from seqlab.core.result import Result
 from seqlab.core.sheets import defuse
-from seqlab.core.templates import templates
+from seqlab.core.templates import page_script, templates
 from seqlab.course.folder import Course
 from seqlab.course.settings import SETTINGS
-from seqlab.intake.layouts import CANVAS_LATE
-from seqlab.marks.adjustments import Kind
+from seqlab.marks.graded import Graded, is_graded
 from seqlab.marks.people import Student, students_of
-from seqlab.marks.policy import Policy, some
+from seqlab.marks.policy import some
+from seqlab.marks.roster import Roster
 from seqlab.marks.term import Entry, TermTotal, total_term
-from seqlab.reports.graded import TERM_RECORD, Graded, TermRecord, read_graded
-from seqlab.reports.summary import GRADES
+from seqlab.reports.summary import not_final
 
-TABLE, PAGE = "term.csv", "term.html"
+TERM, TABLE, PAGE, TERM_RECORD = "term", "term.csv", "term.html", "term.json"
 _COLUMNS = ["student", "name", "percent", "slip_days_used", "slip_days_left", "dropped", "notes"]
+
+
+class _TermRecord(BaseModel):
+    """`term.json`: what the term is made of. Paths are from its folder. Format 1 also held totals."""
+
+    class Entry(BaseModel):
+        folder: str
+
+    format: Literal[1, 2] = 2
+    assignments: dict[str, Entry]
+    roster: str | None = None
 
 
 @dataclass(frozen=True)
@@ -36,33 +47,69 @@ class _Line:
     total: TermTotal
     notes: list[str]  # Why the total may not be final.
 
+    @property
+    def tags(self) -> list[str]:
+        """By which the page filters."""
+        entries = self.total.entries
+        tags = {
+            "not final": bool(self.notes),
+            "late": any(entry.days_late for entry in entries),
+            "no hand-in": any(entry.is_missing for entry in entries),
+        }
+        return [*self.notes, *(tag for tag, holds in tags.items() if holds)]
 
-def write_term(
-    course: Course, folders: Sequence[Path], out: Path, roster: Path | None = None, adjustments: Path | None = None
-) -> list[str]:
-    """Returns what the instructor should be told."""
-    if (out / GRADES).exists():
+
+@dataclass(frozen=True)
+class Totalled:
+    term: Sequence[Graded]
+    lines: list[_Line]
+    said: list[str]  # What the instructor should be told.
+
+    def give_back_slip_days(self) -> None:
+        """Turn each assignment's totals into those that the term counts, for sending."""
+        for entry in (entry for line in self.lines for entry in line.total.entries):
+            entry.result.total = entry.points if entry.slip_days else entry.result.total
+            for adjustment in entry.result.adjustments:
+                adjustment.provisional = False
+        for graded in self.term:
+            graded.with_slip_days = True
+
+
+def read_term(folder: Path) -> tuple[list[Path], Path | None]:
+    """The graded folders of a term, and any roster that was named for it."""
+    record = read_json(folder / TERM_RECORD, _TermRecord, "Delete it, and run 'seqlab term' again.")
+    folders = [(folder / entry.folder).resolve() for entry in record.assignments.values()]
+    return folders, folder / record.roster if record.roster else None
+
+
+def write_term(term: Sequence[Graded], out: Path, roster: Path | None = None) -> Totalled:
+    """`term` is in the order of the due dates. Without a `roster`, students are followed by the last one's."""
+    if is_graded(out):
         raise UserError(f"{out} holds one assignment's results. Choose another --out.")
-    due = course.settings.due
-    term = read_graded(folders)
-    term.sort(key=lambda graded: due[graded.assignment].timestamp() if graded.assignment in due else math.inf)
+    course = term[0].rules.assignment.course
     _check(course, term)
-    policies = [Policy.load(course.assignment(graded.assignment), roster, adjustments) for graded in term]
-    students = students_of((graded.results for graded in term), policies[0].roster)
-    lines = [_line(student, policies) for student in students]
-    places = {graded.assignment: Path(os.path.relpath(graded.folder.resolve(), out.resolve())) for graded in term}
-    write_atomically(out / TABLE, _table(lines, list(places)))
-    write_atomically(out / PAGE, _page(course, lines, places))
-    write_atomically(out / TERM_RECORD, _record(term, lines, places).model_dump_json(indent=1))
+    people = Roster(roster) if roster else term[-1].rules.roster
+    students = students_of((graded.results for graded in term), people)
+    lines = [_line(student, term, has_roster=people is not None) for student in students]
+    places = {graded.assignment: _from(out, graded.folder) for graded in term}
+    entries = {name: _TermRecord.Entry(folder=place.as_posix()) for name, place in places.items()}
+    record = _TermRecord(assignments=entries, roster=_from(out, roster).as_posix() if roster else None)
+    write_if_changed(out / TABLE, _table(lines, list(places)))
+    write_if_changed(out / PAGE, _page(course, lines, places))
+    write_if_changed(out / TERM_RECORD, record.model_dump_json(indent=1))
     said = [f"Totalled {', '.join(places)} for {len(lines)} students."]
     if waiting := [name for name, weight in course.settings.term.weights.items() if weight and name not in places]:
         said.append(f"Not counted, since no folder holds them: {', '.join(waiting)}.")
     for note in dict.fromkeys(note for line in lines for note in line.notes):
         said.append(f"{note[0].upper()}{note[1:]}: {some({line.student.id for line in lines if note in line.notes})}.")
-    return [*said, f"Table: {out / TABLE}", f"Page:  {out / PAGE}"]
+    return Totalled(term, lines, said)
 
 
-def _check(course: Course, term: list[Graded]) -> None:
+def _from(folder: Path, path: Path) -> Path:
+    return Path(os.path.relpath(path.resolve(), folder.resolve()))
+
+
+def _check(course: Course, term: Sequence[Graded]) -> None:
     rules, where = course.settings.term, f"{course.root / SETTINGS}: [term]"
     if unknown := [name for name in [*rules.weights, *rules.never_drop] if name not in course.names]:
         raise UserError(f"{where} names '{unknown[0]}', which is no assignment. There are: {', '.join(course.names)}.")
@@ -71,40 +118,24 @@ def _check(course: Course, term: list[Graded]) -> None:
             raise UserError(f"{where} has no weight for {graded.assignment}. Give it one, or 0 to leave it out.")
         if graded.faults:
             raise UserError(
-                f"The grader failed on {some(set(graded.faults))} in {graded.folder}, and that must not count as a "
+                f"The grader failed on {some(graded.faults)} in {graded.folder}, and that must not count as a "
                 "zero. Grade it again, or give them a 'total' row first."
             )
 
 
-def _line(student: Student, policies: list[Policy]) -> _Line:
+def _line(student: Student, term: Sequence[Graded], has_roster: bool) -> _Line:
     results, notes = [], []
-    slip_days: dict[str, float] = {}  # By row, since each assignment finds the same rows.
-    for policy in policies:
-        name = policy.assignment.name
-        if (result := student.results.get(name)) is None:  # Staff may still have excused them, or set a total.
-            result = policy.apply(policy.blank(student.id, name=student.name or None, ids=student.ids))
-            notes += [] if result.excused or result.total is not None else [f"no record in {name}, which counts as 0"]
+    for graded in term:
+        name = graded.assignment
+        if (result := student.results.get(name)) is None:
+            result = graded.rules.outside_the_class(student)
+            notes += [] if result.is_final else [f"no record in {name}, which counts as 0"]
         results.append(result)
-        notes += _cautions(result)
-        notes += [] if policy.is_current(result) else [f"rulings that count only once {name} is graded again"]
-        slip_days |= {r.where: r.number for r in policy.rulings_for(result) if r.kind is Kind.SLIP_DAYS and r.value}
-    if policies[0].roster and not student.on_roster:
+        notes += [f"{reason} in {name}" for reason in not_final(result)]
+    if has_roster and not student.on_roster:
         notes.append("not on the roster")
-    settings = policies[0].settings
-    more_slip_days = int(sum(slip_days.values()))
-    return _Line(student, total_term(results, settings.term, settings.late, more_slip_days), notes)
-
-
-def _cautions(result: Result) -> list[str]:
-    if result.excused or any(adjustment.final for adjustment in result.adjustments):
-        return []
-    cautions = {
-        "unmarked answers": bool(result.unmarked),
-        "an unmarked check": result.awaits_check,
-        "an unreadable hand-in": result.status == "unreadable",
-        "a late hand-in with no time": CANVAS_LATE in result.flags,
-    }
-    return [f"{text} in {result.assignment}" for text, holds in cautions.items() if holds]
+    settings = term[0].rules.settings
+    return _Line(student, total_term(results, settings.term, settings.late), notes)
 
 
 def _table(lines: list[_Line], names: list[str]) -> str:
@@ -139,6 +170,7 @@ def _page(course: Course, lines: list[_Line], places: dict[str, Path]) -> str:
     weights = {name: rules.weights.get(name, 1) for name in places}
     percents = [line.total.percent for line in lines if line.total.percent is not None] or [0]
     return templates.get_template(PAGE).render(
+        page_script("tables.js"),
         course=course.root.name,
         rules=rules,
         shares={name: 100 * weight / (sum(weights.values()) or 1) for name, weight in weights.items()},
@@ -148,13 +180,3 @@ def _page(course: Course, lines: list[_Line], places: dict[str, Path]) -> str:
         mean=statistics.mean(percents),
         median=statistics.median(percents),
     )
-
-
-def _record(term: list[Graded], lines: list[_Line], places: dict[str, Path]) -> TermRecord:
-    entries = {
-        g.assignment: TermRecord.Entry(folder=places[g.assignment].as_posix(), totals=g.totals, with_slip_days={})
-        for g in term
-    }
-    for entry in (entry for line in lines for entry in line.total.entries if entry.slip_days):
-        entries[entry.result.assignment].with_slip_days[entry.result.student] = entry.points
-    return TermRecord(assignments=entries)

@@ -1,30 +1,35 @@
-"""Grading a class: in parallel, and only what has changed."""
+"""Grading a class: in parallel, and only what has changed. It is the only command that gives scores."""
 
 import hashlib
 import os
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field, replace
-from functools import partial
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Protocol
 
+from seqcheck.core.suite import PUBLIC_SEED
 from seqlab.core.errors import GraderFault, UserError
 from seqlab.core.exercise_result import Level
-from seqlab.core.result import Result
-from seqlab.course.explanations import released_explanations, with_explanations
-from seqlab.course.folder import Assignment
-from seqlab.grading.grader import Grader
-from seqlab.intake.entries import read_one, scan
+from seqlab.core.files import PARTIAL, write_atomically
+from seqlab.core.result import HISTORY, RESULT, Result
+from seqlab.course.folder import SEED_FILE, SEED_VARIABLE, Assignment
 from seqlab.intake.submission import Submission
 from seqlab.integrity.verbatim import verbatim_flags
-from seqlab.marks.policy import Policy
+from seqlab.marks.graded import Graded, folders_of, is_graded, link_to, read_graded, read_tables, settle
+from seqlab.marks.policy import Policy, Tables, some
+from seqlab.marks.record import GRADED, HandIn, Record, Source, TermMemory, path_in
+from seqlab.marks.totals import FLAG
 from seqlab.marks.voids import TestName, tests_in, voided_tests
 from seqlab.reports.summary import write_summary
 from seqlab.runs.kept import Kept
-from seqlab.runs.keys import digest, setting_key
-from seqlab.runs.store import Store, open_store
+from seqlab.runs.keys import Key, digest, read_key, setting_key, show_key, source_key, why_outdated
+from seqlab.runs.sources import Found, find_hand_ins, student_of
+from seqlab.runs.store import kept_files, locked, remember_tables, replace_hand_in, write_views
+
+_NEW = "new"
 
 
 class Grades(Protocol):
@@ -42,31 +47,18 @@ class Options:
     adjustments: Path | None = None
     scheduler: str | None = None
     search: bool = True  # For faulty lines, even where that cannot change a score.
-    course_people: bool = True  # Whether the course's roster and adjustments are about this class.
-
-
-@dataclass(frozen=True, slots=True)
-class Standing:
-    """What is remembered of a result, which is little enough for thousands of them."""
-
-    student: str
-    status: str
-    score: float
-    remarks: str
-    regraded: bool
-    before: float | None  # The score that this one replaced.
-    total: float | None = None
-    excused: bool = False
-    total_changed: bool = False
-    flagged: bool = False
-    group_only: bool = False
+    sample: bool = False  # The class is made up, so the course's roster, rulings and marks are not about it.
+    replace: bool = False  # Forget the other sources.
+    regrade: bool = False  # Run even what has not changed.
+    student: str | None = None  # Whose the one hand-in is.
 
 
 @dataclass
 class Outcome:
-    standings: list[Standing] = field(default_factory=list)
-    faults: dict[str, str] = field(default_factory=dict)
-    warnings: list[str] = field(default_factory=list)
+    graded: Graded
+    before: dict[str, Result]  # By student, as the run found them.
+    run: set[str]  # The students whose code was run.
+    named: set[str]  # The students in the source that the command named, or with none, all of them.
 
 
 def default_jobs() -> int:
@@ -75,189 +67,263 @@ def default_jobs() -> int:
 
 def grade_class(
     assignment: Assignment,
-    source: Path,
-    out: Path,
+    source: Path | None,
+    out: Path | None,
     options: Options,
     advance: Callable[[int, int], None] = lambda *_: None,
+    tell: Callable[[str], None] = lambda _: None,
 ) -> Outcome:
-    """`advance` is told how many submissions are done, and of how many."""
-    if not source.exists():
+    """Add a source to a graded folder, and bring the folder up to date. Either may be left to what is remembered.
+
+    `advance` is told how many hand-ins have been run, and of how many. `tell` is told why any is run again.
+    """
+    course = assignment.course
+    is_aside = options.sample or (options.one and out is not None)
+    out = out or folders_of(course).get(assignment.name) or course.root / GRADED / assignment.name
+    _check_paths(assignment, source, out, options)
+    out.mkdir(parents=True, exist_ok=True)
+    with locked(out):
+        graded = _open(assignment, out)
+        graded.record.sample = options.sample or graded.record.sample
+        remember_tables(graded, course, options.roster, options.adjustments)
+        tables = read_tables(graded, assignment)
+        named = _add_source(graded, tables, source, options)
+        found = find_hand_ins(graded, tables, named)
+        run = _Run(graded, Policy(tables, [hand_in.who for hand_in in found]), options)
+        reasons = {hand_in.who.student: reason for hand_in in found if (reason := run.reason_to_run(hand_in))}
+        for reason, count in Counter(reasons.values()).items():
+            if reason != _NEW:
+                tell(f"Grading {count} again, since {reason}.")
+        if not is_aside:
+            memory = TermMemory.of(course)
+            memory.graded[assignment.name] = path_in(course, out)
+            memory.save(course)
+        run.grade_all([hand_in for hand_in in found if hand_in.who.student in reasons], advance, tell)
+        now = run.finish()
+        settle(now, tables)
+        write_views(now)
+        run.check_voids()
+    students = {hand_in.who.student for hand_in in found if hand_in.source == named}
+    return Outcome(now, graded.stored, set(reasons), students if options.one else set(now.totals))
+
+
+def _check_paths(assignment: Assignment, source: Path | None, out: Path, options: Options) -> None:
+    if source is None and (options.one or options.replace or not is_graded(out)):
+        raise UserError(f"Name the hand-ins, as in 'seqlab grade {assignment.name} CLASS'. None are remembered for it.")
+    if options.student and not options.one:
+        raise UserError("--student says whose a single hand-in is, so it needs --one.")
+    if source and not source.exists():
         raise UserError(f"There is no {source}.")
-    if not options.one and out.resolve().is_relative_to(source.resolve()):
+    if source and not options.one and out.resolve().is_relative_to(source.resolve()):
         raise UserError(f"{out} is inside the class folder, where it would count as a student. Choose another --out.")
-    policy = (
-        Policy.load(assignment, options.roster, options.adjustments)
-        if options.course_people
-        else Policy(assignment, None, [])
-    )
-    readers = _readers(assignment, source, policy, options.one)
-    level = options.feedback or assignment.course.settings.feedback
-    with open_store(out, assignment.name, level, assignment.manifest.written) as store:
-        voided = _voided(policy, store, options, [source, out])
-        with ExitStack() as running:
-            pool_slot = running.enter_context(ExitStack())
-            grader, jobs = _open_grader(running, assignment, options, [source, out], voided)
-            run = _Run(
-                policy,
-                store,
-                grader,
-                digest(setting_key(assignment, options.isolation), sorted(voided), options.search),
-                released_explanations(assignment),
-            )
-            pool = ThreadPoolExecutor(jobs)
-            pool_slot.callback(pool.shutdown)  # After the grader has closed, which ends the threads' waiting.
-            running.callback(pool.shutdown, wait=False, cancel_futures=True)
-            advance(0, len(readers))
-            for done, future in enumerate(as_completed([pool.submit(run.grade, read) for read in readers]), 1):
-                future.result()
-                advance(done, len(readers))
-        outcome = run.outcome
-        if not options.one:
-            run.add_those_without_hand_ins()
-            outcome.warnings += policy.warnings()
-        outcome.standings.sort(key=lambda standing: standing.student)
-        students = {standing.student for standing in outcome.standings} | outcome.faults.keys()
-        others = set(store.students()) - students
-        if others and not options.one:
-            outcome.warnings.append(
-                f"{len(others)} earlier results in {out} are of students who are not in this class. "
-                "They stay there, but are not in grades.csv."
-            )
-        write_summary(out, assignment, sorted(students | others if options.one else students), outcome.faults)
-        if run.tests:  # The titles were looked up in earlier results, and the suite may have changed since.
-            voided_tests(policy.voids, run.tests | {test for test in voided if test[0] not in dict(run.tests)})
-    return outcome
+
+
+def _open(assignment: Assignment, out: Path) -> Graded:
+    for pattern in ("", "*/", f"*/{HISTORY}/"):
+        for leftover in out.glob(f"{pattern}.*{PARTIAL}"):
+            leftover.unlink()
+    graded = read_graded(out) if is_graded(out) else Graded(out, Record(assignment=assignment.name))
+    if graded.assignment != assignment.name:
+        raise UserError(f"{out} holds results of {graded.assignment}. Choose another --out.")
+    was_private = any(result.has_score and not result.public_seed for result in graded.stored.values())
+    if was_private and assignment.course.seed == PUBLIC_SEED and not os.environ.get(SEED_VARIABLE, "").strip():
+        raise UserError(
+            f"{out} was graded with a private seed, and there is none here. Restore {SEED_FILE}, or set "
+            f"${SEED_VARIABLE}. Rulings and marks need no seed: 'seqlab status' applies them."
+        )
+    graded.record.course = link_to(assignment.course, out)
+    return graded
+
+
+def _add_source(graded: Graded, tables: Tables, source: Path | None, options: Options) -> str | None:
+    """Returns the name under which the record has it."""
+    record = graded.record
+    name = path_in(tables.assignment.course, source) if source else None
+    if options.feedback or name in record.sources:  # A command that is given again is taken at its word.
+        record.feedback = options.feedback
+    if options.replace:
+        record.sources, record.hand_ins = {}, {}
+    if source and name:
+        known = record.sources.get(name, Source()).student
+        student = (options.student or known or student_of(source, tables)) if options.one else None
+        record.sources[name] = Source(student=student)
+    return name
 
 
 @dataclass
 class _Run:
     """What the threads of one run share."""
 
+    graded: Graded  # As the run found it, but for the sources and tables.
     policy: Policy
-    store: Store
-    grader: Grades
-    setting: str  # A digest of all that a score depends on but the submission.
-    explanations: dict[str, dict[str, str]]  # Releasing them regrades nothing.
-    outcome: Outcome = field(default_factory=Outcome)
-    seen: list[Result] = field(default_factory=list)  # Who has handed in, and no more.
-    tests: set[TestName] = field(default_factory=set)
+    options: Options
+    hand_ins: dict[str, HandIn] = field(default_factory=dict)  # The class that the record will have at the end.
+    tests: set[TestName] = field(default_factory=set)  # That have been run.
+    voided: frozenset[TestName] = frozenset()
+    setting: Key = field(init=False)
+    source_keys: dict[str, str] = field(init=False)
 
-    def grade(self, read: Callable[[], Submission]) -> None:
-        submission, kept = read(), Kept()
-        submission.flags += verbatim_flags(self.policy.assignment, submission)
-        kept.add_code(submission.modules, self.policy.assignment.reference)
+    def __post_init__(self) -> None:
+        assignment = self.policy.assignment
+        self.setting = setting_key(assignment, self.policy.tables.void_texts)
+        self.source_keys = {name: source_key(assignment.course.root / name) for name in self.graded.record.sources}
+
+    def reason_to_run(self, found: Found) -> str:
+        """Empty if the stored result stands. Its kept files are then mended, should they need it."""
+        student = found.who.student
+        stored = self.graded.stored.get(student)
+        if found.read is None:
+            self.hand_ins[student] = self.graded.record.hand_ins[student]
+            if stored is None or not self.graded.modules(stored):
+                return ""
+        if stored is None or not stored.has_score or stored.is_shared:
+            return _NEW
+        if reason := why_outdated(stored.key, self.setting) or "--regrade was given" * self.options.regrade:
+            return reason
+        if found.read is None:
+            return ""
+        submission, kept = self._read(found)
+        if not (reason := why_outdated(stored.key, {"work": digest(submission)})):
+            replace_hand_in(self.graded.folder / student, stored, stored.key, kept.files)
+        return reason
+
+    def _read(self, found: Found) -> tuple[Submission, Kept]:
+        assert found.read
+        assignment, file, kept = self.policy.assignment, self.policy.chosen_file(found.who), Kept()
+        submission = found.read(file)
+        submission.flags += verbatim_flags(assignment, submission)
+        kept.add_code(submission.modules, assignment.reference)
         kept.add_papers(submission.papers)
-        previous = self.store.previous(submission.student)
-        result = self._autograded(replace(submission, papers={}), previous)
-        self.store.keep_files(submission.student, kept.files)
-        self.tests |= tests_in(result)
-        files = {"code": kept.code, "papers": kept.papers, "papers_key": _papers_key(kept)}
-        result = self.policy.apply(result.model_copy(update=files), previous)
-        self.seen.append(self.policy.blank(result.student, name=result.name, ids=result.ids))
-        self._record(result, previous)
+        whose = {key: getattr(submission, key) for key in ("name", "ids", "group", "due", "flags")}
+        self.hand_ins[submission.student] = hand_in = HandIn(source=found.source, file=file, **whose)
+        if (rival := found.rival) and rival.read and _work_key(rival.read(file)) != _work_key(submission):
+            hand_in.replaces = rival.source
+        return replace(submission, papers={}), kept
 
-    def _autograded(self, submission: Submission, previous: Result | None) -> Result:
-        """The result as the grader gives it, without what an earlier roster and policy put in."""
-        key, whose = digest(self.setting, submission), _whose(submission)
-        if previous and previous.key == key:
-            flags = list(dict.fromkeys([*submission.flags, *previous.flags]))  # The grader's own are only there.
-            kept = previous.model_copy(update=whose | {"flags": flags, "group_only": False})
-            return with_explanations(kept, self.explanations)
-        self.grader.start()  # If that fails, it ends the run.
-        try:
-            return self.grader.grade(submission).model_copy(update=whose | {"key": key})
-        except GraderFault as fault:
-            self.outcome.faults[submission.student] = str(fault)
-            return self.policy.blank(submission.student, status="fault", flags=submission.flags, **whose)
+    def grade_all(self, todo: list[Found], advance: Callable[[int, int], None], tell: Callable[[str], None]) -> None:
+        if not todo:
+            return
+        if self.policy.assignment.course.seed == PUBLIC_SEED:
+            tell("Notice: the public seed lets anyone work out the hidden inputs. 'seqlab init' makes a private one.")
+        if self.options.isolation == "none":
+            tell("Notice: student code is not confined. It can read the solutions, and do all that you can.")
+        if not self.graded.stored:
+            self._mark_unfinished()
+        self.voided = self._voided()
+        with ExitStack() as running:
+            pool_slot = running.enter_context(ExitStack())
+            grader, jobs = running.enter_context(self._grader(self.voided))
+            grader.start()  # If that fails, it ends the run, and an earlier one still stands.
+            self._mark_unfinished()
+            pool = ThreadPoolExecutor(jobs)
+            pool_slot.callback(pool.shutdown)  # After the grader has closed, which ends the threads' waiting.
+            running.callback(pool.shutdown, wait=False, cancel_futures=True)
+            advance(0, len(todo))
+            for done, future in enumerate(as_completed([pool.submit(self._grade, grader, one) for one in todo]), 1):
+                future.result()
+                advance(done, len(todo))
 
-    def add_those_without_hand_ins(self) -> None:
-        for result in self.policy.absent(self.seen):
-            self.store.keep_files(result.student, self.store.files(result.group) if result.group else {})
-            if result.status == "fault" and result.group:
-                self.outcome.faults[result.student] = self.outcome.faults[result.group]
-            self._record(result, self.store.previous(result.student))
+    def _mark_unfinished(self) -> None:
+        self.graded.record.finished = False
+        self.graded.record.save(self.graded.folder)
+        write_summary(self.graded, self.policy.assignment)
 
-    def _record(self, result: Result, previous: Result | None) -> None:
-        if result.status == "fault":
-            self.store.save_fault(result)
+    def _grade(self, grader: Grades, found: Found) -> None:
+        student = found.who.student
+        folder, stored = self.graded.folder / student, self.graded.stored.get(student)
+        if found.read:
+            submission, kept = self._read(found)
+            files, work = kept.files, digest(submission)
+            about = {"code": kept.code, "papers": kept.papers, "papers_key": _papers_key(kept)}
+            about |= {"uploads": submission.uploads, "work_key": _work_key(submission)}
         else:
-            standing = _standing(result, previous)
-            self.store.save(result, standing.regraded)
-            self.outcome.standings.append(standing)
+            assert stored
+            submission, files = _as_kept(stored, self.graded), kept_files(folder)
+            work = read_key(stored.key).get("work", "")
+            about = {key: getattr(stored, key) for key in ("code", "papers", "papers_key", "uploads", "work_key")}
+        grader.start()
+        try:
+            result = grader.grade(submission)
+        except GraderFault as fault:
+            if found.read:
+                self.hand_ins[student].fault = str(fault)
+                replace_hand_in(folder, stored, "", files)
+                (folder / RESULT).unlink(missing_ok=True)
+            else:  # With no source to try again from, the earlier result must stay.
+                self.graded.warnings.append(f"The grader failed on {student}, whose earlier result stands: {fault}")
+            return
+        self.tests |= tests_in(result)
+        result = result.model_copy(update=about | {"key": show_key(self.setting | {"work": work})})
+        result.notices = list(dict.fromkeys(result.notices))
+        result.adjustments = stored.adjustments if stored else []  # So that `settle` sees what has been withdrawn.
+        replace_hand_in(folder, stored, "", files)
+        write_atomically(folder / RESULT, result.model_dump_json(indent=1))
+
+    def finish(self) -> Graded:
+        """Make this run's class the folder's, in one step."""
+        record, earlier = self.graded.record, self.graded
+        gone = {name for name, result in earlier.stored.items() if result.has_score and not result.is_shared}
+        record.hand_ins, record.voids, record.finished = self.hand_ins, self.policy.tables.void_texts, True
+        used, root = {hand_in.source for hand_in in self.hand_ins.values()}, self.policy.assignment.course.root
+        record.sources = {name: kept for name, kept in record.sources.items() if name in used or (root / name).exists()}
+        for name, source in record.sources.items():
+            source.key = self.source_keys[name]
+        record.save(earlier.folder)
+        now = read_graded(earlier.folder)
+        now.warnings += earlier.warnings
+        if gone := gone - self.hand_ins.keys():
+            now.warnings.append(f"No source has the hand-in of {some(gone)} now. Each is in that student's {HISTORY}.")
+        return now
+
+    def _voided(self) -> frozenset[TestName]:
+        """Titles are looked up in earlier results. Where that fails, grading the reference gives them all."""
+        if not (voids := self.policy.tables.voids):
+            return frozenset()
+        known = {test for result in self.graded.stored.values() for test in tests_in(self.graded.whole(result))}
+        with suppress(UserError):
+            return voided_tests(voids, known)
+        with self._grader(frozenset()) as (grader, _):
+            reference = grader.grade(Submission.of_texts("reference", self.policy.assignment.reference))
+        return voided_tests(voids, tests_in(reference))
+
+    def check_voids(self) -> None:
+        """The titles may have been looked up in earlier results, and the suite may have changed since."""
+        if self.tests:
+            not_run = {test for test in self.voided if test[0] not in dict(self.tests)}
+            voided_tests(self.policy.tables.voids, self.tests | not_run)
+
+    @contextmanager
+    def _grader(self, voided: frozenset[TestName]) -> Iterator[tuple[Grades, int]]:
+        """With how many hand-ins it takes at once. It is imported only here, since not every system can run it."""
+        assignment, options = self.policy.assignment, self.options
+        if options.scheduler:
+            from seqlab.runs.cluster import ClusterGrader
+
+            with ClusterGrader(assignment, options.scheduler, options.isolation, voided, options.search) as cluster:
+                yield cluster, options.jobs or 2 * cluster.slots
+            return
+        from seqlab.grading.grader import Grader
+
+        secrets = [self.graded.folder, *(assignment.course.root / name for name in self.graded.record.sources)]
+        with Grader(
+            assignment, isolation=options.isolation, secrets=secrets, voided=voided, search=options.search
+        ) as one:
+            yield one, options.jobs or default_jobs()
+
+
+def _as_kept(stored: Result, graded: Graded) -> Submission:
+    """A hand-in whose source is gone, from what the folder has kept of it."""
+    flags = [flag for flag in [*stored.flags, *stored.closed_flags] if not flag.startswith(FLAG)]
+    submission = Submission(stored.student, graded.modules(stored), stored.answers, submitted_at=stored.submitted_at)
+    return replace(submission, notices=stored.notices, flags=flags)
+
+
+def _work_key(submission: Submission) -> str:
+    texts = {name: source.text for name, source in submission.modules.items()}
+    return digest(sorted(texts.items()), sorted(submission.answers.items()), submission.papers_digest)
 
 
 def _papers_key(kept: Kept) -> str:
-    return digest(sorted(hashlib.sha256(kept.files[path]).hexdigest() for path in kept.papers)) if kept.papers else ""
-
-
-def _whose(submission: Submission) -> dict[str, Any]:
-    return {key: getattr(submission, key) for key in ("name", "ids", "uploads", "group", "due")}
-
-
-def _readers(assignment: Assignment, source: Path, policy: Policy, one: bool) -> list[Callable[[], Submission]]:
-    """For each hand-in, what reads it, with the file that staff chose."""
-
-    def choice(submission: Submission) -> str | None:
-        return policy.chosen_file(policy.blank(submission.student, **_whose(submission)))
-
-    if not one:
-        return [partial(entry.read, choice(entry.unread())) for entry in scan(source, assignment)]
-    single = read_one(source, assignment)
-    if file := choice(single):
-        single = read_one(source, assignment, prefer={single.student: file})
-    return [lambda: single]
-
-
-def _voided(policy: Policy, store: Store, options: Options, secrets: list[Path]) -> frozenset[TestName]:
-    """Titles are looked up in earlier results. Where that fails, grading the reference gives them all."""
-    known: set[TestName] = set()
-    if not policy.voids:
-        return frozenset()
-    for result in filter(None, map(store.previous, store.students())):
-        known |= tests_in(result)
-    with suppress(UserError):
-        return voided_tests(policy.voids, known)
-    with ExitStack() as stack:
-        grader, _ = _open_grader(stack, policy.assignment, options, secrets, frozenset())
-        reference = grader.grade(Submission.of_texts("reference", policy.assignment.reference))
-    return voided_tests(policy.voids, tests_in(reference))
-
-
-def _open_grader(
-    stack: ExitStack, assignment: Assignment, options: Options, secrets: list[Path], voided: frozenset[TestName]
-) -> tuple[Grades, int]:
-    if options.scheduler:
-        from seqlab.runs.cluster import ClusterGrader
-
-        cluster = stack.enter_context(
-            ClusterGrader(assignment, options.scheduler, options.isolation, voided, options.search)
-        )
-        return cluster, options.jobs or 2 * cluster.slots
-    grader = stack.enter_context(
-        Grader(assignment, isolation=options.isolation, secrets=secrets, voided=voided, search=options.search)
-    )
-    return grader, options.jobs or default_jobs()
-
-
-def _standing(result: Result, previous: Result | None) -> Standing:
-    regraded = previous is None or previous.key != result.key
-    faults = [e for e in result.exercises if e.status not in ("passed", "missing")]
-    remarks = [f"{exercise.name}: {exercise.mistake or exercise.status}" for exercise in faults]
-    remarks = remarks if len(remarks) <= 3 else [*remarks[:2], f"{len(remarks) - 2} more failed"]
-    if missing := sum(exercise.status == "missing" for exercise in result.exercises):
-        remarks.append(f"{missing} not written")
-    remark = "; ".join(remarks)
-    before = previous.score if previous and previous.has_score and regraded else None
-    return Standing(
-        result.student,
-        result.status,
-        result.score,
-        "excused" if result.excused else remark if result.status == "graded" else result.status,
-        regraded,
-        before,
-        result.total,
-        result.excused,
-        total_changed=previous is not None and previous.total != result.total,
-        flagged=bool(result.flags),
-        group_only=result.group_only,
-    )
+    """Markers' files hold digests that are made from this one, so it must never change."""
+    digests = sorted(hashlib.sha256(kept.files[path]).hexdigest() for path in kept.papers)
+    return hashlib.sha256(ascii((digests,)).encode()).hexdigest() if digests else ""

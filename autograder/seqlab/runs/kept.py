@@ -1,4 +1,4 @@
-"""What the output keeps of a hand-in: its code as it was graded, ready to run, and its PDFs."""
+"""What the output keeps of a hand-in: its code as it was graded, ready to run, and its documents and pictures."""
 
 import itertools
 import re
@@ -44,7 +44,8 @@ class Kept:
     def add_papers(self, papers: Mapping[str, bytes]) -> None:
         """Intake has held them to its limits."""
         for name, content in papers.items():
-            path = self._free(f"{PAPERS}/{re.sub(r'(?i)[.]pdf$', '', _last_part(name))}", ".pdf")
+            stem, _, ending = name.rpartition(".")
+            path = self._free(f"{PAPERS}/{_last_part(stem)}", f".{ending.lower()}")
             self.files[path] = content
             self.papers.append(path)
 

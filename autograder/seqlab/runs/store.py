@@ -1,120 +1,210 @@
-"""The output folder. One run holds it at a time, every file appears whole, and no earlier result is lost."""
+"""Opening a graded folder, which brings its totals and pages up to date with the facts.
 
-import html
+One command holds a folder at a time, every file appears whole, and what is replaced goes to a history.
+"""
+
+import hashlib
 import itertools
-import json
-import re
 import shutil
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 import filelock
 
-from seqcheck.core.manifest import Written
 from seqlab.core.errors import UserError
-from seqlab.core.exercise_result import Level
-from seqlab.core.files import PARTIAL, write_atomically, write_tree
-from seqlab.core.result import CODE, PAPERS, RESULT, Result, read_result
+from seqlab.core.files import write_atomically, write_if_changed, write_tree
+from seqlab.core.result import CODE, HISTORY, PAPERS, RESULT, Result
+from seqlab.course.explanations import released_explanations, with_explanations
+from seqlab.course.folder import Assignment, Course
+from seqlab.marks.graded import FEEDBACK, Graded, course_of, folders_in, folders_of, read_graded, read_tables, settle
+from seqlab.marks.policy import Tables
+from seqlab.marks.record import path_in
+from seqlab.marks.term import count_slip_days, due_order
 from seqlab.reports.feedback import feedback_html, staff_html
-from seqlab.reports.summary import REPORT
+from seqlab.reports.summary import write_summary
+from seqlab.reports.term import TERM_RECORD, read_term, write_term
+from seqlab.runs.keys import digest, read_key, suite_key, tool_key
 
-FEEDBACK, STAFF = "feedback.html", "staff.html"
-
-
-@dataclass(frozen=True)
-class Store:
-    folder: Path
-    level: Level
-    questions: Sequence[Written] = ()
-
-    def students(self) -> list[str]:
-        return sorted(path.parent.name for path in self.folder.glob(f"*/{RESULT}"))
-
-    def previous(self, student: str) -> Result | None:
-        with suppress(FileNotFoundError, UserError):  # A damaged one is graded again, and `save` keeps it.
-            return read_result(self.folder / student / RESULT)
-        return None
-
-    def files(self, student: str) -> dict[str, bytes]:
-        """The code and PDFs that are kept for a student, without what running the code has cached."""
-        folder = self.folder / student
-        paths = [path for name in (CODE, PAPERS) for path in (folder / name).rglob("*") if path.is_file()]
-        return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths if path.suffix != ".pyc"}
-
-    def keep_files(self, student: str, files: dict[str, bytes]) -> None:
-        """Leave just these. Each run compares them afresh, so it mends what a crash or an edit has left."""
-        if self.files(student) != files:
-            for name in (CODE, PAPERS):
-                with suppress(FileNotFoundError):
-                    shutil.rmtree(self.folder / student / name)
-            write_tree(self.folder / student, files)
-
-    def save(self, result: Result, regraded: bool) -> None:
-        folder = self.folder / result.student
-        record = result.model_dump_json(indent=1)
-        if regraded:
-            self._keep_history(folder)
-        code = self._code(result)
-        pages = {
-            FEEDBACK: feedback_html(result, self.level, code),
-            STAFF: staff_html(result, code, self.questions, links=True),
-            RESULT: record,  # It comes last: where it is current, so are the pages.
-        }
-        for name, text in pages.items():
-            if not (folder / name).exists() or (folder / name).read_bytes() != text.encode(errors="replace"):
-                write_atomically(folder / name, text)
-
-    def save_fault(self, result: Result) -> None:
-        """An earlier result goes into the history. There is a record only where staff have ruled on the total."""
-        folder, previous = self.folder / result.student, self.previous(result.student)
-        if not (previous and previous.status == "fault"):
-            self._keep_history(folder)
-        for name in (RESULT, FEEDBACK, STAFF):
-            (folder / name).unlink(missing_ok=True)
-        if result.total is not None or result.excused:
-            write_atomically(folder / RESULT, result.model_dump_json(indent=1))
-
-    def _code(self, result: Result) -> dict[str, str]:
-        """The text of each kept file, by its name as handed in."""
-        paths = {name: self.folder / result.student / path for name, path in result.code.items()}
-        return {name: path.read_text("utf-8", "replace") for name, path in paths.items() if path.is_file()}
-
-    def _keep_history(self, folder: Path) -> None:
-        if (folder / RESULT).exists():
-            kept = next(p for n in itertools.count(1) if not (p := folder / "history" / f"result-{n}.json").exists())
-            write_atomically(kept, (folder / RESULT).read_bytes())
+STAFF = "staff.html"
 
 
 @contextmanager
-def open_store(folder: Path, assignment: str, level: Level, questions: Sequence[Written] = ()) -> Iterator[Store]:
-    folder.mkdir(parents=True, exist_ok=True)
+def locked(folder: Path) -> Iterator[None]:
     try:
         lock = filelock.FileLock(folder / ".lock").acquire(blocking=False)
     except filelock.Timeout:
-        raise UserError(
-            f"Another 'seqlab grade' is writing to {folder}. Wait for it, or choose another --out."
-        ) from None
+        raise UserError(f"Another seqlab command is using {folder}. Wait for it.") from None
     with lock:
-        if (held := _assignment_in(folder)) not in (None, assignment):
-            raise UserError(f"{folder} holds results of {held}. Choose another --out.")
-        for pattern in ("", "*/", "*/history/"):
-            for leftover in folder.glob(f"{pattern}.*{PARTIAL}"):
-                leftover.unlink()
-        yield Store(folder, level, questions)
+        yield
 
 
-def _assignment_in(folder: Path) -> str | None:
-    """By the first record that is whole, or else by the class report."""
-    for path in itertools.chain(folder.glob(f"*/{RESULT}"), folder.glob("*/history/result-*.json")):
-        with suppress(ValueError, OSError):
-            match json.loads(path.read_bytes()):
-                case {"format": int(version)} if version > 1:
-                    raise UserError(f"{folder} holds results of a newer seqlab. Upgrade, or choose another --out.")
-                case {"assignment": str(name)}:
-                    return name
-    with suppress(OSError):
-        if title := re.search(r"<title>(.*): class report<", (folder / REPORT).read_text("utf-8", "replace")):
-            return html.unescape(title[1])
-    return None
+@contextmanager
+def open_graded(
+    paths: Sequence[Path],
+    course: Path | None = None,
+    only: str | None = None,
+    roster: Path | None = None,
+    adjustments: Path | None = None,
+) -> Iterator[list[Graded]]:
+    """The assignments in these folders, with today's totals, in the order of their due dates.
+
+    A path is a graded folder, holds such folders, or is a term's, whose totals count slip days. `only` picks one
+    assignment. A `roster` or `adjustments` is remembered in place of the folder's own. Raises UserError where the
+    totals cannot be known without grading.
+    """
+    is_term = len(paths) == 1 and (paths[0] / TERM_RECORD).is_file()
+    folders, term_roster = read_term(paths[0]) if is_term else (paths, None)
+    with ExitStack() as locks:
+        found = hold(folders_in(folders), locks)
+        if only not in (None, *found):
+            raise UserError(f"Give --hw with one of those in {paths[0]}: {', '.join(found)}.")
+        term = [graded for graded in found.values() if is_term or only in (None, graded.assignment)]
+        for graded in term:
+            if home := course_of(graded, course):
+                remember_tables(graded, home, roster, adjustments)
+                settle(graded, read_tables(graded, home.assignment(graded.assignment)))
+            else:
+                graded.warnings.append(f"No course was found for {graded.folder}, so its totals are as they were left.")
+        term.sort(key=lambda graded: due_order(graded.rules.assignment) if graded.policy else (0, graded.assignment))
+        for graded in term:
+            write_views(graded, term)
+            graded.warnings += [f"{graded.assignment}: {reason}" for reason in outdated(graded)]
+        for graded in (graded for graded in term if graded.waiting):
+            raise UserError(f"{graded.folder}: {graded.waiting[0]} Run 'seqlab grade {graded.assignment}' first.")
+        if is_term:
+            write_term(term, paths[0], term_roster).give_back_slip_days()
+        yield [graded for graded in term if only in (None, graded.assignment)]
+
+
+@contextmanager
+def open_one(
+    path: Path,
+    course: Path | None = None,
+    only: str | None = None,
+    roster: Path | None = None,
+    adjustments: Path | None = None,
+) -> Iterator[Graded]:
+    """As `open_graded`, for a command that takes one assignment."""
+    with open_graded([path], course, only, roster, adjustments) as found:
+        if len(found) > 1:
+            names = ", ".join(graded.assignment for graded in found)
+            raise UserError(f"{path} holds {names}. Name the folder of one, or give --hw where the command has it.")
+        yield found[0]
+
+
+def hold(folders: Sequence[Path], locks: ExitStack) -> dict[str, Graded]:
+    """Lock and read each folder. They come back by assignment."""
+    found: dict[str, Graded] = {}
+    for folder in folders:
+        locks.enter_context(locked(folder))
+        graded = read_graded(folder)
+        if (first := found.setdefault(graded.assignment, graded)) is not graded:
+            raise UserError(f"{first.folder} and {folder} both hold {graded.assignment}. Name only one of them.")
+    return found
+
+
+def remember_tables(graded: Graded, course: Course, roster: Path | None, adjustments: Path | None) -> None:
+    record = graded.record
+    record.roster = path_in(course, roster) if roster else record.roster
+    record.adjustments = path_in(course, adjustments) if adjustments else record.adjustments
+
+
+def outdated(graded: Graded) -> list[str]:
+    """Why grading again might give other scores. The stored ones stand until then."""
+    if not graded.is_settled:
+        return []
+    suite = suite_key(graded.rules.assignment)
+    if any(read_key(result.key).get("suite", suite) != suite for result in graded.results):
+        return ["The tests, solutions or points have changed since the class was graded."]
+    return []
+
+
+def write_views(graded: Graded, beside: Sequence[Graded] = ()) -> None:
+    """Write what `settle` has worked out. `beside` are other assignments that are open, which need no reading."""
+    if not graded.is_settled:
+        return
+    if graded.record.finished:
+        if any(result.slip_days for result in graded.results):
+            count_slip_days([*_due_before(graded, beside), graded])
+        _keep_tables(graded.folder, graded.rules.tables)
+        graded.record.save(graded.folder)  # Before the results, which alone show what has been withdrawn.
+        _write_results(graded, graded.rules.assignment)
+    write_summary(graded, graded.rules.assignment)
+
+
+def _due_before(graded: Graded, beside: Sequence[Graded]) -> list[Graded]:
+    assignment = graded.rules.assignment
+    course, found = assignment.course, {other.assignment: other for other in beside if other.is_settled}
+    for name, folder in folders_of(course).items():
+        if name in course.names and name not in found and due_order(course.assignment(name)) < due_order(assignment):
+            found[name] = other = read_graded(folder)
+            settle(other, read_tables(other, course.assignment(name)))
+    earlier = [other for other in found.values() if due_order(other.rules.assignment) < due_order(assignment)]
+    return sorted(earlier, key=lambda other: due_order(other.rules.assignment))
+
+
+def _keep_tables(folder: Path, tables: Tables) -> None:
+    """Each version of a table that has counted, under a name that starts with its digest."""
+    for path in tables.files:
+        content = path.read_bytes()
+        write_if_changed(folder / HISTORY / f"{hashlib.sha256(content).hexdigest()[:8]}-{path.name}", content)
+
+
+def _write_results(graded: Graded, assignment: Assignment) -> None:
+    level = graded.record.feedback or assignment.course.settings.feedback
+    questions, explanations = assignment.manifest.written, released_explanations(assignment)
+    setting = digest(level, questions, tool_key())
+    graded.results = [with_explanations(result, explanations) for result in graded.results]
+    for result in graded.results:
+        result.policy_key = digest(setting, result.total)
+        folder, stored = graded.folder / result.student, graded.stored.get(result.student)
+        if result.is_shared or not result.has_score:
+            files = kept_files(graded.home(result)) if result.is_shared or result.status == "fault" else {}
+            replace_hand_in(folder, stored, result.key, files)
+        if result.status == "fault":
+            _remove_pages(folder)
+            if result.total is not None or result.excused:
+                write_if_changed(folder / RESULT, result.model_dump_json(indent=1))
+        elif result != stored or not ((folder / FEEDBACK).exists() and (folder / STAFF).exists()):
+            whole, code = graded.whole(result), graded.code(result)
+            write_if_changed(folder / FEEDBACK, feedback_html(whole, level, code))
+            write_if_changed(folder / STAFF, staff_html(whole, code, questions, links=True))
+            write_if_changed(folder / RESULT, whole.model_dump_json(indent=1))  # Where it is current, so are they.
+    for student in graded.stored.keys() - graded.totals.keys():
+        replace_hand_in(graded.folder / student, graded.stored[student], "", {})
+        _remove_pages(graded.folder / student)
+        with suppress(OSError):  # It stays if it has a history.
+            (graded.folder / student).rmdir()
+
+
+def _remove_pages(folder: Path) -> None:
+    for name in (FEEDBACK, STAFF, RESULT):
+        (folder / name).unlink(missing_ok=True)
+
+
+def kept_files(folder: Path) -> dict[str, bytes]:
+    """The code and papers that are kept for a student, without what running the code has cached."""
+    paths = [path for name in (CODE, PAPERS) for path in (folder / name).rglob("*") if path.is_file()]
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths if path.suffix != ".pyc"}
+
+
+def replace_hand_in(folder: Path, stored: Result | None, key: str, files: dict[str, bytes]) -> None:
+    """Make room for a result with this key, and keep these files. The earlier result and files go to the history."""
+    is_outdated = (folder / RESULT).exists() and (
+        stored is None or (stored.has_score and (not key or stored.key != key))
+    )
+    before = kept_files(folder)
+    if is_outdated or any(files.get(name) != content for name, content in before.items()):
+        history = folder / HISTORY
+        taken = {path.stem for path in history.glob("*")}
+        number = next(n for n in itertools.count(1) if {f"files-{n}", f"result-{n}"}.isdisjoint(taken))
+        if before != files:
+            write_tree(history / f"files-{number}", before)
+        if is_outdated:
+            write_atomically(history / f"result-{number}.json", (folder / RESULT).read_bytes())
+    if before != files:
+        for name in (CODE, PAPERS):
+            with suppress(FileNotFoundError):
+                shutil.rmtree(folder / name)
+        write_tree(folder, files)

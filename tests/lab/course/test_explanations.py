@@ -57,8 +57,8 @@ def test_releasing_and_withdrawing_them_changes_the_page_and_regrades_nothing(ca
 
     def grade(out, *names):
         assignment = explaining(calendar.root, *names).assignment("calendar")
-        (standing,) = grade_class(assignment, tmp_path / "class", tmp_path / out, Options(jobs=1)).standings
-        return standing.regraded, "Orbits." in (tmp_path / out / "guesses/feedback.html").read_text()
+        run = grade_class(assignment, tmp_path / "class", tmp_path / out, Options(jobs=1)).run
+        return bool(run), "Orbits." in (tmp_path / out / "guesses/feedback.html").read_text()
 
     assert grade("out", "calendar") == (True, True)
     assert grade("out") == (False, False)

@@ -7,7 +7,7 @@ from seqlab.core.errors import UserError
 from seqlab.core.files import read_tree, write_tree
 from seqlab.course.folder import Course
 from seqlab.course.trimming import trim_tests
-from seqlab.runs.keys import setting_key
+from seqlab.runs.keys import suite_key
 
 
 @pytest.fixture
@@ -97,8 +97,8 @@ def test_an_answer_that_uses_a_secret_helper_is_not_given(dates):
 
 def test_the_cache_notices_tailoring(dates):
     changes = ["", "skip = ['days_in']", "extra = ['days_in']", "points.days_in = 6"]
-    assert len({setting_key(dates(lines), "none") for lines in changes}) == len(changes)
-    assert setting_key(dates("[late]\npercent_per_day = 5"), "none") == setting_key(dates(""), "none")
+    assert len({suite_key(dates(lines)) for lines in changes}) == len(changes)
+    assert suite_key(dates("[late]\npercent_per_day = 5")) == suite_key(dates(""))
 
 
 def test_a_test_that_calls_a_skipped_exercise_is_found(bundled):

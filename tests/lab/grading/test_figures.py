@@ -5,6 +5,7 @@ import re
 
 import pytest
 from platform_course import NO_CENTURIES, make_course, modules
+from term_samples import report_of
 
 from seqcheck import measure
 from seqcheck.core.figures import collecting_figures
@@ -15,7 +16,6 @@ from seqlab.course.settings import Settings
 from seqlab.grading.grader import Grader
 from seqlab.intake.submission import Submission
 from seqlab.platforms.gradescope.results import gradescope_results
-from seqlab.reports.summary import write_summary
 
 HIDDEN = '''
 from seqcheck import exercise, expect, measure
@@ -131,9 +131,8 @@ def test_the_class_report_ranks_with_ties(grader, tmp_path, lowest_first, expect
         result = Result(assignment="dates", student=student, score=10, max_score=15, exercises=[exercise])
         result.name, result.group_only = "<i>", student == "group"
         write_tree(tmp_path / student, {RESULT: result.model_dump_json().encode()})
-    write_summary(tmp_path, grader.assignment, list(values), {})
-    section = (tmp_path / "report.html").read_text().partition("Ranking: ")[2].partition("<h2")[0]
-    rows = re.findall(r'<tr><td class="n">(\d+)<.*?html">(\w+)<.*"n">(.+?)</td></tr>', section)
+    section = report_of(tmp_path, grader.assignment).partition("Ranking: ")[2].partition("<h2")[0]
+    rows = re.findall(r'<tr><td class="number">(\d+)<.*?html">(\w+)<.*"number">(.+?)</td></tr>', section)
     assert [" ".join(row) for row in rows] == expected
     assert "4 of 5 graded" in section
     assert not re.search("<[bi]>", section)

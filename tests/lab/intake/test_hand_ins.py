@@ -231,10 +231,8 @@ def test_answers_from_a_notebook(read, metadata, typed, answers):
 
 
 @pytest.mark.parametrize("name", ["write-up.pdf", "answers.md"])
-def test_answers_that_only_a_person_can_find_are_flagged(read, name):
-    assert read({"years.py": RIGHT, name: "%PDF-1. The orbit."}).flags == [
-        f"No answer to why_leap was found. Look for one in {name}."
-    ]
+def test_answers_that_only_a_person_can_find_are_kept(read, name):
+    assert read({"years.py": RIGHT, name: "%PDF-1. The orbit."}).papers.keys() == {name}
 
 
 @pytest.mark.parametrize("top", ["", "hw/", "work.zip/"])

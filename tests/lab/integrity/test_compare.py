@@ -16,6 +16,7 @@ from seqlab.integrity.definitions import without_comments
 from seqlab.integrity.ranking import Ranking
 from seqlab.integrity.traits import TraitReader
 from seqlab.integrity.works import Work
+from seqlab.marks.graded import read_graded
 
 SOURCE = """
 def bio_decode(labels):
@@ -61,7 +62,7 @@ class Term:
         write_tree(self.out / student, files | {"result.json": result.model_dump_json().encode()})
 
     def evidence(self, *earlier):
-        self.warnings = compare(self.out, self.course, earlier).warnings
+        self.warnings = compare(read_graded(self.out), self.assignment, earlier).warnings
         self.page = (self.out / "compare.html").read_text()
         with (self.out / "compare.csv").open(newline="") as file:
             self.rows = list(csv.DictReader(file))
@@ -192,7 +193,7 @@ def test_hostile_text_is_not_run_and_stays_text(term, tmp_path):
 
 
 def test_what_cannot_be_compared_is_said(term, tmp_path):
-    with pytest.raises(UserError, match="no results"):
+    with pytest.raises(UserError, match="no result"):
         term.evidence()
     term.add("old", exercises=wrong("[]"))
     with pytest.raises(UserError, match="'seqlab grade' into it again"):

@@ -10,6 +10,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from term_samples import Class
 
 from seqlab.core.errors import UserError
 from seqlab.core.exercise_result import ExerciseResult
@@ -23,7 +24,7 @@ from seqlab.intake.submission import Submission
 from seqlab.integrity.check.pages import write_check
 from seqlab.integrity.check.problems import read_by_hand
 from seqlab.integrity.check.sheets import make_check
-from seqlab.marks.policy import Policy
+from seqlab.marks.graded import read_graded
 from seqlab.release.points_table import points_table
 from seqlab.reports.feedback import feedback_html, staff_html
 from seqlab.runs.kept import Kept
@@ -137,6 +138,10 @@ def write_course(folder, settings=""):
     return Course(folder)
 
 
+def sheets_for(out, course, **options):
+    return make_check(read_graded(out), course.assignment("sums"), **options)
+
+
 def write_result(out, student, text=None, **fields):
     kept = Kept()
     kept.add_code(Submission.of_texts(student, {"sums": text}).modules if text else {}, ["sums"])
@@ -157,7 +162,7 @@ def made(tmp_path_factory):
     write_result(out, "absent", status="absent")
     write_result(out, "excused", RIGHT, excused=True)
     write_result(out, "team", RIGHT, group="team", group_only=True)
-    check = make_check(out, course)
+    check = sheets_for(out, course)
     return check, {sheet.sitter.student: sheet for sheet in check.sheets}, write_check(out, check)
 
 
@@ -248,29 +253,41 @@ def test_numbers_follow_the_seed_and_the_sitting(codeless, tmp_path, monkeypatch
     course = write_course(tmp_path / "course")
 
     def problems(**options):
-        return make_check(codeless, course, **options).sheets[0].problems
+        return sheets_for(codeless, course, **options).sheets[0].problems
 
     first = problems()
     assert problems() == first != problems(sitting=2) and problems(first=["spreading"]) == first[::-1]
     monkeypatch.setenv("SEQLAB_SEED", "public")
-    assert problems() != first and "public seed" in make_check(codeless, course).warnings[0]
+    assert problems() != first and "public seed" in sheets_for(codeless, course).warnings[0]
 
 
 def test_a_skipped_exercise_sets_no_problem(codeless, tmp_path):
-    check = make_check(codeless, write_course(tmp_path / "course", "[assignments.sums]\nskip = ['running']"))
+    check = sheets_for(codeless, write_course(tmp_path / "course", "[assignments.sums]\nskip = ['running']"))
     assert [problem.title for problem in check.sheets[0].problems] == ["Spreading"]
     assert "1 of the sheets lack a part" in check.warnings[0]
+
+
+def test_the_key_to_printed_sheets_is_never_written_over(codeless, tmp_path):
+    course = write_course(tmp_path / "course")
+    first = write_check(codeless, sheets_for(codeless, course))
+    printed = first.sheets.read_text(), first.key.read_text()
+    assert write_check(codeless, sheets_for(codeless, course)) == first
+    for _ in range(2):
+        other = write_check(codeless, sheets_for(codeless, course, first=["spreading"]))
+        assert (other.key.name, other.marks) == ("check-v2-key.html", first.marks)
+    assert (first.sheets.read_text(), first.key.read_text()) == printed
+    assert "version 2" in other.sheets.read_text() and "version 2" in other.key.read_text()
 
 
 @pytest.mark.parametrize("filled", ["student,assignment,item,value,comment\na,sums,check,4,\n", "Marks\nStudent;Value\na;0\n", "notes"])  # fmt: skip
 def test_marks_that_staff_typed_are_never_written_over(codeless, tmp_path, filled):
     course = write_course(tmp_path / "course")
-    marks = write_check(codeless, make_check(codeless, course)).marks
+    marks = write_check(codeless, sheets_for(codeless, course)).marks
     write_result(codeless, "b", status="unreadable")
-    assert "b,sums,check" in write_check(codeless, make_check(codeless, course)).marks.read_text()
+    assert "b,sums,check" in write_check(codeless, sheets_for(codeless, course)).marks.read_text()
     marks.write_text(filled)
-    write_check(codeless, check := make_check(codeless, course))
-    assert marks.read_text() == filled and "left as it is" in check.warnings[0]
+    write_check(codeless, check := sheets_for(codeless, course))
+    assert marks.read_text() == filled and "left as it is" in check.warnings[-1]
 
 
 @pytest.mark.parametrize(
@@ -289,15 +306,15 @@ def test_an_authors_slip_is_named(codeless, tmp_path, old, new, message):
     course = write_course(tmp_path / "course")
     (course.root / "solutions/sums/by_hand.py").write_text(BY_HAND.replace(old, new))
     with pytest.raises(UserError, match=message):
-        make_check(codeless, course)
+        sheets_for(codeless, course)
 
 
 def test_bad_arguments_are_named(codeless, tmp_path):
     course = write_course(tmp_path / "course")
-    with pytest.raises(UserError, match="There are no results"):
-        make_check(tmp_path / "nowhere", course)
+    with pytest.raises(UserError, match="holds no result"):
+        sheets_for(tmp_path / "nowhere", course)
     with pytest.raises(UserError, match="Did you mean 'adding'"):
-        make_check(codeless, course, first=["addin"])
+        sheets_for(codeless, course, first=["addin"])
 
 
 def test_points_for_the_check_are_announced_and_ask_for_no_answer(tmp_path):
@@ -329,11 +346,11 @@ def test_a_row_marks_the_check_for_one_student(tmp_path):
     course = write_course(tmp_path / "course", "[assignments.sums]\ncheck = 5")
     table = course.root / "adjustments.csv"
     table.write_text("student,assignment,item,value,comment\na,sums,check,4,\nb,sums,check,,\nb,sums,group,a,\n")
-    policy = Policy.load(course.assignment("sums"))
+    policy = Class(course.assignment("sums"))
     marked = policy.apply(Result(assignment="sums", student="a", score=10, max_score=10))
-    (partner,) = policy.absent([marked])
+    (partner,) = policy.absent()
     assert (marked.total, marked.max_total, partner.total, partner.unmarked) == (14, 15, 10, [])
     pages = feedback_html(marked, "full") + feedback_html(partner, "full") + staff_html(marked)
     assert "Five-minute check (out of 5)" in pages and "not marked" in pages and "No answer" not in pages
     with pytest.raises(UserError, match="there is no item 'check'"):
-        Policy.load(write_course(course.root).assignment("sums"))
+        Class(write_course(course.root).assignment("sums"))

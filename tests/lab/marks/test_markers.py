@@ -55,7 +55,7 @@ def test_ticks_become_points(load, ticked, adjust, points):
 def test_a_changed_weight_and_tailored_points_reach_a_mark(load):
     before = load(row("orbit")).apply(ANSWERED)
     changed = load(rubric=RUBRIC.replace("| 2 |", "| 2.5 |"))
-    assert (before.total, changed.apply(before).total, changed.is_current(before)) == (10, 10.5, False)
+    assert (before.total, changed.apply(before).total) == (10, 10.5)
     assert "add up to 5.5" in changed.warnings()[0]
     assert load(settings="[assignments.calendar]\npoints = {why_leap = 10}").apply(ANSWERED).total == 12
     assert load(settings='[assignments.calendar]\nskip = ["why_leap"]').apply(ANSWERED).total == 8
@@ -143,7 +143,7 @@ def test_an_alias_finds_its_student_and_a_group_shares_the_mark(load, calendar):
     hidden = alias(with_question(calendar), "007")
     policy = load(row("rule", student=hidden), rows="s2,calendar,group,007,", roster=ROSTER)
     applied = policy.apply(ANSWERED.model_copy(update={"student": "007"}))
-    assert [one.total for one in (applied, *policy.absent([applied]))] == [11, 11]
+    assert [one.total for one in (applied, *policy.absent())] == [11, 11]
     assert policy.warnings() == []
 
 
@@ -152,7 +152,7 @@ def test_a_mark_earned_in_person_is_not_the_groups(load, calendar):
     rows = row("rule", seen=unwritten) + row("orbit", student=hidden, seen=unwritten)
     policy = load(rows, rows="s2,calendar,group,s1,\ns3,calendar,group,s1,")
     applied = policy.apply(unwritten)
-    assert [one.total for one in (applied, *policy.absent([applied]))] == [11, 8, 10]
+    assert [one.total for one in (applied, *policy.absent())] == [11, 8, 10]
     assert policy.warnings() == []
 
 
@@ -172,7 +172,7 @@ def test_a_workbook_marks_a_question_with_no_written_answer(load, calendar):
     [
         (COLUMNS + row("orbit").replace(",1\n", ",2\n"), "line 2: this seqlab does not know format 2"),
         (HEADER + "s1,calendar,why_leap,6,", "does not fit why_leap"),
-        (HEADER + "s1,calendar,why,1,", "no written question 'why'"),
+        (HEADER + "s1,calendar,why,1,", "no written question or exercise 'why'"),
         ("student,assignment,item,ticked,value\ns1,calendar,why_leap,orbit,3", "either a value, or ticks"),
         ("s1,4", "needs a header row"),
     ],

@@ -25,7 +25,7 @@ def load(calendar):
 
 def test_a_rule_a_fence_or_a_row_of_sums_is_no_student(load):
     policy = load("---,---,---,---,---\n", f"```csv\n{ROSTER}-----\nTotal:,,\n```\n")
-    assert [person.id for person in policy.roster.people] == ["007", "s2"]
+    assert [person.id for person in policy.tables.roster.people] == ["007", "s2"]
 
 
 def at(text):
@@ -100,7 +100,7 @@ def test_a_worksheet_gives_times_only_to_its_own_assignment(load):
 def test_absence_is_not_a_zero(load):
     policy = load(roster=ROSTER)
     seen = [policy.apply(result("7", score=0)), policy.apply(result("stranger"))]
-    (absent,) = policy.absent(seen)
+    (absent,) = policy.absent()
     assert (seen[0].total, absent.student, absent.name, absent.status, absent.total) == (
         0,
         "s2",
@@ -109,19 +109,21 @@ def test_absence_is_not_a_zero(load):
         None,
     )
     assert policy.warnings()[0] == "Not matched to the roster: stranger."
-    assert load("no@example.edu,calendar,total,3,\n", ROSTER).absent(seen)[0].total == 3
+    assert [one.total for one in load("no@example.edu,calendar,total,3,\n", ROSTER).absent()] == [None, 3]
 
 
 def test_rows_that_match_nobody_are_listed(load):
     policy = load("s9,calendar,total,3,\ns1,calendar,group,s8,\n", settings="[due]\nclendar = 2027-03-13T23:59:00Z")
-    policy.absent([policy.apply(result("s1"))])
+    policy.apply(result("s1"))
+    policy.absent()
     typo, nobody, unshared = policy.warnings()
     assert ("'clendar'" in typo, "line 2: 's9'" in nobody, "no hand-in 's8'" in unshared) == (True, True, True)
 
 
 def test_a_group_shares_a_hand_in_and_its_marks(load):
     policy = load("s2,calendar,group,007,\n007,calendar,why_leap,4,\n007,calendar,comment,Private,\n", ROSTER, "")
-    (member,) = policy.absent([policy.apply(result("007"))])
+    policy.apply(result("007"))
+    (member,) = policy.absent()
     assert (member.student, member.name, member.status, member.total) == ("s2", "No Show", "graded", 12)
     assert member.exercises and "Private" not in member.model_dump_json()
     assert policy.warnings() == []
@@ -130,7 +132,7 @@ def test_a_group_shares_a_hand_in_and_its_marks(load):
 def test_a_moodle_groups_number_is_no_persons(load):
     policy = load(roster=WORKSHEET, settings="")
     group = policy.apply(result("Pair_12", name="Pair", ids={"moodle": "12"}))
-    assert [(r.name, r.total) for r in (group, *policy.absent([group]))] == [
+    assert [(r.name, r.total) for r in (group, *policy.absent())] == [
         ("Pair", 8),
         ("First Partner", 8),
         ("Second Partner", 8),
@@ -148,7 +150,7 @@ def test_a_moodle_groups_number_is_no_persons(load):
 def test_two_students_with_one_name_stay_two(load, roster):
     policy = load(roster=roster, settings="")
     present = policy.apply(result("1"))
-    (absent,) = policy.absent([present])
+    (absent,) = policy.absent()
     assert (present.name, absent.name, absent.student[0]) == ("Same Name", "Same Name", "2")
 
 

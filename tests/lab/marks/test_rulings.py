@@ -75,7 +75,7 @@ def test_a_row_for_everyone_yields_to_a_students_own_and_gives_the_absent_nothin
     rows = "*,*,why_leap,1,\n*,calendar,why_leap,2,\n007,*,why_leap,3,\n*,calendar,bonus,1,\n007,calendar,bonus,2,\n"
     policy = load(rows, ROSTER + "s3,Other,\n", "")
     seen = [policy.apply(result("007")), policy.apply(result("s3"))]
-    assert [(r.total, r.flags) for r in (*seen, *policy.absent(seen))] == [(14, []), (11, []), (None, [])]
+    assert [(r.total, r.flags) for r in (*seen, *policy.absent())] == [(14, []), (11, []), (None, [])]
     assert policy.warnings() == []
 
 
@@ -103,7 +103,7 @@ def test_an_exercise_that_is_named_like_a_ruling_is_still_that_exercise(load, ca
 def test_an_excused_student_has_no_total(load, value):
     policy = load(f"*,calendar,excused,{value},\ns3,calendar,excused,no,\n", ROSTER + "s3,Other,\n")
     seen = [policy.apply(result("007", submitted_at=DAY_LATE, answers={"why_leap": "So."})), policy.apply(result("s3"))]
-    assert [(r.excused, r.total, r.unmarked) for r in (*seen, *policy.absent(seen))] == [
+    assert [(r.excused, r.total, r.unmarked) for r in (*seen, *policy.absent())] == [
         (True, None, []),
         (False, 8, []),
         (True, None, []),
@@ -113,7 +113,7 @@ def test_an_excused_student_has_no_total(load, value):
 def test_a_ruling_on_a_hand_in_that_is_no_students_reaches_every_member(load):
     policy = load("007,calendar,group,team,\ns2,*,group,team,\nteam,calendar,total,3,\ns2,calendar,total,4,\n", ROSTER)
     group = policy.apply(result("team"))
-    assert [(r.group, r.group_only, r.total) for r in (group, *policy.absent([group]))] == [
+    assert [(r.group, r.group_only, r.total) for r in (group, *policy.absent())] == [
         ("team", True, 3),
         ("team", False, 3),
         ("team", False, 4),
@@ -149,7 +149,7 @@ def test_a_wrong_ruling_says_why(load, row, cause):
     [("centuries are common years.", 1), ("is_leap:It is quick", 1), ("Recent years (2024)", 1), ("Recent years", 2)],
 )
 def test_a_void_names_a_test_as_a_page_shows_it(load, value, count):
-    voided = voided_tests(load(f"*,calendar,void,{value},").voids, TESTS)
+    voided = voided_tests(load(f"*,calendar,void,{value},").tables.voids, TESTS)
     assert len(voided) == count and voided <= TESTS and dict(voided).keys() == {"is_leap"}
 
 
@@ -159,7 +159,7 @@ def test_a_void_names_a_test_as_a_page_shows_it(load, value, count):
 )
 def test_a_void_that_names_no_one_test_lists_those_it_could_mean(load, value, cause):
     with pytest.raises(UserError, match=f"line 2: .*{cause}"):
-        voided_tests(load(f"*,calendar,void,{value},").voids, TESTS)
+        voided_tests(load(f"*,calendar,void,{value},").tables.voids, TESTS)
 
 
 def test_adjustments_of_the_first_release_get_their_fields():

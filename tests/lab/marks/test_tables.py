@@ -5,11 +5,10 @@ from zoneinfo import ZoneInfo
 
 import openpyxl
 import pytest
-from term_samples import HEADER, LATE, policy_of, result, with_question, write
+from term_samples import HEADER, LATE, Class, policy_of, result, with_question, write
 
 from seqlab.core.errors import UserError
 from seqlab.core.times import read_time
-from seqlab.marks.policy import Policy
 
 ZONE = ZoneInfo("America/New_York")
 HEADINGS = HEADER.strip().split(",")
@@ -39,11 +38,11 @@ def test_a_workbook_gives_what_its_cells_hold(calendar):
     ]
     save(calendar.root / "adjustments.xlsx", {"D4": "d/m/yyyy", "D7": "+0.0;-0.0"}, Notes=[["To do"]], Marks=rows)
     save(calendar.root / "roster.xlsx", Class=[["Student ID", "Name"], ["007", "On Time"], [123456789012, "Is Ill"]])
-    policy = Policy.load(with_question(calendar, LATE))
+    policy = Class(with_question(calendar, LATE))
     applied = policy.apply(result("7"))
     assert (applied.name, applied.total, applied.adjustments[1].comment) == ("On Time", 9, 'Says "no",\nat length')
     assert "Extension until 2027-04-03 23:59 EDT" in [item.label for item in applied.adjustments]
-    assert [(r.student, r.excused) for r in policy.absent([applied])] == [("123456789012", True)]
+    assert [(r.student, r.excused) for r in policy.absent()] == [("123456789012", True)]
 
 
 @pytest.mark.parametrize(
@@ -58,7 +57,7 @@ def test_a_workbook_gives_what_its_cells_hold(calendar):
 def test_a_wrong_workbook_says_why(calendar, sheets, cause):
     save(calendar.root / "adjustments.xlsx", {"D3": "0%"}, **sheets)
     with pytest.raises(UserError, match=cause):
-        Policy.load(with_question(calendar))
+        Class(with_question(calendar))
 
 
 @pytest.mark.parametrize(
@@ -72,7 +71,7 @@ def test_a_wrong_workbook_says_why(calendar, sheets, cause):
 def test_a_file_that_is_no_workbook_says_so(calendar, files, cause):
     write(calendar.root, files)
     with pytest.raises(UserError, match=cause):
-        Policy.load(with_question(calendar))
+        Class(with_question(calendar))
 
 
 @pytest.mark.parametrize(

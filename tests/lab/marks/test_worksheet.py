@@ -57,7 +57,7 @@ def test_groups_are_matched_by_name_and_timed_by_their_members(load):
     )
     folders = [("AB team", 11), ("Late", 40), ("Default group", None), ("Group 1.11", 5)]
     groups = [policy.apply(hand_in(*folder)) for folder in folders]
-    members = policy.absent(groups)
+    members = policy.absent()
     assert all(group.group_only for group in groups)
     assert [(r.name, r.ids["moodle"], r.total, len(r.flags)) for r in members] == [
         ("Early One", "10", 8, 0),

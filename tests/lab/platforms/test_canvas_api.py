@@ -11,10 +11,11 @@ from term_samples import LATE, RIGHT, WRONG, result, with_question, write
 from seqlab.core.errors import UserError
 from seqlab.core.result import read_result
 from seqlab.intake.entries import scan
+from seqlab.marks.graded import Graded
+from seqlab.marks.record import Record
 from seqlab.platforms.canvas import client
 from seqlab.platforms.canvas.fetch import fetch
 from seqlab.platforms.canvas.post import plan, send
-from seqlab.reports.graded import Graded
 
 
 @pytest.fixture
@@ -32,7 +33,7 @@ def canvas(monkeypatch):
 def graded(tmp_path):
     write(tmp_path, {f"s{user}/feedback.html": f"page of {user}" for user in (101, 102, 103)})
     results = [result(f"s{n}", ids={"canvas": str(n)}, total=n - 101.0, max_total=15) for n in (101, 102, 103)]
-    return Graded(tmp_path, results, [])
+    return Graded(tmp_path, Record(assignment="calendar"), results=results)
 
 
 def post(canvas, graded):

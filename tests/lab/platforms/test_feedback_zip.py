@@ -7,13 +7,12 @@ import zipfile
 
 import nbformat
 import pytest
-from term_samples import result, with_question, write
+from term_samples import result, stored, write
 
 from seqlab.core.errors import UserError
 from seqlab.core.result import Adjustment
 from seqlab.platforms.gradebook import fill
 from seqlab.reports.feedback import feedback_html
-from seqlab.reports.summary import write_summary
 
 CANVAS = (
     'Student,ID,SIS Login ID,Section,Calendar (71)\nPoints Possible,,,,10\n"Up, Loader",101,a,A,\nOther One,102,b,A,\n'
@@ -28,7 +27,7 @@ def export(calendar, tmp_path):
         for item in results:
             files = {"result.json": item.model_dump_json(), "feedback.html": feedback_html(item, "hints")}
             write(tmp_path / "out" / item.student, files)
-        write_summary(tmp_path / "out", with_question(calendar), [item.student for item in results], {})
+        stored(tmp_path / "out", *results)
         write(tmp_path, {"book.csv": book})
         lines = fill([tmp_path / "out"], tmp_path / "book.csv", tmp_path / "up.csv", feedback=tmp_path / "back.zip")
         with zipfile.ZipFile(tmp_path / "back.zip") as archive:

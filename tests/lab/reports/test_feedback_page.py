@@ -16,7 +16,6 @@ from seqlab.course.settings import Settings
 from seqlab.platforms.gradescope.results import gradescope_results
 from seqlab.reports.feedback import exercise_text, feedback_html, staff_html
 from seqlab.reports.listing import Listings
-from seqlab.reports.summary import link_comparison, write_summary
 
 SUMS = '''def unrelated():
     return "elsewhere"
@@ -173,7 +172,7 @@ def test_staff_see_the_questions_the_answers_and_the_papers():
     page = staff_html(result, CODE, questions, links=True)
     assert "Why <is> it so? <b>Because.</b>" in words(page) and "How? No answer was found." in words(page)
     assert 'href="papers/a%20%231.pdf"' in page and 'href="../report.html' in page
-    assert "found += number" in words(re.search(r"<aside>.*?</aside>", page, re.DOTALL)[0])
+    assert "found += number" in words("".join(re.findall(r"<aside>.*?</aside>", page, re.DOTALL)))
     assert "report.html" not in staff_html(result) + feedback_html(result, "full")
 
 
@@ -185,17 +184,3 @@ def test_gradescope_shows_a_faulty_line_no_sooner_than_the_hidden_tests():
 
     assert entries(check(), check(hidden=True)) == ["total: hidden tests"]
     assert entries(check()) == ["total: visible tests"]
-
-
-def test_the_report_leads_to_a_comparison_made_before_or_after_it(calendar, tmp_path):
-    def links():
-        return (tmp_path / "report.html").read_text("utf-8").count('href="compare.html"')
-
-    write_summary(tmp_path, calendar.assignment("calendar"), [], {})
-    assert links() == 0
-    (tmp_path / "compare.html").touch()
-    for _ in range(2):
-        link_comparison(tmp_path)
-        assert links() == 1
-    write_summary(tmp_path, calendar.assignment("calendar"), [], {})
-    assert links() == 1

@@ -1,16 +1,11 @@
 """grades.csv, the class report, and the instructor's gradebook."""
 
-import csv
-import re
-from urllib.parse import unquote
-
 import pytest
-from term_samples import result, with_question, write
+from term_samples import result, stored, write
 
 from seqlab.core.errors import UserError
 from seqlab.intake.layouts import CANVAS_LATE
 from seqlab.platforms.gradebook import fill
-from seqlab.reports.summary import write_summary
 
 CANVAS = (
     '\ufeffStudent,ID,SIS Login ID,Section,Calendar 2 (70),"Calendar (71)",Final Score\r\n'
@@ -31,11 +26,9 @@ MOODLE = (
 
 
 @pytest.fixture
-def summarise(calendar, tmp_path):
-    def run(*results, faults=None):
-        write(tmp_path / "out", {f"{item.student}/result.json": item.model_dump_json() for item in results})
-        write_summary(tmp_path / "out", with_question(calendar), [item.student for item in results], faults or {})
-        return tmp_path / "out"
+def summarise(tmp_path):
+    def run(*results, faults=()):
+        return stored(tmp_path / "out", *results, faults=faults)
 
     return run
 
@@ -54,37 +47,9 @@ def canvas(number, score=8.0):
     return result(f"namesame_{number}", score, ids={"canvas": str(number)})
 
 
-def test_a_fault_or_an_absence_is_blank_and_a_zero_is_not(summarise):
-    summarise(result("fault"), result("dropped"))
-    out = summarise(result("zero", 0), result("absent", 0, status="absent", exercises=[]), faults={"fault": "Broke"})
-    rows = list(csv.reader((out / "grades.csv").read_text().splitlines()))
-    assert [row[:3] + row[5:6] for row in rows] == [
-        ["student", "score", "max_score", "status"],
-        ["absent", "", "10", "absent"],
-        ["fault", "", "10", "fault"],
-        ["zero", "0", "10", "graded"],
-    ]
-
-
-def test_the_report(summarise):
-    wrong = [result(f"w{n}", 4, mistake="common" if n else "rare") for n in range(3)]
-    page = (summarise(result("right", 10, flags=["Two files."]), *wrong) / "report.html").read_text()
-    assert "Mean 5.5 and median 4" in page
-    assert re.findall(r'<div>(\d)<span style="height', page) == list("0000300001")
-    assert "25%" in page
-    assert page.index(">common<") < page.index(">rare<")
-    looks = page.partition("Needs a look")[2].partition("<h2")[0]
-    assert "Two files." in looks and "./right/staff.html" in looks and "w0" not in looks
-
-
 @pytest.mark.parametrize("text", ["=1+1", "@a;-2", '"><img src=x>', "javascript:a#b?%41"])
 def test_a_students_text_stays_text(summarise, export, text):
     out = summarise(result(text, name=text, flags=[text], ids={"canvas": "1"}))
-    _, row = csv.reader((out / "grades.csv").read_text().splitlines())
-    assert not any(part.startswith(tuple("=+-@")) for cell in row for part in cell.split(";"))
-    page = (out / "report.html").read_text()
-    assert "<img" not in page
-    assert {unquote(link) for link in re.findall(r'href="\./([^"#?:]*)/feedback.html"', page)} == {text}
     assert export(out, CANVAS.format("", ""), "71")[0] == CANVAS.format("8", "")
 
 
@@ -92,7 +57,7 @@ def test_canvas_changes_only_the_cells_of_those_graded(summarise, export):
     out = summarise(canvas(1, 7.25), canvas(2, 0), canvas(4), canvas(5), faults={"three": "Broke"})
     filled, said = export(out, CANVAS.format("1.00", ""), "calendar")
     assert filled == CANVAS.format("7.25", "0")
-    assert said.splitlines()[1:] == [
+    assert said.splitlines()[1:-1] == [
         "Graded, but matched to no one row of the gradebook: namesame_5 (8).",
         "Not graded, because the grader failed: three.",
         "Left as they were, with no grade here: Show, No (three).",
@@ -138,7 +103,7 @@ def test_the_gradebook_itself_is_never_written(summarise, tmp_path):
     book = write(tmp_path, {"book.csv": CANVAS}) / "book.csv"
     with pytest.raises(UserError, match="must name a new file"):
         fill([summarise(canvas(1))], book, book)
-    with pytest.raises(UserError, match=r"There is no grades\.csv"):
+    with pytest.raises(UserError, match="There are no results"):
         fill([tmp_path / "none"], book, tmp_path / "new.csv")
 
 

@@ -7,16 +7,14 @@ from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
 
 import pytest
-from term_samples import HEADER, policy_of, result, write
+from term_samples import HEADER, policy_of, result, stored, write
 
 from seqlab.core.errors import UserError
-from seqlab.course.folder import Course
 from seqlab.course.settings import Term
-from seqlab.marks.policy import Policy
 from seqlab.marks.term import total_term
 from seqlab.platforms.gradebook import fill
-from seqlab.reports.summary import write_summary
 from seqlab.reports.term import write_term
+from seqlab.runs.store import open_graded
 
 NAMES = ("hw1", "hw2", "hw3")
 DUE = datetime(2027, 3, 13, 23, 59, tzinfo=ZoneInfo("America/New_York"))
@@ -35,16 +33,15 @@ def term(calendar):
         for side in ("assignments", "solutions"):
             shutil.copytree(root / side / "calendar", root / side / name)
 
-    def run(*assignments, rules="", rows="", roster=None, faults=None):
+    def run(*assignments, rules="", rows="", roster=None, faults=()):
         write(root, {"seqlab.toml": SETTINGS + rules, "adjustments.csv": HEADER + rows})
         write(root, {"roster.csv": roster} if roster else {})
         for name, results in zip(NAMES, assignments):
-            policy, out = Policy.load(Course(root).assignment(name)), root / "graded" / name
-            results = [policy.apply(item.model_copy(update={"assignment": name})) for item in results]
-            results += policy.absent(results)
-            write(out, {f"{item.student}/result.json": item.model_dump_json() for item in results})
-            write_summary(out, policy.assignment, [item.student for item in results], faults or {})
-        write_term(Course(root), [root / "graded"], root / "term")
+            shutil.rmtree(root / "graded" / name, ignore_errors=True)
+            own = [item.model_copy(update={"assignment": name}) for item in results]
+            stored(root / "graded" / name, *own, faults=faults)
+        with open_graded([root / "graded"]) as opened:
+            write_term(opened, root / "term")
         return {row["student"]: row for row in csv.DictReader((root / "term/term.csv").read_text().splitlines())}
 
     return run
@@ -98,8 +95,8 @@ def test_a_slip_day_is_worth_just_what_a_day_of_extension_is(calendar):
             f"a,calendar,bonus,{rng.randint(-9, 3)},\na,calendar,why_leap,{rng.randint(0, 5)},\n",
         )
         (hand_in,) = work(rng.randint(0, 100) / 10, late)
-        policy = policy_of(calendar, rows)
-        (entry,) = total_term([policy.apply(hand_in)], Term(slip_days=slip), policy.settings.late).entries
+        policy = policy_of(calendar, f"{rows}a,*,slip days,{slip},\n")
+        (entry,) = total_term([policy.apply(hand_in)], Term(), policy.policy.settings.late).entries
         extended = policy_of(calendar, f"{rows}a,calendar,extension,{slip} days,\n").apply(hand_in)
         assert entry.points == pytest.approx(extended.total)
 
@@ -137,10 +134,10 @@ def test_a_term_that_cannot_be_totalled_says_why(term, more, cause):
         term(work(3), work(5), **more)
 
 
-def test_a_ruling_made_since_the_last_grading_is_said(term):
+def test_a_ruling_made_since_the_last_grading_counts(term):
     assert term(work(3), work(5), rows="a,hw1,bonus,1,\n")["a"]["notes"] == ""
     row = term(rows="a,hw2,excused,,\na,*,slip days,1,\na,hw1,bonus,1,\n")["a"]
-    assert (row["hw2"], row["notes"]) == ("50", "rulings that count only once hw2 is graded again")
+    assert (row["hw2"], row["notes"]) == ("excused", "")
 
 
 def test_a_students_text_stays_text(term, calendar):
@@ -163,6 +160,6 @@ def test_export_fills_every_column_and_counts_slip_days_from_the_term(term, cale
     for columns, cause in [((), "--column hw3=TITLE"), (("Last",), "must be HW=TITLE"), (("hw3=HW 1",), "fits both")]:
         with pytest.raises(UserError, match=cause):
             export("term", *columns)
-    write(root, {"graded/hw2/a/result.json": result("a", assignment="hw2", total=1).model_dump_json()})
-    with pytest.raises(UserError, match="totals of hw2 have changed"):
-        export("term", "hw3=Last")
+    write(root, {"adjustments.csv": HEADER + "a,hw3,total,2,"})
+    assert export("term", "hw3=Last")[0] == GRADEBOOK.format(10, 10, 2)
+    assert "a,,56.67," in (root / "term/term.csv").read_text()

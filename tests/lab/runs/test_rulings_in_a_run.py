@@ -4,14 +4,12 @@ import csv
 import shutil
 
 import pytest
-from term_samples import HEADER, RIGHT, WRONG, result, write
+from term_samples import HEADER, RIGHT, WRONG, StandIn, write
 
-from seqlab.core.errors import GraderFault, UserError
+from seqlab.core.errors import UserError
 from seqlab.core.result import read_result
 from seqlab.course.folder import Course
-from seqlab.grading.grader import Grader
 from seqlab.runs.batch import Options, grade_class
-from seqlab.runs.store import open_store
 
 
 @pytest.fixture
@@ -29,15 +27,7 @@ def grade(calendar):
 
 @pytest.fixture
 def stand_in(monkeypatch):
-    """A grader that starts no process, and fails on a hand-in that asks it to."""
-
-    def grade(_, submission):
-        if "fault" in submission.modules["years"].text:
-            raise GraderFault("Broke")
-        return result(submission.student, 10 if submission.modules["years"].text == RIGHT else 8)
-
-    monkeypatch.setattr(Grader, "start", lambda _: None)
-    monkeypatch.setattr(Grader, "grade", grade)
+    return StandIn(monkeypatch)
 
 
 def test_a_fault_reaches_the_whole_group_and_leaves_no_older_result(calendar, grade, stand_in):
@@ -46,9 +36,9 @@ def test_a_fault_reaches_the_whole_group_and_leaves_no_older_result(calendar, gr
     for _ in range(2):
         table, outcome = grade({"class/a/years.py": f"{RIGHT}# fault"}, rows)
         assert table == {"a": ("fault", "", ""), "b": ("fault", "", ""), "c": ("fault", "", "7")}
-        assert outcome.faults == dict.fromkeys("abc", "Broke")
+        assert outcome.graded.failures == dict.fromkeys("abc", "Broke")
         assert [path.parent.name for path in (*out.glob("*/*.html"), *out.glob("*/result.json"))] == ["c"]
-        assert [read_result(path).score for path in out.glob("*/history/*")] == [8] * 3
+        assert [read_result(path).score for path in out.glob("*/history/*.json")] == [8] * 3
     table, _ = grade({"class/a/years.py": RIGHT}, rows)
     assert table == {"a": ("graded", "10", "10"), "b": ("graded", "10", "10"), "c": ("graded", "10", "7")}
 
@@ -63,15 +53,17 @@ def test_excusing_and_unexcusing_grades_nothing_again(grade, stand_in):
     grade({"class/a/years.py": WRONG})
     for rows, expected in [("a,calendar,excused,,\n", ("excused", "8", "")), ("", ("graded", "8", "8"))]:
         table, outcome = grade(rows=rows)
-        assert (table["a"], outcome.standings[0].regraded) == (expected, False)
+        assert (table["a"], outcome.run) == (expected, set())
 
 
 @pytest.mark.parametrize("damaged", ["a", "b", "ab"])
 def test_damaged_results_let_no_other_assignment_in(calendar, grade, stand_in, damaged):
     grade({"class/a/years.py": WRONG, "class/b/years.py": WRONG})
     out = write(calendar.root / "out", {f"{student}/result.json": "{" for student in damaged})
-    with pytest.raises(UserError, match="holds results of calendar"), open_store(out, "other", "full"):
-        pass
+    for side in ("assignments", "solutions"):
+        shutil.copytree(calendar.root / side / "calendar", calendar.root / side / "other")
+    with pytest.raises(UserError, match="holds results of calendar"):
+        grade_class(calendar.assignment("other"), calendar.root / "class", out, Options())
     assert grade()[0]["a"] == ("graded", "8", "8")
 
 
@@ -81,7 +73,7 @@ def test_a_pdf_is_kept_and_goes_when_the_hand_in_has_none(calendar, grade, stand
     assert [(folder / path).read_bytes() for path in read_result(folder / "result.json").papers] == [b"%PDF-1.4"]
     shutil.rmtree(calendar.root / "class/a/notes")
     grade()
-    assert not (folder / "papers").exists()
+    assert not (folder / "papers").exists() and (folder / "history/files-1/papers/Answers.pdf").exists()
 
 
 def test_a_voided_test_counts_as_passed_until_its_row_is_deleted(calendar, grade):
@@ -93,5 +85,5 @@ def test_a_voided_test_counts_as_passed_until_its_row_is_deleted(calendar, grade
     rows = "".join(f'*,calendar,void,"{check.title}",Our mistake\n' for check in exercise.checks if not check.passed)
     assert [score for _, score, _ in grade(rows=rows)[0].values()] == ["10", "10"]
     assert "Our mistake" in (calendar.root / "out/a/feedback.html").read_text()
-    assert not any(standing.regraded for standing in grade(rows=rows)[1].standings)
+    assert not grade(rows=rows)[1].run
     assert grade()[0]["a"][1] == "8"

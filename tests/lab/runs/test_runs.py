@@ -18,7 +18,7 @@ from economy import slow
 
 from seqlab.core.files import write_tree
 from seqlab.core.result import read_result
-from seqlab.runs.store import open_store
+from seqlab.runs.store import locked
 
 RIGHT = "def is_leap(year):\n    return year % 4 == 0 and (year % 100 != 0 or year % 400 == 0)\n"
 WRONG = "def is_leap(year):\n    return year % 4 == 0\n"
@@ -171,8 +171,9 @@ def test_bad_input_gets_one_clear_error(args, message, calendar, seqlab):
 
 def test_two_runs_on_one_folder(calendar, grade):
     make_class(calendar.root / "class", 1)
-    with open_store(calendar.root / "out", "calendar", "full"):
-        assert "Another 'seqlab grade'" in grade().stderr
+    (calendar.root / "out").mkdir()
+    with locked(calendar.root / "out"):
+        assert "Another seqlab command" in grade().stderr
     assert grade().returncode == 0
 
 

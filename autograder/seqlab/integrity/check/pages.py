@@ -30,11 +30,24 @@ class Files:
 
 
 def write_check(out: Path, check: Check) -> Files:
-    """Each sitting has files of its own."""
+    """Sheets may have been printed, so no key is ever written over: other sheets get other files, and say so."""
     stem = "check" if check.sitting == 1 else f"check-{check.sitting}"
-    files = Files(out / f"{stem}-sheets.html", out / f"{stem}-key.html", out / f"{stem}-marks.csv")
-    for template, path in (("check-sheets.html", files.sheets), ("check-key.html", files.key)):
-        write_atomically(path, templates.get_template(template).render(check=check, **_HELPERS))
+    for version in itertools.count(1):
+        prefix = stem if version == 1 else f"{stem}-v{version}"
+        files = Files(out / f"{prefix}-sheets.html", out / f"{prefix}-key.html", out / f"{stem}-marks.csv")
+        names = {files.key: "check-key.html", files.sheets: "check-sheets.html"}
+        pages = {
+            path: templates.get_template(name).render(_HELPERS, check=check, version=version).encode(errors="replace")
+            for path, name in names.items()
+        }
+        if all(not path.exists() or path.read_bytes() == page for path, page in pages.items()):
+            break
+    if version > 1:
+        check.warnings.append(
+            f"These sheets differ from earlier ones, whose files are kept. They say 'version {version}'."
+        )
+    for path, page in pages.items():
+        write_atomically(path, page)
     if _is_in_use(files.marks):
         check.warnings.append(f"{files.marks} has been filled in, so it is left as it is.")
     else:

@@ -3,24 +3,25 @@
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 
 from seqcheck.core.suite import PUBLIC_SEED, derive_seed
+from seqcheck.source.program import Source
 from seqlab.core.errors import GraderFault, UserError
-from seqlab.course.folder import Assignment, Course
+from seqlab.core.result import Result
+from seqlab.course.folder import Assignment
 from seqlab.grading.grader import Grader
 from seqlab.grading.judge.protocol import Request
 from seqlab.grading.own_code import OwnCode
 from seqlab.grading.sandbox import questions
-from seqlab.integrity.check.hand_ins import Sitter, kept_modules, read_sitters
 from seqlab.integrity.check.problems import BY_HAND, ByHand, Problem, read_by_hand
+from seqlab.marks.graded import Graded
 
 PARTS = 2  # Of a sheet: a problem and the student's own code, or else two problems.
 
 
 @dataclass(frozen=True)
 class Sheet:
-    sitter: Sitter
+    sitter: Result
     problems: list[Problem]
     own_code: OwnCode | None
 
@@ -38,26 +39,31 @@ class Check:
 
 
 def make_check(
-    out: Path,
-    course: Course,
+    graded: Graded,
+    assignment: Assignment,
     sitting: int = 1,
     first: Sequence[str] = (),
     isolation: str = "auto",
     jobs: int = 1,
     advance: Callable[[int, int], None] = lambda *_: None,
 ) -> Check:
-    """`first` names the problems and calls to prefer. `advance` is told how many sheets are done, and of how many."""
-    sitters = read_sitters(out)
-    if not sitters.students:
+    """A sheet for everyone with a hand-in who is not excused, each member of a group included.
+
+    `first` names the problems and calls to prefer. `advance` is told how many sheets are done, and of how many.
+    """
+    out, check = graded.folder, Check(assignment, sitting)
+    sitters = [r for r in graded.results if r.status != "absent" and not r.excused and not r.group_only]
+    if not sitters:
         raise UserError(f"Everyone in {out} is absent or excused, so there is no sheet to make.")
-    check = Check(course.assignment(sitters.assignment), sitting, warnings=sitters.warnings)
+    if any(_attempted(sitter) and not sitter.code for sitter in sitters):
+        check.warnings.append(f"Some results in {out} hold no code. Run 'seqlab grade' again for questions on it.")
     by_hand = read_by_hand(check.assignment).starting_with(first)
     pool = ThreadPoolExecutor(jobs)
     try:
         with Grader(_ready_for_questions(check.assignment), isolation=isolation, secrets=[out]) as grader:
-            for sheet in pool.map(lambda sitter: _sheet(check, by_hand, grader, out, sitter), sitters.students):
+            for sheet in pool.map(lambda sitter: _sheet(check, by_hand, grader, graded, sitter), sitters):
                 check.sheets.append(sheet)
-                advance(len(check.sheets), len(sitters.students))
+                advance(len(check.sheets), len(sitters))
     finally:
         pool.shutdown(cancel_futures=True)
     _warn(check)
@@ -70,11 +76,22 @@ def _ready_for_questions(assignment: Assignment) -> Assignment:
     return replace(assignment, manifest=replace(manifest, preload=[*manifest.preload, questions.__name__]))
 
 
-def _sheet(check: Check, by_hand: ByHand, grader: Grader, out: Path, sitter: Sitter) -> Sheet:
+def _attempted(result: Result) -> list[str]:
+    return [exercise.name for exercise in result.exercises if exercise.status != "missing"]
+
+
+def _with_prelude(source: Source, assignment: Assignment) -> Source:
+    """A notebook gets the stubs' prelude, as in grading."""
+    is_notebook = source.filename.lower().endswith(".ipynb")
+    return Source(source.filename, assignment.prelude + source.text) if is_notebook else source
+
+
+def _sheet(check: Check, by_hand: ByHand, grader: Grader, graded: Graded, sitter: Result) -> Sheet:
     assignment, own_code = check.assignment, None
     seed = str(derive_seed(grader.seed, "check", assignment.name, sitter.student, str(check.sitting)))
-    names = [e.name for e in assignment.manifest.exercises if e.name in sitter.attempted and not e.quiz]
-    if names and (modules := kept_modules(out / sitter.student, sitter.code, assignment)):
+    names = [e.name for e in assignment.manifest.exercises if e.name in _attempted(sitter) and not e.quiz]
+    modules = {name: _with_prelude(source, assignment) for name, source in graded.modules(sitter).items()}
+    if names and modules:
         calls = [(call.exercises[0], call.draw(seed)) for call in by_hand.calls]
         replies = grader.ask(Request(task="question", seed=seed, modules=modules, exercises=names, calls=calls))
         try:

@@ -16,12 +16,12 @@ from seqlab.core.errors import UserError
 from seqlab.core.result import Result
 from seqlab.core.sheets import show_number
 from seqlab.intake.canvas import name_of_upload
+from seqlab.marks.graded import FEEDBACK, Graded
 from seqlab.marks.people import Person
 from seqlab.marks.roster import Roster
 from seqlab.platforms.canvas.client import Client, Refused
 from seqlab.platforms.canvas.objects import CanvasAssignment, CanvasSubmission
 from seqlab.platforms.cells import EXCUSED, Filler
-from seqlab.reports.graded import FEEDBACK, Graded
 
 _MARK = re.compile(r"\[seqlab ([0-9a-f]{12})\]")
 _COLUMN = "Total (1)"

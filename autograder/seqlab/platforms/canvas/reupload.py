@@ -11,10 +11,10 @@ from seqlab.core.exercise_result import Level
 from seqlab.core.files import zip_bytes
 from seqlab.core.result import Adjustment, Result
 from seqlab.intake.canvas import CanvasName, name_of_upload
+from seqlab.marks.graded import FEEDBACK, Graded
 from seqlab.marks.people import People, Person
 from seqlab.marks.roster import Roster
 from seqlab.reports.feedback import feedback_html
-from seqlab.reports.graded import FEEDBACK, Graded
 
 _INTRODUCTION = "This is your feedback. Canvas has given it the name of the file that you handed in."
 

@@ -1,0 +1,189 @@
+"""`seqlab status`: what is done and what is left, with the next command, as lines and as the staff's home page."""
+
+import os
+import shlex
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from pathlib import Path
+from urllib.parse import quote
+
+from seqlab.core.errors import UserError
+from seqlab.core.files import write_atomically
+from seqlab.core.templates import templates
+from seqlab.core.times import show_time
+from seqlab.course.folder import Course
+from seqlab.marks.graded import GRADES, Graded, folders_of, read_tables, settle
+from seqlab.marks.markers import MARKING
+from seqlab.marks.policy import ADJUSTMENTS, some
+from seqlab.marks.record import GRADED, TermMemory
+from seqlab.marks.term import due_order
+from seqlab.reports.summary import REPORT
+from seqlab.reports.term import PAGE, TABLE, TERM, TERM_RECORD, read_term, write_term
+from seqlab.runs.keys import source_key
+from seqlab.runs.store import hold, outdated, write_views
+
+HOME = f"{GRADED}/index.html"
+
+
+@dataclass(frozen=True)
+class Step:
+    text: str
+    next: str = ""  # What to do about it, if anything is left.
+    tag: str = ""  # By which the class report shows the students that it is about.
+
+
+@dataclass
+class Stage:
+    """An assignment, or the term."""
+
+    name: str
+    steps: list[Step] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    links: dict[str, Path] = field(default_factory=dict)
+
+    @property
+    def left(self) -> list[Step]:
+        return [step for step in self.steps if step.next]
+
+
+def course_status(course: Course) -> list[Stage]:
+    """Bring every graded folder and the term's pages up to date, and write the home page. No code is run."""
+    memory, folders = TermMemory.of(course), folders_of(course)
+    assignments = sorted(map(course.assignment, course.names), key=due_order)
+    stages, term = [], list[Graded]()
+    with ExitStack() as locks:
+        for assignment in assignments:
+            name = assignment.name
+            stages.append(stage := Stage(name))
+            _add_release(stage, course, memory, is_graded=name in folders)
+            if name not in folders:
+                stage.steps.append(Step("Not graded.", f"seqlab grade {name} CLASS"))
+                continue
+            try:
+                (graded,) = hold([folders[name]], locks).values()
+                settle(graded, read_tables(graded, assignment))
+                term.append(graded)
+                write_views(graded, term)
+            except UserError as error:
+                stage.steps.append(Step(str(error), "seqlab status, once that is put right"))
+            else:
+                _add_results(stage, graded, course)
+        if term:
+            stages.append(_term(course, memory, term, is_whole=len(term) == len(folders.keys() & set(course.names))))
+    _write_home(course, stages)
+    return stages
+
+
+def _typed(path: Path) -> str:
+    """A path as it would be typed in the working folder."""
+    here = Path.cwd()
+    return shlex.quote(str(path.relative_to(here) if path.is_relative_to(here) else path))
+
+
+def _add_release(stage: Stage, course: Course, memory: TermMemory, is_graded: bool) -> None:
+    handout = course.root / memory.released.get(stage.name, f"handouts/{stage.name}.zip")
+    stage.links["Handout"] = handout
+    if is_graded or stage.name in memory.released or handout.exists():
+        stage.steps.append(Step("Released."))
+    else:
+        stage.steps.append(Step("Not released.", f"seqlab release {stage.name} --out handouts"))
+
+
+def _add_results(stage: Stage, graded: Graded, course: Course) -> None:
+    folder, unread = graded.folder, graded.rules.tables.unread
+    stage.links |= {"Class report": folder / REPORT, GRADES: folder / GRADES, "Alike": folder / "compare.html"}
+    stage.links |= {
+        f"Marking: {page.stem}": page for page in sorted(course.root.glob(f"{MARKING}/{stage.name}-*.html"))
+    }
+    stage.links |= {page.stem: page for page in sorted(folder.glob("check*.html"))}
+    stage.warnings += [warning for warning in graded.warnings if warning not in unread]
+    stage.steps += _grading(graded, course)
+    if not graded.waiting:
+        stage.steps += [Step(warning, "seqlab status, once that is put right") for warning in unread]
+        stage.steps += [*_marking(graded), _sending(graded)]
+
+
+def _grading(graded: Graded, course: Course) -> list[Step]:
+    grade = f"seqlab grade {graded.assignment}"
+    if graded.waiting:
+        return [Step(reason, grade) for reason in graded.waiting]
+    absent = sum(result.status == "absent" and not result.excused for result in graded.results)
+    done = len(graded.record.hand_ins.keys() - graded.failures.keys())
+    steps = [Step(f"Graded: {done}." + f" With no hand-in: {absent}." * bool(absent))]
+    steps += [Step(reason, grade) for reason in outdated(graded)]
+    for name, source in graded.record.sources.items():
+        if (course.root / name).exists() and source_key(course.root / name) != source.key:
+            steps.append(Step(f"{name} has changed since it was graded.", grade))
+    if graded.faults:
+        steps.append(Step(f"The grader failed on {some(graded.faults)}.", grade, "a failure of the grader"))
+    if not graded.is_settled:
+        steps.append(Step("New rulings and marks cannot be applied.", f"{grade} --roster FILE --adjustments FILE"))
+    return steps
+
+
+def _marking(graded: Graded) -> list[Step]:
+    """A group's work is marked once, so its members' copies are not counted."""
+    own = [result for result in graded.results if not result.is_shared]
+    people = [result for result in graded.results if not result.group_only]
+    folder = _typed(graded.folder)
+    mark, close = f"seqlab mark {folder}", f"close each with its row from {_typed(graded.folder / REPORT)}"
+    check = f"seqlab check {folder}, and fill in check-marks.csv"
+    counts = [
+        ("Code to review", sum(len(result.to_review) for result in own), mark, "code to review"),
+        ("Answers to mark", sum(len(result.unmarked) for result in own), mark, "unmarked answers"),
+        ("Open flags", sum(len(r.flags) for r in graded.results), f"{close} in the {ADJUSTMENTS}", "an open flag"),
+    ]
+    if graded.rules.assignment.check_points:
+        counts.append(("Checks to mark", sum(result.awaits_check for result in people), check, "an unmarked check"))
+    return [Step(f"{what}: {n}.", command, tag) if n else Step(f"{what}: none.") for what, n, command, tag in counts]
+
+
+def _sending(graded: Graded) -> Step:
+    export = f"seqlab export {_typed(graded.folder)} GRADEBOOK.csv --out upload.csv"
+    if not graded.record.sent:
+        return Step("Not sent.", export)
+    sent = graded.record.sent[-1]
+    totals = {r.student: r.total_with_slip_days if sent.with_slip_days else r.total for r in graded.results}
+    text = f"Sent to {sent.to} at {show_time(sent.at, graded.rules.settings.timezone)}"
+    changed = {student for student in {*totals, *sent.totals} if totals.get(student) != sent.totals.get(student)}
+    changed |= set(sent.excused) ^ {result.student for result in graded.results if result.excused}
+    if sent.to.startswith("https://"):
+        export = f"seqlab canvas post {_typed(graded.folder)} {shlex.quote(sent.to)}"
+    if not changed:
+        return Step(f"{text}, and still current.")
+    return Step(f"{text}, but since changed for {some(changed)}.", export)
+
+
+def _term(course: Course, memory: TermMemory, term: list[Graded], is_whole: bool) -> Stage:
+    folder = course.root / (memory.term or TERM)
+    stage = Stage("The term", links={"Term page": folder / PAGE, TABLE: folder / TABLE})
+    if not is_whole or any(graded.waiting for graded in term):
+        stage.steps.append(Step("It cannot be totalled until the steps above are taken.", "seqlab status"))
+        return stage
+    try:
+        totalled = write_term(term, folder, read_term(folder)[1] if (folder / TERM_RECORD).exists() else None)
+    except UserError as error:
+        stage.steps.append(Step(str(error), "seqlab status, once that is put right"))
+        return stage
+    stage.steps.append(Step(totalled.said[0]))
+    owed = [g.assignment for g in term if g.record.sent and not g.record.sent[-1].with_slip_days and _has_slip_days(g)]
+    if owed:
+        export = f"seqlab export {_typed(folder)} GRADEBOOK.csv --out final.csv"
+        stage.steps.append(Step(f"What slip days give back has not been sent for {', '.join(owed)}.", export))
+    return stage
+
+
+def _has_slip_days(graded: Graded) -> bool:
+    return any(result.total_with_slip_days != result.total for result in graded.results)
+
+
+def _write_home(course: Course, stages: list[Stage]) -> None:
+    home = course.root / HOME
+    page = templates.get_template("status.html").render(
+        course=course.root.name,
+        stages=stages,
+        now=show_time(datetime.now(UTC), course.settings.timezone),
+        link=lambda path: "./" + quote(Path(os.path.relpath(path, home.parent)).as_posix()),
+    )
+    write_atomically(home, page)
