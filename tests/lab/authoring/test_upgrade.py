@@ -390,6 +390,13 @@ def test_any_probe_becomes_a_case_with_the_same_outcome(probes, expected, first)
     assert outcomes(first, is_leap=lambda year: isleap(year), days_in=lambda year: 365 + isleap(year)) == expected
 
 
+def test_a_probe_on_which_right_solutions_differ_becomes_no_case(first):
+    first.edit(PROBES, "2024)]", "2024)] + [lambda student: student.is_leap.__doc__]")
+    first.upgrade()
+    assert "Probe 5 is left out: the alternative 'branches'" in first[CASES]
+    assert len(outcomes(first, is_leap=isleap)) == 4
+
+
 def test_probes_that_do_not_run_stop_the_upgrade(first):
     first[PROBES] = "PROBES = {'is_leap': [absent]}\n"
     before = first.files()

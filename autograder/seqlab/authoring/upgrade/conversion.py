@@ -5,6 +5,7 @@ module on a trial copy of the course.
 """
 
 import ast
+import functools
 import importlib
 import inspect
 import re
@@ -19,6 +20,7 @@ from typing import Any
 
 from seqcheck.core import checks
 from seqcheck.core.display import call_source, class_homes, with_imports
+from seqcheck.core.suite import seed_globals
 from seqlab.core.errors import UserError
 from seqlab.core.files import read_text
 from seqlab.course.folder import Course
@@ -28,6 +30,7 @@ from seqlab.course.uses import imports, retired_names, statements, symbols_in
 
 Probe = Callable[[Any], Any]
 _SECONDS = 300
+_TOLERANCE = 1e-4  # As for the outcomes of public cases.
 _LONGEST_CASE = 2000  # Characters. Beyond that, the code that makes the arguments reads better than their values.
 _CALL = '''def call(name, *args, **kwargs):
     """A function of `student` that calls one definition once."""
@@ -98,17 +101,29 @@ def convert_probes(trial: Course, hw: str) -> str:
 
 
 class _CaseWriter:
-    """Writes a plain call as a `case`, and any other probe as a scenario that runs it."""
+    """Writes a plain call as a `case`, and any other probe as a scenario that runs it.
 
-    def __init__(self, probes_text: str, homes: dict[str, str]) -> None:
-        self.text, self.homes = probes_text, homes
+    A probe only chose a hint, but a case tells a student that they are wrong. So right solutions must agree on it.
+    """
+
+    def __init__(self, probes_text: str, homes: dict[str, str], alternatives: list[Path]) -> None:
+        self.text, self.homes, self.alternatives = probes_text, homes, alternatives
         self.table = [node for node in statements(probes_text) if "PROBES" in _names_in(node)]
         self.imports = {"case": "seqcheck", "SimpleNamespace": "types"}
         self.scenarios: list[str] = []
 
     def entry(self, exercise: str, probes: list[Probe]) -> str:
-        cases = [self._case(exercise, probe) or self._scenario(exercise, n, probe) for n, probe in enumerate(probes)]
-        return f'CASES["{exercise}"] = [[\n' + textwrap.indent("".join(f"{case},\n" for case in cases), "    ") + "]]"
+        lines = []
+        for number, probe in enumerate(probes):
+            reference = _Solution(self.homes, None)
+            right = reference.outcome_of(probe)
+            others = {folder.name: _Solution(self.homes, folder).outcome_of(probe) for folder in self.alternatives}
+            if styles := [style for style, outcome in others.items() if not _are_alike(outcome, right)]:
+                lines.append(f"# Probe {number + 1} is left out: the alternative '{styles[0]}' gives another result.")
+            else:
+                names = list(dict.fromkeys([exercise, *reference.names_taken]))
+                lines.append(f"{self._case(exercise, probe) or self._scenario(exercise, number, names)},")
+        return f'CASES["{exercise}"] = [[\n' + textwrap.indent("\n".join(lines), "    ") + "\n]]"
 
     def _case(self, exercise: str, probe: Probe) -> str | None:
         """None unless the probe only calls its exercise, on values that can be written out."""
@@ -126,11 +141,8 @@ class _CaseWriter:
                 return source
         return None
 
-    def _scenario(self, exercise: str, number: int, probe: Probe) -> str:
-        reference = _Reference(self.homes)
-        with suppress(Exception):  # A probe may be meant to raise.
-            probe(reference)
-        names = list(dict.fromkeys([exercise, *reference.names_taken]))
+    def _scenario(self, exercise: str, number: int, names: list[str]) -> str:
+        """Write a function of the definitions in `names` that runs one probe, and return its name."""
         expression = self._expression(exercise, number)
         source = ast.unparse(expression) if expression else f'probes()["{exercise}"][{number}]'
         if isinstance(expression, ast.Lambda | ast.IfExp | ast.BoolOp):
@@ -162,17 +174,34 @@ class _CaseWriter:
         return re.sub(r"\n{4,}", "\n\n\n", text)
 
 
-class _Reference:
-    """Takes the place of `student`, and notes which definitions a probe asks for."""
+class _Solution:
+    """The reference or an alternative in the place of `student`. It notes which definitions a probe asks for."""
 
-    def __init__(self, homes: dict[str, str]) -> None:
-        self.homes_by_name = homes
+    def __init__(self, homes: dict[str, str], alternative: Path | None) -> None:
+        self._homes, self._alternative = homes, alternative
         self.names_taken: list[str] = []
 
     def __getattr__(self, name: str) -> Any:
-        definition = getattr(importlib.import_module(self.homes_by_name[name]), name)
+        module = self._homes[name]
         self.names_taken.append(name)
-        return definition
+        own = _globals_of(self._alternative / f"{module}.py") if self._alternative else {}
+        return own[name] if name in own else getattr(importlib.import_module(module), name)
+
+    def outcome_of(self, probe: Probe) -> Any:
+        seed_globals()
+        try:
+            return checks.plain(probe(self))
+        except Exception as error:  # A probe may be meant to raise.
+            return {"raises": next(kind for kind in type(error).__mro__ if kind.__module__ == "builtins")}
+
+
+@functools.cache
+def _globals_of(path: Path) -> dict[str, Any]:
+    return runpy.run_path(str(path), run_name=path.stem) if path.exists() else {}
+
+
+def _are_alike(one: Any, other: Any) -> bool:
+    return repr(one) == repr(other) or checks.agree(one, other, _TOLERANCE, _TOLERANCE)
 
 
 def _with_defs(text: str, values: dict[str, Any]) -> str:
@@ -212,14 +241,14 @@ def _write_cases(course: Course, hw: str) -> None:
     references = dict.fromkeys(plan.path(module).parent for module in plan.homes)
     sys.path[:0] = map(str, [tests, *references, tests.parent, course.root / "assignments/common"])
     path = tests / "cases.py"
-    existing = read_text(path) if path.exists() else ""
-    cases = runpy.run_path(str(path), run_name="cases").get("CASES") if existing else None
+    existing, cases = read_text(path) if path.exists() else "", _globals_of(path).get("CASES")
     homes = {name: module for module, text in plan.reference.items() for name in _defined(text)}
     probes_text = _renamed(read_text(tests / "probes.py"), _defined(existing) | homes.keys())
     (tests / "probes.py").write_text(probes_text, "utf-8")
-    values = runpy.run_path(str(tests / "probes.py"), run_name="probes")
+    values = _globals_of(tests / "probes.py")
 
-    writer, probes = _CaseWriter(probes_text, homes), values["PROBES"]
+    alternatives = sorted(course.root.glob(f"solutions/{hw}/alternatives/*/"))
+    writer, probes = _CaseWriter(probes_text, homes, alternatives), values["PROBES"]
     wanted = [name for name in plan.selection.whole.homes if probes.get(name) and not (cases or {}).get(name)]
     entries = [writer.entry(name, probes[name]) for name in wanted]
     table = "\n".join(entries if cases is not None else ["CASES = {}", *entries])
