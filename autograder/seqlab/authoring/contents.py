@@ -9,7 +9,7 @@ from seqcheck.core.suite import total
 from seqlab.core.errors import UserError
 from seqlab.course.folder import Assignment, Course
 from seqlab.course.tailoring import Selection, suggestion
-from seqlab.release.points_table import summary
+from seqlab.release.readme import summary
 
 _SUMMARY_WIDTH = 110
 
@@ -49,8 +49,8 @@ def _row(part: Exercise | Written, selection: Selection) -> list[str]:
         state = "extra credit" if isinstance(as_set, Exercise) and as_set.extra else "on"
     else:
         state = "given" if part in selection.provided else "off"
-    points = f"{(as_set or part).points:g}"
-    if isinstance(part, Written):
-        return [part.name, "written", points, state, ""]
-    kind = "quiz" if part.quiz else "optional" if part.optional else "code"
-    return [part.name, kind, points, state, ", ".join(part.needs)]
+    shown = as_set or part
+    if isinstance(shown, Written):
+        return [shown.name, "written", f"{shown.points:g}", state, ""]
+    kind = "quiz" if shown.quiz else "optional" if selection.whole.exercise(shown.name).optional else "code"
+    return [shown.name, kind, f"{shown.points:g}", state, ", ".join(shown.needs)]

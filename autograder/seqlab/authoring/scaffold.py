@@ -15,8 +15,7 @@ from seqlab.core.templates import templates
 from seqlab.course.folder import Course
 from seqlab.course.stubs import names_bound
 from seqlab.course.uses import imports, statements
-from seqlab.release.points_table import find_table
-from seqlab.release.readme import sections
+from seqlab.release.readme import find_table, sections
 from seqlab.release.refusals import edited_stubs
 
 FIRST_EXERCISE, FIRST_MODULE, POINTS = "running_totals", "exercises", 10

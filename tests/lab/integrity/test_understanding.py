@@ -25,7 +25,7 @@ from seqlab.integrity.check.pages import write_check
 from seqlab.integrity.check.problems import read_by_hand
 from seqlab.integrity.check.sheets import make_check
 from seqlab.marks.graded import read_graded
-from seqlab.release.points_table import points_table
+from seqlab.release.readme import points_table
 from seqlab.reports.feedback import feedback_html, staff_html
 from seqlab.runs.kept import Kept
 

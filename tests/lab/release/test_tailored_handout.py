@@ -73,6 +73,12 @@ def test_the_core_course_has_no_trace_of_the_rest(bundled, name):
     assert tailored_readme(assignment).doubts == []
 
 
+def test_the_core_course_decodes_and_builds_the_model(bundled):
+    (bundled / "seqlab.toml").write_text("format = 1\n" + (bundled / CORE).read_text())
+    assert list(Course(bundled).assignment("hw2_hmm").manifest.homes) == ["fit_hmm", "forward", "viterbi"]
+    assert "81,991" in tailored_readme(Course(bundled).assignment("hw3_emissions")).text
+
+
 def test_a_solved_handout_passes_with_the_graders_points(bundled, tmp_path):
     lines = "only = ['span_f1', 'one_sequence']\ngive = ['bio_decode']\npoints = { span_f1 = 20, one_sequence = 2 }"
     assignment = tailor(bundled, "hw1_spans", lines)
