@@ -24,6 +24,7 @@ _STUDENT = ("student", "studentid", "id")
 _REPOSITORY = ("repository", "repositoryurl", "repo", "repourl", "url")
 _COMMIT = ("commit", "commitid", "commithash", "commitsha", "sha", "hash")
 _AT_ONCE = 4
+Entry = dict[str, str | None]  # What the record says of one student.
 
 
 @dataclass
@@ -45,13 +46,18 @@ def gather(listing: Path, out: Path, deadline: str | None, ref: str | None) -> l
     rows, cutoff = read_listing(listing), _read_deadline(deadline) if deadline else None
     if shutil.which("git") is None:
         raise UserError("This needs git, which is not installed.")
-    for student in _gathered_before(out) - {row.student for row in rows}:
+    earlier = _gathered_before(out)
+    for student in earlier.keys() - {row.student for row in rows}:
         shutil.rmtree(out / student, ignore_errors=True)
-    _record(out, rows)
+    earlier = {student: entry for student, entry in earlier.items() if _would_do(entry, cutoff)}
+    _record(out, rows, earlier)
     with ThreadPoolExecutor(_AT_ONCE) as pool:
         list(pool.map(lambda row: _fetch(row, out, cutoff, ref), rows))
-    _record(out, rows)
-    lines = [tame(one_line(_describe(row), 500)) for row in rows]
+    _record(out, rows, earlier)
+    for row in rows:
+        if row.fetched and row.problem and not _stands(row, earlier, out):
+            shutil.rmtree(out / row.student, ignore_errors=True)
+    lines = [tame(one_line(_describe(row, _stands(row, earlier, out)), 500)) for row in rows]
     if not any(row.fetched for row in rows):
         raise UserError("\n".join([*lines, f"No repository could be fetched. Check the list and ${TOKEN_VARIABLE}."]))
     return [*lines, f"Gathered {sum(not row.problem for row in rows)} of {len(rows)} repositories into {out}."]
@@ -94,15 +100,15 @@ def _read_deadline(text: str) -> datetime:
     return time if re.search(r":\d\d:\d\d", text) or time.second else time.replace(second=59)
 
 
-def _gathered_before(out: Path) -> set[str]:
-    """The students of an earlier run. Any other folder that holds something is refused, and so left as it is."""
+def _gathered_before(out: Path) -> dict[str, Entry]:
+    """The entries of an earlier run. Any other folder that holds something is refused, and so left as it is."""
     if not out.exists() or (out.is_dir() and not any(out.iterdir())):
-        return set()
+        return {}
     try:
         record = json.loads((out / GATHERED).read_bytes())
         if record["format"] == 1:
-            return set(map(safe_id, record["students"]))
-    except (OSError, ValueError, KeyError, TypeError):
+            return {safe_id(student): dict(entry) for student, entry in record["students"].items()}
+    except (OSError, ValueError, KeyError, TypeError, AttributeError):
         pass
     raise UserError(f"{out} holds files that this 'seqlab gather' did not write. Choose another folder for --out.")
 
@@ -115,12 +121,15 @@ def _fetch(row: Listed, out: Path, deadline: datetime | None, ref: str | None) -
                 raise Unusable("No repository is listed.")
             repository.clone(row.address)
             row.fetched = True
-            shutil.rmtree(out / row.student, ignore_errors=True)
             row.commit = repository.exact(row.wanted) if row.wanted else repository.latest(ref, deadline)
             row.submitted_at = repository.date(row.commit)
             files, row.links = repository.files(row.commit)
-            (out / row.student).mkdir()
-            write_tree(out / row.student, files)
+            with tempfile.TemporaryDirectory(dir=out, prefix=".") as beside:  # The earlier files go only at the end.
+                (fresh := Path(beside, "new")).mkdir()
+                write_tree(fresh, files)
+                if (out / row.student).exists():
+                    (out / row.student).rename(Path(beside, "old"))
+                fresh.rename(out / row.student)
             row.problem = None
         except Unusable as reason:
             row.problem = one_line(str(reason), 300)
@@ -130,20 +139,31 @@ def _fetch(row: Listed, out: Path, deadline: datetime | None, ref: str | None) -
             row.problem = f"The commit has a file name that cannot be used: {error.strerror}."
 
 
-def _record(out: Path, rows: list[Listed]) -> None:
-    students = {
-        row.student: {
-            "submitted_at": row.submitted_at.isoformat() if row.submitted_at else None,
-            "commit": row.commit,
-            "problem": row.problem,
-        }
-        for row in rows
-    }
+def _would_do(entry: Entry, deadline: datetime | None) -> bool:
+    """Whether an earlier run got a hand-in that is in time for this one."""
+    time = entry.get("submitted_at")
+    return not entry.get("problem") and not (deadline and time and datetime.fromisoformat(time) > deadline)
+
+
+def _stands(row: Listed, earlier: dict[str, Entry], out: Path) -> bool:
+    """Whether this repository has failed, and an earlier run got a hand-in from it."""
+    return bool(row.problem) and row.student in earlier and (out / row.student).is_dir()
+
+
+def _record(out: Path, rows: list[Listed], earlier: dict[str, Entry]) -> None:
+    students: dict[str, Entry] = {}
+    for row in rows:
+        if _stands(row, earlier, out):
+            flag = f"This hand-in is from an earlier gather, since the last one failed. {row.problem}"
+            students[row.student] = earlier[row.student] | {"flag": flag}
+        else:
+            time = row.submitted_at.isoformat() if row.submitted_at else None
+            students[row.student] = {"submitted_at": time, "commit": row.commit, "problem": row.problem}
     write_atomically(out / GATHERED, json.dumps({"format": 1, "students": students}, indent=1) + "\n")
 
 
-def _describe(row: Listed) -> str:
+def _describe(row: Listed, stands: bool) -> str:
     if row.problem:
-        return f"{row.student}: {row.problem}"
+        return f"{row.student}: {row.problem}" + " The earlier hand-in stands." * stands
     links = f" Links and submodules left out: {row.links}." if row.links else ""
     return f"{row.student}: commit {row.commit!s:.12} of {row.submitted_at:%Y-%m-%d %H:%M} UTC.{links}"

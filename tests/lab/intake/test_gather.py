@@ -245,13 +245,15 @@ def test_a_git_that_hangs_is_stopped(tmp_path, run, monkeypatch):
 def test_gathering_again_replaces_only_what_it_wrote(tmp_path, run):
     repo = Repo(tmp_path / "r")
     repo.commit({"old.py": "old"})
-    run("kept,r", "dropped,r", "unreachable,r")
+    before, _ = run("kept,r", "dropped,r", "unreachable,r", "rewritten,r")
     (repo.folder / "old.py").unlink()
     repo.commit({"new.py": "new"})
     (tmp_path / "class" / "notes.txt").write_text("notes")
-    students, files = run("kept,r", "unreachable,gone")
-    assert files == {"kept/new.py": "new", "notes.txt": "notes", "unreachable/old.py": "old"}
-    assert students["unreachable"]["problem"]
+    students, files = run("kept,r", "unreachable,gone", "rewritten,r,abcdef")
+    assert files == {"kept/new.py": "new", "notes.txt": "notes", "unreachable/old.py": "old", "rewritten/old.py": "old"}
+    for student in ("unreachable", "rewritten"):
+        assert "from an earlier gather" in students[student].pop("flag") and students[student] == before[student]
+    assert "flag" not in run("kept,r", "unreachable,r")[0]["unreachable"]
     (tmp_path / "class" / ".submitted.json").unlink()
     with pytest.raises(UserError, match="Choose another folder"):
         run("kept,r")
