@@ -51,7 +51,7 @@ def verify(
 def _save_edited_stubs(assignment: "Assignment") -> Iterator[str]:
     """Copy what `--update` is about to replace to where `seqlab learn` can go on with it. Yields what to tell."""
     from seqlab.core.files import read_text, write_atomically
-    from seqlab.course.stamps import unstamped, was_edited
+    from seqlab.course.stubs import unstamped, was_edited
 
     saved = assignment.course.root / SAVED_WORK
     for name, text in assignment.generated.items():
