@@ -27,8 +27,8 @@ from seqlab.course.folder import Assignment, Course
 from seqlab.course.mistakes import read_alternatives, read_mistakes
 from seqlab.course.stubs import definition, definitions, with_definition
 from seqlab.integrity.compare import compare
+from seqlab.integrity.fingerprints import Fingerprinter
 from seqlab.integrity.ranking import Ranking
-from seqlab.integrity.traits import TraitReader
 from seqlab.integrity.works import Work
 from seqlab.marks.graded import read_graded
 
@@ -99,7 +99,7 @@ def planted(assignment: Assignment, sources: list[Files], spare: list[Files], ki
 
 def found_by_seqlab(assignment: Assignment, students: list[Files], copies: list[Files]) -> int:
     works = [Work(str(number), files) for number, files in enumerate(students + copies)]
-    for count, pair in enumerate(Ranking(works, TraitReader(assignment)).pairs()):
+    for count, pair in enumerate(Ranking(works, Fingerprinter(assignment)).pairs()):
         if int(pair.other.name) - int(pair.work.name) != len(students):
             return count
     return len(copies)

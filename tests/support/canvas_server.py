@@ -1,4 +1,4 @@
-"""Canvas's documented API for one assignment, and its file store, on two loopback ports."""
+"""Canvas's API for one assignment, and its file store, on two loopback ports. It grades as Canvas's source does."""
 
 import email
 import json
@@ -16,6 +16,10 @@ class Canvas:
     def __init__(self):
         self.assignment = {"name": "Calendars", "points_possible": 15}
         self.students, self.files, self.requests = {}, {}, []
+        self.groups, self.lists_groups = (
+            {},
+            True,
+        )  # Today's members, by group. A submission keeps the group it last had.
         self.interfere = lambda method, path: None  # It may give an answer in place of the right one.
         self.lose_answer_for, self.upload_status, self.next_host = None, 201, None
 
@@ -28,6 +32,11 @@ class Canvas:
         person = {"name": f"Student N{user}", "sortable_name": f"N{user}, Student"}
         time = "2027-03-13T12:00:00Z" if files else None
         known = {"user": person, "attachments": attachments, "submitted_at": time, "submission_comments": []}
+        attempt = self.students.get(user, {}).get("attempt", 0) + 1 if files else None
+        history = (
+            [{key: self.students[user][key] for key in ("attempt", "attachments")}] if user in self.students else []
+        )
+        known |= {"attempt": attempt, "submission_history": history, "posted_at": None}
         self.students[user] = {"user_id": user, "score": None} | known | fields
 
     def answer(self, method, url, headers, body):
@@ -42,6 +51,12 @@ class Canvas:
             rows = [{k: v for k, v in row.items() if k not in hidden} for row in self.students.values()]
             link = f'<{self.next_host or self.host}{url.partition("&page=")[0]}&page={page + 1}>; rel="next"'
             return 200, {"link": link} if rows[2 * page + 2 :] else {}, rows[2 * page : 2 * page + 2]
+        if path.startswith("/api/v1/group") and not self.lists_groups:
+            return 403, {}, {}
+        if path == f"/api/v1/group_categories/{self.assignment.get('group_category_id')}/groups":
+            return 200, {}, [{"id": group} for group in self.groups]
+        if match := re.fullmatch(r"/api/v1/groups/(\d+)/users", path):
+            return 200, {}, [{"id": user} for user in self.groups[int(match[1])]]
         if match := re.fullmatch(r"/files/(\d+)/download", path):
             return 302, {"Location": f"{self.store}/{match[1]}"}, b""
         if match := re.fullmatch(r"/api/v1/files/(\d+)/create_success", path):
@@ -53,15 +68,30 @@ class Canvas:
         return 404, {}, {}
 
     def update(self, student, form):
+        """A grade goes to today's group, and a comment beside it to the member with the lowest id."""
+        graded = [student]
         if "submission[excuse]" in form:
             student["excused"] = True
-        else:
-            student["score"] = float(form["submission[posted_grade]"][0])
+        elif "submission[posted_grade]" in form:
+            graded = self.graded_with(student)
+            for member in graded:
+                member["score"] = float(form["submission[posted_grade]"][0])
         assert "comment[group_comment]" not in form
-        pages = [self.files[int(number)].decode() for number in form.get("comment[file_ids][]", [])]
-        comment = {"id": len(self.requests), "author_id": 1, "comment": form["comment[text_comment]"][0]}
-        student["submission_comments"].append(comment | {"pages": pages})
-        return None if student["user_id"] == self.lose_answer_for else (200, {}, student)
+        if "comment[text_comment]" in form:
+            pages = [self.files[int(number)].decode() for number in form.get("comment[file_ids][]", [])]
+            comment = {"id": len(self.requests), "author_id": 1, "comment": form["comment[text_comment]"][0]}
+            attempt = int(form.get("comment[attempt]", [1])[0])
+            graded[0]["submission_comments"].append(comment | {"pages": pages, "attempt": attempt})
+        for member in graded if not self.assignment.get("post_manually") else []:
+            member["posted_at"] = "2027-03-20T12:00:00Z"
+        return (
+            None if student["user_id"] == self.lose_answer_for else (200, {}, graded[0] | {"all_submissions": graded})
+        )
+
+    def graded_with(self, student):
+        as_one = "group_category_id" in self.assignment and not self.assignment.get("grade_group_students_individually")
+        users = next((users for users in self.groups.values() if as_one and student["user_id"] in users), [])
+        return [self.students[user] for user in sorted(users) if not self.students[user].get("excused")] or [student]
 
     def answer_as_store(self, method, url, headers, body):
         if method == "GET":

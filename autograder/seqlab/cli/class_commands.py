@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer import Argument, Option
 
-from seqlab.cli import canvas_commands  # noqa: F401 - It adds its commands to `app`.
 from seqlab.cli.app import (
     AdjustmentsFile,
     CourseFolder,
@@ -193,31 +192,6 @@ def term(
         say(*write_term(assignments, out, roster).said, f"Table: {out / TABLE}", f"Page:  {out / PAGE}")
         home = assignments[0].rules.assignment.course
         TermMemory.of(home).model_copy(update={"term": path_in(home, out)}).save(home)
-
-
-@app.command()
-def export(
-    results: Annotated[
-        list[Path], Argument(metavar="OUT...", help="Folders that 'grade' wrote, or the one that 'term' wrote.")
-    ],
-    gradebook: Annotated[
-        Path, Argument(metavar="GRADEBOOK.csv", help="Your Canvas gradebook export or Moodle worksheet.")
-    ],
-    out: Annotated[Path | None, Option(metavar="FILE", help="The filled-in copy, to upload.")] = None,
-    feedback: Annotated[
-        Path | None, Option(metavar="FILE.zip", help="The feedback, to upload. Moodle's comments are filled in too.")
-    ] = None,
-    column: Annotated[
-        list[str] | None,
-        Option(metavar="TEXT", help="The title of the assignment's column. With several assignments, HW=TEXT."),
-    ] = None,
-    cap: Annotated[bool, Option("--cap", help="Write no grade above the column's maximum.")] = False,
-) -> None:
-    """Fill in your LMS's gradebook with the grades, and pack the feedback for it."""
-    from seqlab.cli.terminal import say
-    from seqlab.platforms.gradebook import fill
-
-    say(*fill(results, gradebook, out, column or [], cap, feedback))
 
 
 @app.command()

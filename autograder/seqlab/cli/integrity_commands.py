@@ -21,8 +21,7 @@ def compare(
 ) -> None:
     """Rank pairs of hand-ins by how alike they are. No score changes."""
     from seqlab.cli.terminal import say
-    from seqlab.integrity.compare import compare
-    from seqlab.integrity.report import PAGE, TABLE
+    from seqlab.integrity.compare import PAGE, TABLE, compare
     from seqlab.reports.summary import write_summary
     from seqlab.runs.store import open_one
 

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import re
 import unicodedata
 from collections.abc import Callable, Iterator
@@ -36,6 +37,7 @@ class Sheet:
     header: list[str]
     rows: list[Row]  # Those below the header that hold a letter or digit, each at least as long as it.
     everything: list[Row]
+    encoding: str
 
     def column(self, *names: str) -> int | None:
         """The column with the first of these headings, compared as by `squash`."""
@@ -55,11 +57,13 @@ class Sheet:
         padded = body
         while not (match := pattern.match(padded)):
             padded += self.separator
-        quoted = f'"{value}"' if self.separator in value or match[1].startswith('"') else value
+        needs_quotes = match[1].startswith('"') or any(sign in value for sign in f'{self.separator}"\r\n')
+        quoted = '"' + value.replace('"', '""') + '"' if needs_quotes else value
+        row.cells[column] = value
         row.text = padded[: match.start(1)] + quoted + padded[match.end(1) :] + row.text[len(body) :]
 
-    def text(self) -> str:
-        return "".join(row.text for row in self.everything)
+    def content(self) -> bytes:
+        return "".join(row.text for row in self.everything).encode(self.encoding)
 
 
 def squash(text: str) -> str:
@@ -74,7 +78,8 @@ def read_sheet(path: Path, is_header: IsHeader, wanted: str) -> Sheet:
         content = path.read_bytes()
     except OSError as error:
         raise UserError(f"{path} cannot be read: {error.strerror}.") from None
-    find = _table_in_workbook if content.startswith(_WORKBOOK_STARTS) else _table_in_text
+    is_workbook = content.startswith(_WORKBOOK_STARTS)
+    find = _table_in_workbook if is_workbook else _table_in_text
     if not (found := find(path, content, is_header)):
         raise NoHeader(f"{path} needs a header row with {wanted}.")
     separator, everything, start = found
@@ -87,13 +92,20 @@ def read_sheet(path: Path, is_header: IsHeader, wanted: str) -> Sheet:
                 f"{path}, line {row.line}: there are more cells than headings. Quote any text with a '{separator}'."
             )
         row.cells += [""] * (width - len(row.cells))
-    return Sheet(path, separator, header.cells[:width], rows, everything)
+    return Sheet(
+        path,
+        separator,
+        header.cells[:width],
+        rows,
+        everything,
+        "utf-8" if is_workbook else json.detect_encoding(content),
+    )
 
 
 def _table_in_text(path: Path, content: bytes, is_header: IsHeader) -> tuple[str, list[Row], int] | None:
     """The separator, all the rows, and the index of the header."""
     try:
-        text = content.decode()
+        text = content.decode(json.detect_encoding(content))  # UTF-16 too, as Blackboard and Excel write it.
     except UnicodeDecodeError:
         raise UserError(f"{path} is not UTF-8 text. Save it as 'CSV UTF-8' or as .xlsx.") from None
     found = []
@@ -133,7 +145,7 @@ def _as_csv(line: int, cells: list[str]) -> Row:
 
 def _rows(path: Path, text: str, separator: str, strict: bool) -> Iterator[Row]:
     lines = io.StringIO(text, newline="").readlines()
-    unmarked = (line.removeprefix("\ufeff") for line in lines)
+    unmarked = (line.removeprefix("\ufeff") for line in lines)  # Joined files have a mark inside.
     reader = csv.reader(unmarked, delimiter=separator, skipinitialspace=True, strict=strict)
     start = 0
     try:

@@ -38,10 +38,11 @@ def add_answers(
         replaced = any(other.upload.replaces(document.upload) for other in answering)
         return document.preferred, not replaced, len(found[document.path]), document.upload.number
 
-    paths = [document.path for document in sorted(answering, key=rank, reverse=True)]
+    answering = sorted(answering, key=rank, reverse=True)
     for question in questions:
-        if versions := {path: found[path][question.name] for path in paths if question.name in found[path]}:
-            _add_answer(submission, question.name, versions, papers)
+        if having := [document for document in answering if question.name in found[document.path]]:
+            current = [document for document in having if not document.upload.earlier_attempt] or having[:1]
+            _add_answer(submission, question.name, {d.path: found[d.path][question.name] for d in current}, papers)
     missing = [question.name for question in questions if question.name not in submission.answers]
     for sheet in (document for document in documents if document.source is None):
         if found[sheet.path] and "\ufffd" in sheet.cells[0].text:
@@ -122,7 +123,11 @@ class _Papers:
             self.left_out.append(f"Not shown to markers: {path} {reason}.")
 
     def keep_other_files(self, with_pictures: bool) -> None:
+        """But for those of an earlier attempt that were sent again."""
+        latest = {path.rpartition("/")[2]: node for path, node in reversed(self._files.items())}
         for path, node in self._files.items():
+            if node.upload.earlier_attempt and latest[path.rpartition("/")[2]].upload.number > node.upload.number:
+                continue
             if DOCUMENT.search(path):
                 self.keep_document(path, node)
             elif with_pictures and path not in self._shown and (content := self._take_picture(path)):

@@ -174,6 +174,11 @@ class Choice:
         return max(rivals, key=rank)
 
     def _tell_of_doubles(self, submission: Submission, module: str, best: Candidate, others: list[Candidate]) -> None:
+        if best.document.upload.earlier_attempt and not best.document.preferred:
+            message = f"The latest attempt has no work on {module}.py, so {best.path} was graded."
+            submission.notices.append(message)
+            submission.flags.append(message)
+        others = [other for other in others if not other.document.upload.earlier_attempt]
         competing = [other.path for other in others if self._competes(other, best, module)]
         namesakes = [other.path for other in others if other.named_for == module]
         if best.document.preferred:

@@ -18,7 +18,7 @@ from seqlab.intake.limits import Unreadable
 from seqlab.intake.reader import Reader
 from seqlab.intake.submission import Submission
 
-_RESERVED = ("grades.csv", "report.html")
+_RESERVED = ("grades.csv", "report.html", "record.json", "history")
 _ID_BYTES = 200
 _FORBIDDEN = r'[/\\:*?"<>|]|[. ]$' if os.name == "nt" else r"[/\\]"
 
@@ -43,10 +43,9 @@ class Entry:
             notices=list(found.notices),
             flags=list(found.flags),
             problem=found.problem,
-            group_name=found.group_name,
             group=found.group,
             due=found.due,
-            uploads=[root.upload.name_in_download for root in found.roots if root.upload.number],
+            uploads=list(dict.fromkeys(root.upload.name_in_download for root in found.roots if root.upload.number)),
         )
 
     def read(self, prefer: str | None = None) -> Submission:

@@ -47,15 +47,16 @@ _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, OverflowError, 
 
 @dataclass(frozen=True, slots=True)
 class Upload:
-    """One file as it was sent to an LMS that numbers them in order. Elsewhere all files have the blank one."""
+    """One file as it was sent to an LMS that tells their order. Elsewhere all files have the blank one."""
 
     number: int = 0
     file: str = ""
     name_in_download: str = ""
+    earlier_attempt: bool = False
 
     def replaces(self, other: "Upload") -> bool:
-        """Whether this is the same file, sent again later."""
-        return self.number > other.number and self._sent_as == other._sent_as
+        """Whether this is the same file sent again, or part of a later attempt."""
+        return self.number > other.number and (other.earlier_attempt or self._sent_as == other._sent_as)
 
     @property
     def _sent_as(self) -> tuple[str, str]:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime, tzinfo
 from typing import Literal
@@ -17,15 +18,14 @@ from seqlab.core.files import explain_invalid
 from seqlab.core.times import read_stamp
 from seqlab.course.folder import Assignment
 from seqlab.intake import gradescope, limits
-from seqlab.intake.canvas import CanvasName, canvas_names, name_of_upload, possible_readings
-from seqlab.intake.fetched import FETCHED, read_fetched
 from seqlab.intake.files import Node, Upload, original, visible
 from seqlab.intake.limits import Unreadable
+from seqlab.lms import SYSTEMS
+from seqlab.lms.canvas import name_of_upload
+from seqlab.lms.system import Download, Label
 
-GATHERED = ".submitted.json"
-CANVAS_LATE = "Canvas marks this hand-in as late."
-# The default group has no number.
-_MOODLE = re.compile(r"(?P<name>.*?)(?:_(?P<number>\d*))?_assignsubmission_[a-z]+_?(?P<file>.*)", re.DOTALL)
+GATHERED, FETCHED = ".submitted.json", ".canvas.json"
+_RECEIPT_BYTES = 4096
 _STAFF_FILE = re.compile(r".*\.(csv|tsv|xlsx?|ods)|readme(\.\w+)?", re.IGNORECASE)
 _SUFFIX = re.compile(r"(?<=.)\.(zip|py|ipynb)$", re.IGNORECASE)
 
@@ -43,7 +43,6 @@ class HandIn:
     notices: list[str] = field(default_factory=list)
     flags: list[str] = field(default_factory=list)
     problem: str | None = None
-    group_name: str | None = None
     group: str | None = None
     due: datetime | None = None
 
@@ -53,9 +52,41 @@ class _Gathered(BaseModel):
         submitted_at: AwareDatetime | None = None
         commit: str | None = None
         problem: str | None = None
+        flag: str | None = None
 
     format: Literal[1]
     students: dict[str, Student]
+
+
+class FetchedStudent(BaseModel):
+    name: str
+    ids: dict[str, str]
+    files: list[str]  # In the class folder, named as in a download.
+    submitted_at: AwareDatetime
+    due: AwareDatetime | None = None
+    group: str | None = None
+    notices: list[str] = []
+    flags: list[str] = []
+
+
+class Fetched(BaseModel):
+    """What `seqlab canvas fetch` leaves in a class folder, of what a download's names cannot say."""
+
+    format: Literal[1] = 1
+    address: str  # Of the assignment.
+    complete: bool = False
+    students: dict[str, FetchedStudent]
+
+    @property
+    def files(self) -> set[str]:
+        return {file for student in self.students.values() for file in student.files}
+
+
+def read_fetched(content: bytes) -> Fetched:
+    try:
+        return Fetched.model_validate_json(content)
+    except ValidationError as error:
+        raise UserError(f"{FETCHED}: {explain_invalid(error)[0]}") from None
 
 
 def named_as_it_is(node: Node) -> HandIn:
@@ -70,18 +101,18 @@ def hand_ins(top: Node, assignment: Assignment, zipped: bool) -> list[HandIn]:
     if GATHERED in files:
         return _gathered(files[GATHERED], nodes)
     if FETCHED in files:
-        return _fetched(files, nodes, modules)
+        return _fetched(files, nodes, assignment)
     if gradescope.METADATA in files:
         return list(_gradescope(files[gradescope.METADATA], nodes))
     if _is_one_students_work(nodes, modules):
         raise UserError(f"{one_line(top.name)} looks like one student's work, not a class. To grade it, add --one.")
-    if len(nodes) == 1 and nodes[0].kind == "folder" and _is_wrapper(nodes[0], zipped, modules):
+    if len(nodes) == 1 and nodes[0].kind == "folder" and _is_wrapper(nodes[0], zipped, assignment):
         return hand_ins(nodes[0], assignment, zipped=False)
     if _is_nbgrader(top, nodes):
         return [found for node in nodes if (found := _nbgrader(node, assignment))]
     nodes += [node for name, node in files.items() if re.match(r"\.[^_]", name) and _SUFFIX.search(name)]
-    nodes += _students_spreadsheets(visible(files.values()), canvas=bool(_canvas_names(nodes, modules)))
-    return _moodle_or_canvas(nodes, modules)
+    spreadsheets = [node for node in visible(files.values()) if _STAFF_FILE.fullmatch(node.name)]
+    return _from_download(nodes, spreadsheets, assignment)
 
 
 def _is_one_students_work(nodes: list[Node], modules: list[str]) -> bool:
@@ -97,25 +128,15 @@ def _could_be_a_hand_in(node: Node) -> bool:
     return node.kind == "folder" or bool(_SUFFIX.search(node.name))
 
 
-def _is_wrapper(folder: Node, zipped: bool, modules: list[str]) -> bool:
+def _is_wrapper(folder: Node, zipped: bool, assignment: Assignment) -> bool:
     """Whether a class's only folder holds the class, and is not the work of its only student."""
     inside = _inside(folder)
     names = {node.name for node in inside}
-    if _MOODLE.fullmatch(folder.name) or any(f"{module}.py" in names for module in modules):
+    if _labels([folder], assignment) or any(f"{module}.py" in names for module in assignment.manifest.modules):
         return False
-    if _canvas_names(inside, modules) or gradescope.METADATA in names or any(map(_MOODLE.fullmatch, names)):
+    if _labels(inside, assignment) or gradescope.METADATA in names:
         return True
     return zipped and sum(map(_could_be_a_hand_in, inside)) > 1
-
-
-def _students_spreadsheets(files: list[Node], canvas: bool) -> list[Node]:
-    """An LMS's prefix shows that what looks like a file of the staff's is a student's."""
-
-    def has_prefix(name: str) -> bool:
-        by_canvas = canvas and any(reading.has_long_numbers for reading in possible_readings(name))
-        return by_canvas or bool(_MOODLE.fullmatch(name))
-
-    return [node for node in files if _STAFF_FILE.fullmatch(node.name) and has_prefix(node.name)]
 
 
 def _gathered(record: Node, nodes: list[Node]) -> list[HandIn]:
@@ -130,10 +151,11 @@ def _gathered(record: Node, nodes: list[Node]) -> list[HandIn]:
         if known := students.get(hand_in.student):
             hand_in.submitted_at, hand_in.problem = known.submitted_at, known.problem
             hand_in.notices = [f"Your files were taken from commit {one_line(known.commit)}."] if known.commit else []
+            hand_in.flags = [known.flag] if known.flag else []
     return found
 
 
-def _fetched(files: dict[str, Node], nodes: list[Node], modules: list[str]) -> list[HandIn]:
+def _fetched(files: dict[str, Node], nodes: list[Node], assignment: Assignment) -> list[HandIn]:
     """Any entry that the record does not list was added by staff, and is one more student."""
     record = read_fetched(files[FETCHED].read(limits.TEXT_BYTES))
     if not record.complete:
@@ -142,16 +164,15 @@ def _fetched(files: dict[str, Node], nodes: list[Node], modules: list[str]) -> l
     found = []
     for student, known in record.students.items():
         ids = {kind: one_line(value) for kind, value in known.ids.items()}
-        uploads = [(name, files[file]) for file in known.files if file in files and (name := name_of_upload(file, ids))]
-        hand_in = HandIn(
-            student, student, _canvas_roots(uploads), one_line(known.name) or None, ids, known.submitted_at
-        )
-        hand_in.due, hand_in.flags = known.due, list(known.flags)
+        names = {file: name_of_upload(file, ids) for file in known.files if file in files}
+        roots = _roots([(name.label, files[file]) for file, name in names.items() if name])
+        hand_in = HandIn(student, student, roots, one_line(known.name) or None, ids, known.submitted_at)
+        hand_in.due, hand_in.notices, hand_in.flags = known.due, list(known.notices), list(known.flags)
         if known.group and sizes[known.group] > 1:
             _share(hand_in, known.group, sizes[known.group])
         found.append(hand_in)
     listed = record.files
-    return found + _moodle_or_canvas([node for node in nodes if node.name not in listed], modules)
+    return found + _from_download([node for node in nodes if node.name not in listed], [], assignment)
 
 
 def _gradescope(metadata: Node, nodes: list[Node]) -> Iterator[HandIn]:
@@ -222,45 +243,72 @@ def _nbgrader(student: Node, assignment: Assignment) -> HandIn | None:
     return found
 
 
-def _canvas_names(nodes: list[Node], modules: list[str]) -> dict[str, CanvasName]:
-    return canvas_names(nodes, is_work=lambda file: original(file)[0].casefold() in map(str.casefold, modules))
+def _labels(nodes: list[Node], assignment: Assignment) -> dict[str, Label | None]:
+    """What the systems' names say of each entry that one of them named. None stands for a file of the system's own."""
+    files = {node.name: node for node in nodes if node.kind == "file"}
+    modules = {module.casefold() for module in assignment.manifest.modules}
+
+    def read(name: str) -> str:
+        with suppress(Unreadable), files[name].open() as file:
+            return text_of(file.read(_RECEIPT_BYTES))
+        return ""
+
+    def is_work(file: str) -> bool:
+        return original(file)[0].casefold() in modules
+
+    labels: dict[str, Label | None] = {}
+    for system in SYSTEMS:
+        unnamed_files = [name for name in files if name not in labels]
+        unnamed_folders = [node.name for node in nodes if node.kind != "file" and node.name not in labels]
+        download = Download(unnamed_files, unnamed_folders, read, is_work, assignment.course.settings.timezone)
+        if found := system.read_download(download):
+            labels |= dict.fromkeys(system.own_files) | dict(found)
+    return labels
 
 
-def _moodle_or_canvas(nodes: list[Node], modules: list[str]) -> list[HandIn]:
-    """Entries that neither of them named are each a student's."""
-    canvas = _canvas_names(nodes, modules)
-    moodle: dict[str, HandIn] = {}
-    uploads: dict[str, list[tuple[CanvasName, Node]]] = defaultdict(list)
-    others = []
-    for node in nodes:
-        if match := _MOODLE.fullmatch(node.name):
-            found = _moodle_hand_in(match["name"], match["number"])
-            moodle.setdefault(found.student, found).roots.append(node.named(match["file"] or "files"))
-        elif name := canvas.get(node.name):
-            uploads[name.student].append((name, node))
-        else:
-            others.append(named_as_it_is(node))
-    return [*moodle.values(), *map(_canvas_hand_in, uploads.values()), *others]
+def _from_download(nodes: list[Node], spreadsheets: list[Node], assignment: Assignment) -> list[HandIn]:
+    """An entry that no system named is a student's, unless it is a spreadsheet, which is then the staff's."""
+    labels = _labels(nodes, assignment)
+    if labels and spreadsheets:
+        labels = _labels([*nodes, *spreadsheets], assignment) | labels
+    entries: dict[str, list[tuple[Label, Node]]] = defaultdict(list)
+    holders: dict[int, set[str]] = defaultdict(set)  # Of each numbered file.
+    for node in [*nodes, *spreadsheets]:
+        if label := labels.get(node.name):
+            entries[label.student].append((label, node))
+            holders[label.upload] |= {label.student} if label.upload else set()
+    found = []
+    for own in entries.values():
+        found.append(hand_in := _labelled(own, assignment))
+        if shared := [label.upload for label, _ in own if len(holders[label.upload]) > 1]:
+            _share(hand_in, f"Group with file {min(shared)}", len(holders[min(shared)]))
+    return found + [named_as_it_is(node) for node in nodes if node.name not in labels]
 
 
-def _moodle_hand_in(name: str, number: str | None) -> HandIn:
-    student = f"{name}_{number}" if number else name
-    return HandIn(student, student, [], one_line(name), {"moodle": number} if number else {}, group_name=one_line(name))
+def _labelled(entries: list[tuple[Label, Node]], assignment: Assignment) -> HandIn:
+    """One student's entries. Their time is that of the latest attempt with any files."""
+    work = [(label, node) for label, node in entries if label.file is not None]
+    latest = max((label for label, _ in work or entries), key=lambda label: label.attempt)
+    name = latest.name and one_line(latest.name)
+    ids = {kind: one_line(value) for kind, value in latest.ids.items()}
+    hand_in = HandIn(latest.student, latest.student, _roots(work), name, ids, latest.time)
+    hand_in.flags = list(dict.fromkeys(label.flag for label, _ in entries if label.flag))
+    settings = assignment.course.settings
+    if latest.attempt and not latest.time and not settings.timezone and assignment.name in settings.due:
+        hand_in.flags.append("The download's times name no time zone. Set timezone in seqlab.toml.")
+    return hand_in
 
 
-def _canvas_hand_in(uploads: list[tuple[CanvasName, Node]]) -> HandIn:
-    first = uploads[0][0]
-    ids = {"canvas_anonymous" if first.anonymous else "canvas": first.user}
-    found = HandIn(first.student, first.student, _canvas_roots(uploads), ids=ids)
-    found.flags = [CANVAS_LATE] if any(name.late for name, _ in uploads) else []
-    return found
-
-
-def _canvas_roots(uploads: list[tuple[CanvasName, Node]]) -> list[Node]:
-    """Of two uploads with one name, the earlier is shown in a folder of its own."""
+def _roots(entries: list[tuple[Label, Node]]) -> list[Node]:
+    """The latest first. An earlier attempt, or the earlier of two uploads with one name, has a folder of its own."""
+    attempts = sorted({label.attempt for label, _ in entries})
     roots, seen = [], set()
-    for name, node in sorted(uploads, key=lambda pair: -int(pair[0].upload or 0)):
-        shown = f"upload {name.upload}/{name.file}" if name.file in seen else name.file
-        seen.add(name.file)
-        roots.append(replace(node, name=shown, upload=Upload(int(name.upload or 0), name.file, node.name)))
+    for label, entry in sorted(entries, key=lambda pair: (pair[0].attempt, pair[0].upload), reverse=True):
+        is_earlier = label.attempt != attempts[-1]
+        number = attempts.index(label.attempt) + 1 if label.attempt else label.upload
+        for node in [entry.named(label.file)] if label.file else _inside(entry) or [entry]:
+            folder = f"attempt {number}/" * is_earlier or f"upload {number}/" * bool(number and node.name in seen)
+            seen.add(node.name)
+            upload = Upload(number, node.name, entry.name, is_earlier)
+            roots.append(replace(node, name=folder + node.name, upload=upload))
     return roots

@@ -17,13 +17,10 @@ class Submission:
     notices: list[str] = field(default_factory=list)  # For the student: what intake did.
     flags: list[str] = field(default_factory=list)  # For staff: why a person should look.
     problem: str | None = None  # Why nothing could be read.
-    # The name on a Moodle folder. It is a group's if the worksheet has such a group, and else a person's: the
-    # download alone does not tell. A group's `ids["moodle"]` is no participant's, and the default group has none.
-    group_name: str | None = None
     # These two have no part in the score, so they stay out of the repr, from which a result's key is made.
     group: str | None = field(default=None, repr=False)  # The same for partners who each have a copy of one hand-in.
     due: datetime | None = field(default=None, repr=False)  # This student's own due date in the LMS.
-    uploads: list[str] = field(default_factory=list)  # Their files' names in a Canvas download, the newest first.
+    uploads: list[str] = field(default_factory=list)  # The entries of an LMS's download, the newest first.
     papers: dict[str, bytes] = field(default_factory=dict, repr=False)  # Documents and pictures, by unsafe paths.
     papers_digest: str = ""  # It stands for `papers` in the repr, from which a result's key is made.
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from seqlab.integrity.traits import Part, TraitReader
+from seqlab.integrity.fingerprints import Fingerprinter, Part
 from seqlab.integrity.works import Work
 
 CLOSEST = 5  # How many other hand-ins are listed for each.
@@ -65,14 +65,14 @@ def _rarity(holders: Numbers, population: int) -> Numbers:
 
 
 class Ranking:
-    def __init__(self, works: Sequence[Work], reader: TraitReader) -> None:
+    def __init__(self, works: Sequence[Work], reader: Fingerprinter) -> None:
         self.works = sorted(works, key=lambda work: work.origin != "class")
         self.partly_read: list[Work] = []
         prints: dict[Part, dict[int, NDArray[np.int64]]] = defaultdict(dict)
         for row, work in enumerate(self.works):
-            traits = reader.read(work)
-            self.partly_read += [] if traits.whole else [work]
-            for part, found in traits.prints.items():
+            fingerprints = reader.read(work)
+            self.partly_read += [] if fingerprints.whole else [work]
+            for part, found in fingerprints.prints.items():
                 prints[part][row] = np.fromiter(found, np.int64)
         self._handed_in = np.array([work.origin != "course" for work in self.works])
         self._tables = {part: _Table(part, found, self._handed_in) for part, found in prints.items()}

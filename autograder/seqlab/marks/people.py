@@ -108,6 +108,10 @@ class People:
                 return self._groups[groups[0]] if len(groups) == 1 else []
         return []
 
+    def is_name_of(self, person: Person, result: Result) -> bool:
+        """Whether the name on a hand-in is this person's, whoever else has it too."""
+        return person in self._namesakes(result)
+
     def _holders(self, value: str, kinds: Collection[str], but_for_zeros: bool = False) -> list[Person]:
         """Those with this id. `but_for_zeros` lets a spreadsheet have dropped the leading zeros of either side."""
         bare = _without_zeros(value)

@@ -12,12 +12,12 @@ from seqlab.core.times import show_time
 from seqlab.course.folder import Assignment, Course
 from seqlab.course.tailoring import CHECK
 from seqlab.intake.entries import folded, safe_id
+from seqlab.lms.system import Listing
 from seqlab.marks.adjustments import CUMULATIVE, EVERY, Kind, Ruling, first_few, read_rulings
 from seqlab.marks.markers import MarksReader, alias, weigh
 from seqlab.marks.people import Person, Student, Students, lasting
-from seqlab.marks.roster import Roster
+from seqlab.marks.roster import Roster, group_listing
 from seqlab.marks.totals import FLAG, Case, add_up
-from seqlab.marks.worksheet import Listing, group_listing, read_listings
 
 ROSTER, ADJUSTMENTS = "roster", "adjustments"
 _SUFFIXES = (".csv", ".xlsx")
@@ -106,7 +106,7 @@ class Policy:
         self._remarks = list(tables.remarks)
         for ruling in sorted(tables.rulings, key=lambda ruling: ruling.all_term):
             self._file_away(ruling)
-        self._listings = read_listings(self.roster, self.settings, bool(self.due)) if self.roster else {}
+        self._listings = self.roster.listings(self.settings if self.due else None) if self.roster else {}
         self._own_worksheet = False  # Whether a hand-in has shown that the roster is this assignment's worksheet.
         self._students: dict[Who, set[str]] = defaultdict(set)  # The results that each has matched.
         self._shares: dict[Who, _Share] = {}

@@ -72,7 +72,8 @@ class Record(BaseModel):
     voids: list[str] = []  # The `void` rulings that the class was graded with.
     aliases: dict[str, str] = {}  # By student, so that anonymous marks count where there is no seed.
     withdrawn: list[Withdrawal] = []
-    column: str | None = None  # The gradebook's column for this assignment.
+    column: str | None = None  # The title of the gradebook's column for this assignment.
+    column_number: str = ""
     sent: list[Sent] = []
 
     def save(self, folder: Path) -> None:

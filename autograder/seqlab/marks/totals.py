@@ -11,10 +11,10 @@ from seqlab.core.times import show_time
 from seqlab.course.folder import Assignment
 from seqlab.course.settings import Late
 from seqlab.course.tailoring import CHECK
-from seqlab.intake.layouts import CANVAS_LATE
+from seqlab.lms.canvas import CANVAS_LATE
+from seqlab.lms.system import Listing
 from seqlab.marks.adjustments import EVERY, Kind, Ruling
 from seqlab.marks.markers import passages
-from seqlab.marks.worksheet import Listing
 
 FLAG = "Policy: "  # Marks the flags that are made afresh each time.
 VOIDED = "A test was voided for the whole class, and counts as passed"

@@ -1,4 +1,4 @@
-"""Other people's systems: nbgrader, Gradescope, and the gradebooks and feedback of Canvas and Moodle.
+"""Other people's systems: nbgrader, Gradescope, Canvas's API, and `export` for the gradebooks that `lms` knows.
 
 It may import every package but `cli` and `authoring`.
 """

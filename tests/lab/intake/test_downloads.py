@@ -8,8 +8,9 @@ import pytest
 from term_samples import RIGHT, WRONG, notebook, with_question, write, zipped
 
 from seqlab.core.errors import UserError
+from seqlab.course.folder import Course
 from seqlab.intake.entries import scan
-from seqlab.intake.layouts import CANVAS_LATE
+from seqlab.lms.canvas import CANVAS_LATE
 
 NOON = datetime(2027, 3, 1, 12, tzinfo=UTC)
 STAMP = "2027-03-01 12:00:00.000000 UTC"
@@ -43,7 +44,7 @@ def download(request, calendar, tmp_path):
             prefix = f"{name}/" if request.param == "wrapped zip" else ""
             path = tmp_path / f"{name}.zip"
             path.write_bytes(zipped({prefix + key: value for key, value in files.items()}))
-        return {entry.student: entry.read() for entry in scan(path, calendar.assignment("calendar"))}
+        return {entry.student: entry.read() for entry in scan(path, Course(calendar.root).assignment("calendar"))}
 
     return read
 
@@ -184,10 +185,77 @@ def test_moodle_groups(download, joint):
     files = {"years.py": "from helpers.rules import is_leap", "helpers/rules.py": RIGHT}
     groups = ["Default group", "Group 1.11_5"]
     found = download({f"{g}_assignsubmission_file{joint}{name}": text for g in groups for name, text in files.items()})
-    assert [(s.student, s.group_name, s.ids, s.modules["helpers.rules"].text) for s in found.values()] == [
+    assert [(s.student, s.name, s.ids, s.modules["helpers.rules"].text) for s in found.values()] == [
         ("Default group", "Default group", {}, RIGHT),
         ("Group 1.11_5", "Group 1.11", {"moodle": "5"}, RIGHT),
     ]
+
+
+def test_canvas_partners_who_are_graded_one_by_one_share_a_file(download):
+    found = download(
+        {f"{name}_9001_years.py": RIGHT for name in ("one_101", "two_102")} | {"x_103_9002_years.py": RIGHT}
+    )
+    assert [s.group for s in found.values()] == ["Group with file 9001"] * 2 + [None]
+
+
+def attempt(system, student, day, files):
+    """Entries as each system names them, at 21:26 in New York."""
+    if system == "blackboard":
+        stem = f"HW_1_{student}_attempt_2027-01-{day}-21-26-00"
+        receipt = (
+            f"Name: {student.title()} ({student})\r\nDate Submitted: Friday, January {day}, 2027 9:26:00 PM EST\r\n"
+        )
+        return {f"{stem}.txt": receipt} | {f"{stem}_{name}": text for name, text in files.items()}
+    stem = f"{41000 + len(student)}-7700 - {student.title()} - Jan {day}, 2027 926 PM"
+    joint = "/" if system == "brightspace" else " - "
+    return {"index.html": ""} | {stem + joint + name: text for name, text in files.items()}
+
+
+@pytest.mark.parametrize("system", ["blackboard", "brightspace", "brightspace, flat"])
+def test_the_latest_attempt_is_graded_with_its_time(download, calendar, system):
+    with_question(calendar, 'timezone = "America/New_York"')
+    files = attempt(system, "s_one", "09", {"years.py": WRONG, "answers.md": "## why_leap\nOld.", "a.pdf": "%PDF-1"})
+    files |= attempt(
+        system,
+        "s_one",
+        10,
+        {"hw.zip": zipped({"years.py": RIGHT, "answers.md": "## why_leap\nNew."}), "a.pdf": "%PDF-2"},
+    )
+    files |= attempt(system, "s_one", 11, {}) | attempt(system, "s_other", 10, {"years.py": RIGHT})
+    files |= attempt(system, "s_other", 12, {"my - notes.py": ""})
+    one, other = download(files).values()
+    assert (one.name, code(one), one.answers, one.flags) == ("S_One", RIGHT, {"why_leap": "New."}, [])
+    assert (one.submitted_at, one.papers) == (datetime(2027, 1, 11, 2, 26, tzinfo=UTC), {"a.pdf": b"%PDF-2"})
+    assert one.ids == ({"login": "s_one"} if system == "blackboard" else {"brightspace": "41005"})
+    assert (code(other), other.submitted_at.day) == (RIGHT, 13)
+    assert other.flags == ["The latest attempt has no work on years.py, so attempt 1/years.py was graded."]
+
+
+def test_blackboard_without_receipts_or_a_time_zone(download, calendar):
+    with_question(calendar, "[due]\ncalendar = 2027-01-01T12:00:00Z")
+    forged = "_x_attempt_2020-01-01-00-00-00.txt"
+    found = download(
+        {
+            f"HW_1_{user}_attempt_2027-01-10-21-26-00{file}": RIGHT
+            for user in ("ab", "ac_d")
+            for file in ("_years.py", forged)
+        }
+    )
+    assert {student: (code(s), s.submitted_at) for student, s in found.items()} == dict.fromkeys(
+        ["ab", "ac_d"], (RIGHT, None)
+    )
+    assert "Set timezone" in found["ab"].flags[0]
+
+
+@pytest.mark.parametrize(
+    ("time", "utc"),
+    [("Jul 7, 2027 1205 AM", "00:05"), ("7 July, 2027 2340", "23:40"), ("Jul 7, 2027 9_26\u202fPM", "21:26"), ("7 juillet 2027 926", None)],
+)  # fmt: skip
+def test_brightspace_times(download, calendar, time, utc):
+    with_question(calendar, 'timezone = "UTC"')
+    (found,) = download({f"1-2 - Two-Part Name - {time}/years.py": RIGHT}).values()
+    assert (found.name, found.submitted_at) == ("Two-Part Name", utc and datetime.fromisoformat(f"2027-07-07 {utc}Z"))
+    assert bool(found.flags) == (utc is None)
 
 
 @pytest.mark.parametrize(

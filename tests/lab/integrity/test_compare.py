@@ -13,8 +13,8 @@ from seqlab.core.result import Result
 from seqlab.course.mistakes import read_alternatives
 from seqlab.integrity.compare import compare
 from seqlab.integrity.definitions import without_comments
+from seqlab.integrity.fingerprints import Fingerprinter
 from seqlab.integrity.ranking import Ranking
-from seqlab.integrity.traits import TraitReader
 from seqlab.integrity.works import Work
 from seqlab.marks.graded import read_graded
 
@@ -80,7 +80,7 @@ def wrong(actual, title="Touching spans"):
 
 
 def test_a_disguise_takes_nothing_from_the_evidence(term):
-    reader = TraitReader(term.assignment)
+    reader = Fingerprinter(term.assignment)
 
     def evidence(copy):
         (pair,) = Ranking([Work("source", {"bio.py": SOURCE}), Work("copy", {"bio.py": copy})], reader).pairs()
@@ -222,3 +222,11 @@ def test_a_graded_class_with_a_notebook_is_compared_and_nothing_else_changes(tmp
     assert after.pop("compare.csv").splitlines()[1].startswith(b"module,notebook,") and after.pop("compare.html")
     assert b'href="compare.html"' in after.pop("report.html") and b"compare.html" not in before.pop("report.html")
     assert after == before
+
+
+def test_the_handouts_words_are_no_evidence(term):
+    pasted = [term.assignment.stubs["bio"], (term.assignment.public / "README.md").read_text("utf-8")]
+    comments = "".join(f"    # {line}\n" for text in pasted for line in text.replace('"""', "").splitlines())
+    term.add("one", f"def label_list(types):\n{comments}    return sorted(types)\n")
+    term.add("other", f"def bio_decode(labels):\n{comments}    return labels[::2]\n")
+    assert ("one", "other") not in term.evidence()

@@ -8,7 +8,7 @@ from term_samples import LATE, ROSTER, policy_of, result
 
 from seqlab.core.errors import UserError
 from seqlab.core.times import read_time
-from seqlab.intake.layouts import CANVAS_LATE
+from seqlab.lms.canvas import CANVAS_LATE
 
 ZONE = ZoneInfo("America/New_York")
 WORKSHEET = (

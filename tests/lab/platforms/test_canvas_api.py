@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 
 import pytest
 from canvas_server import TOKEN, running_canvas
-from term_samples import LATE, RIGHT, WRONG, result, with_question, write
+from term_samples import LATE, RIGHT, WRONG, Staff, result, with_question, write
 
 from seqlab.core.errors import UserError
 from seqlab.core.result import read_result
@@ -15,7 +15,8 @@ from seqlab.marks.graded import Graded
 from seqlab.marks.record import Record
 from seqlab.platforms.canvas import client
 from seqlab.platforms.canvas.fetch import fetch
-from seqlab.platforms.canvas.post import plan, send
+from seqlab.platforms.canvas.post import Post
+from seqlab.platforms.grades import Options
 
 
 @pytest.fixture
@@ -36,9 +37,9 @@ def graded(tmp_path):
     return Graded(tmp_path, Record(assignment="calendar"), results=results)
 
 
-def post(canvas, graded):
-    planned = plan(canvas.client, graded)
-    return "\n".join([*planned.lines, send(canvas.client, planned.changes)])
+def post(canvas, graded, **options):
+    planned = Post(canvas.client, graded, Options(**options))
+    return "\n".join([*planned.preview(), planned.send()])
 
 
 def posted(canvas):
@@ -101,9 +102,14 @@ def test_only_what_has_changed_is_sent_again(canvas, graded, upload_status):
     assert posted(canvas) == ONCE
     canvas.students[101]["score"], graded.results[1].total, graded.results[2].excused = 7, 5, True
     graded.results[2].total = None
-    assert "changed in Canvas after it was sent: N101" in post(canvas, graded)
+    assert "N101, Student (101) has 7 for 0" in post(canvas, graded)
     assert [(score, len(comments)) for score, comments in posted(canvas)] == [(7, 1), (5, 2), (2, 2)]
     assert canvas.students[103]["excused"]
+    graded.record.sent, graded.results[0].total, graded.results[1].total = [], 3, 6  # As on another machine.
+    post(canvas, graded)
+    assert [score for score, _ in posted(canvas)] == [7, 6, 2]
+    post(canvas, graded, overwrite=True)
+    assert [score for score, _ in posted(canvas)] == [3, 6, 2]
 
 
 def test_a_lost_answer_does_not_post_twice(canvas, graded):
@@ -136,11 +142,71 @@ def test_it_waits_when_throttled(canvas, graded, monkeypatch):
         post(canvas, graded)
 
 
-def test_a_group_with_one_grade_and_two_totals_is_left(canvas, graded):
-    canvas.assignment["group_category_id"] = 3
-    canvas.students[101]["group"] = canvas.students[102]["group"] = {"id": 5}
+def test_each_member_of_a_group_gets_their_own_page(canvas, graded):
+    canvas.assignment["group_category_id"], canvas.groups = 3, {5: [101, 102, 103]}
+    graded.results[0].total, graded.results[0].excused, graded.results[1].total = None, True, 2
+    post(canvas, graded)
+    assert posted(canvas) == [(None, ONCE[0][1]), (2, ONCE[1][1]), ONCE[2]]
+
+
+@pytest.mark.parametrize("has_result", [True, False])
+def test_a_group_is_taken_as_it_is_today(canvas, graded, has_result):
+    canvas.assignment["group_category_id"], canvas.groups = 3, {5: [101, 102]}
+    canvas.students[101]["group"] = canvas.students[103]["group"] = {"id": 5}
+    graded.results[1:2] = graded.results[1:2] * has_result
     assert "totals differ" in post(canvas, graded)
     assert posted(canvas) == [(None, []), (None, []), ONCE[2]]
+
+
+def test_partners_with_the_same_files_share_the_one_result(canvas, graded):
+    canvas.assignment["group_category_id"], canvas.groups = 3, {5: [102, 103]}
+    canvas.students[102]["attachments"] = canvas.students[103]["attachments"]
+    del graded.results[1]
+    post(canvas, graded)
+    assert posted(canvas) == [ONCE[0], (2, []), ONCE[2]]
+
+
+def test_a_grade_that_reached_someone_else_stops_the_post(canvas, graded):
+    canvas.assignment["group_category_id"], canvas.groups, canvas.lists_groups = 3, {5: [101, 102]}, False
+    canvas.students[102]["score"] = 1
+    with pytest.raises(UserError, match=r"grade of 0 to N102, Student \(102\), who had 1"):
+        post(canvas, graded)
+    assert posted(canvas) == [(0, []), (0, []), (None, [])]
+
+
+def test_a_comment_goes_under_the_attempt_that_was_graded(canvas, graded):
+    for user in (101, 101, 102, 102):
+        canvas.add(user, {"years.py": RIGHT})
+    graded.results[0].uploads = ["s_101_9003_years.py"]
+    assert "earlier hand-in than the one in Canvas: N101" in post(canvas, graded)
+    assert [s["submission_comments"][0]["attempt"] for s in canvas.students.values()] == [2, 3, 1]
+
+
+def test_the_preview_says_who_sees_a_change_at_once(canvas, graded):
+    canvas.assignment["post_manually"] = True
+    assert "none of this until" in Post(canvas.client, graded).preview()[-1]
+    canvas.students[102]["posted_at"] = "2027-03-20T12:00:00Z"
+    assert Post(canvas.client, graded).preview()[-1].endswith("grades are posted: N102, Student (102).")
+
+
+def test_lateness_is_as_staff_left_it_in_canvas(canvas, calendar, monkeypatch):
+    staff = Staff(calendar, monkeypatch, LATE)
+    late = {"submitted_at": "2027-03-16T12:00:00Z", "cached_due_date": "2027-03-14T04:59:59Z", "seconds_late": 198001}
+    statuses = [
+        (None, 198001, "7"),
+        ("none", 198001, "10"),
+        ("extended", 198001, "10"),
+        ("late", 80000, "9"),
+        ("late", 0, "10"),
+    ]
+    for user, (status, seconds, _) in enumerate(statuses, 101):
+        canvas.add(user, {"years.py": RIGHT}, **late | {"late_policy_status": status, "seconds_late": seconds})
+    canvas.add(106, {"years.py": RIGHT}, custom_grade_status_id="4", **late)
+    canvas.add(107, {"years.py": RIGHT})
+    canvas.students[107]["user"] = {"name": "Test Student"}
+    fetch(canvas.client, staff.root / "class")
+    staff("grade calendar class")
+    assert list(staff.totals().values()) == [total for *_, total in statuses] + ["10"]
 
 
 def test_what_stops_a_post_before_it_starts(canvas, graded, monkeypatch):

@@ -11,7 +11,7 @@ from term_samples import result, stored, write
 
 from seqlab.core.errors import UserError
 from seqlab.core.result import Adjustment
-from seqlab.platforms.gradebook import fill
+from seqlab.platforms.export import export as fill
 from seqlab.reports.feedback import feedback_html
 
 CANVAS = (
@@ -53,7 +53,7 @@ def test_canvas_feedback_opens_as_the_students_own_kind_of_file(export):
     files, said = export(
         CANVAS, uploader("a.py"), result("other_102", ids={"canvas": "102"}, uploads=["other_102_950_a.pdf"])
     )
-    assert len(files) == 1 and "reaches them: other_102" in said
+    assert len(files) == 1 and "reaches everyone: other_102" in said
 
 
 @pytest.mark.parametrize("members_known", [True, False])
@@ -64,6 +64,23 @@ def test_a_canvas_group_sees_nothing_personal(export, members_known):
     files, said = export(CANVAS, lead, *others)
     assert list(files) == ["group777_101_900_years.py"] and "without personal rulings" in said
     assert b"is_leap" in files["group777_101_900_years.py"] and b"SystemExit" not in files["group777_101_900_years.py"]
+
+
+def test_nor_does_one_that_is_graded_member_by_member(export):
+    partner = result("oneother_102", ids={"canvas": "102"}, uploads=["oneother_102_900_years.py"])
+    alone = result("x_103", ids={"canvas": "103"}, uploads=["alonehere_103_950_years.py"], adjustments=PRIVATE)
+    files, _ = export(CANVAS + "Here Alone,103,c,A,\n", uploader("years.py", name="uploader"), partner, alone)
+    assert [name.split("_")[2] for name in files] == ["900", "950"]
+    assert not any(word in page for page in files.values() for word in (b"SystemExit", b"_101", b"_102"))
+
+
+@pytest.mark.parametrize(("file", "joint"), [("", "/"), (" - years.py", " - ")])
+def test_brightspace_feedback_is_named_as_the_latest_attempt(export, file, joint):
+    book = "Username,First Name,Last Name,Calendar Points Grade,End-of-Line Indicator\n#a,Only,One,,#\n"
+    attempts = [f"41-77 - Only One - Jan {day}, 2027 926 PM" for day in (29, 28)]
+    known = {"name": "Only One", "ids": {"brightspace": "41"}, "adjustments": PRIVATE}
+    files, _ = export(book, result("Only One_41", uploads=[attempt + file for attempt in attempts], **known))
+    assert {name: b"SystemExit" in page for name, page in files.items()} == {f"{attempts[0]}{joint}feedback.html": True}
 
 
 def test_each_member_of_a_moodle_group_gets_their_own(export, tmp_path):

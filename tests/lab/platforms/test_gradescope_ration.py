@@ -12,7 +12,7 @@ from seqlab.core.files import write_tree
 from seqlab.core.result import Result
 from seqlab.intake.submission import Submission
 from seqlab.platforms.gradescope import run as entry
-from seqlab.platforms.gradescope.memory import worker_budget
+from seqlab.platforms.gradescope.run import worker_budget
 
 START = datetime.fromisoformat("2027-03-01T09:00:30.5-08:00")
 
@@ -21,7 +21,7 @@ class Student:
     """Submits through the real entry point. The grader is a stand-in, which always fails one hidden test."""
 
     def __init__(self, root, monkeypatch):
-        self.root, self.history, self.fault = root, [], False
+        self.root, self.history, self.fault, self.users = root, [], False, []
         self.course = make_course(root / "source" / "course")
         write_tree(root / "submission", modules(is_leap=NO_CENTURIES))
         monkeypatch.setattr(entry.signal, "signal", lambda *_: None)
@@ -43,6 +43,7 @@ class Student:
         metadata = {
             "created_at": (START + timedelta(hours=hours)).isoformat(),
             "assignment": {"due_date": (START + timedelta(days=7)).isoformat(), "late_due_date": None},
+            "users": self.users,
             "previous_submissions": earlier[::-1],
         }
         (self.root / "submission_metadata.json").write_text(json.dumps(metadata))
@@ -114,6 +115,14 @@ def test_every_setting_keeps_the_ration(student, hidden, concealed):
     assert student.last["tests"][1]["visibility"] == concealed
     student.sees(24 * 8)
     assert ("24 hours" in student.last["output"]) == (concealed == "after_published")
+
+
+def test_the_ration_lasts_until_the_students_own_due_date(student):
+    (student.course.root / "seqlab.toml").write_text('format = 1\n[gradescope]\nhidden = "visible"\n')
+    student.users = [{"assignment": None}, {"assignment": {"due_date": (START + timedelta(days=9)).isoformat()}}]
+    assert [student.sees(24 * 8 + hours) for hours in (0, 1, 2)] == [True, True, False]
+    student.sees(24 * 10)
+    assert "24 hours" not in student.last["output"]
 
 
 def test_without_metadata_the_work_is_graded_and_nothing_hidden_is_shown(student):

@@ -12,7 +12,7 @@ from term_samples import HEADER, policy_of, result, stored, write
 from seqlab.core.errors import UserError
 from seqlab.course.settings import Term
 from seqlab.marks.term import total_term
-from seqlab.platforms.gradebook import fill
+from seqlab.platforms.export import export as fill
 from seqlab.reports.term import write_term
 from seqlab.runs.store import open_graded
 
@@ -157,7 +157,11 @@ def test_export_fills_every_column_and_counts_slip_days_from_the_term(term, cale
 
     assert export("graded", "hw3=Last") == (GRADEBOOK.format(9, 10, "EX"), True)
     assert export("term", "hw3=Last") == (GRADEBOOK.format(10, 10, "EX"), False)
-    for columns, cause in [((), "--column hw3=TITLE"), (("Last",), "must be HW=TITLE"), (("hw3=HW 1",), "fits both")]:
+    for columns, cause in [
+        (("hw3=None",), "--column hw3=TITLE"),
+        (("Last",), "must be HW=TITLE"),
+        (("hw3=HW 1",), "fits both"),
+    ]:
         with pytest.raises(UserError, match=cause):
             export("term", *columns)
     write(root, {"adjustments.csv": HEADER + "a,hw3,total,2,"})

@@ -1,1 +1,1 @@
-"""Canvas: the zip for "Re-Upload Submissions" (`reupload`), and its API (`client`, `objects`, `fetch` and `post`)."""
+"""Canvas's API: `client` and its `objects`, and the commands `fetch` and `post`."""

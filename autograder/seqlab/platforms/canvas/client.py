@@ -18,7 +18,16 @@ from pydantic import TypeAdapter, ValidationError
 from seqcheck.core.text import one_line
 from seqlab.core.errors import UserError
 from seqlab.core.files import explain_invalid, replacing
-from seqlab.platforms.canvas.objects import Attachment, CanvasAssignment, CanvasSubmission, CoursePolicy, Upload
+from seqlab.lms.canvas import is_test_student
+from seqlab.platforms.canvas.objects import (
+    Attachment,
+    CanvasAssignment,
+    CanvasSubmission,
+    CoursePolicy,
+    Group,
+    Upload,
+    User,
+)
 
 T = TypeVar("T")
 TOKEN_VARIABLE = "SEQLAB_CANVAS_TOKEN"
@@ -100,17 +109,30 @@ class Client:
         return assignment
 
     def submissions(self, *more: str) -> list[CanvasSubmission]:
-        """Those of all the pages, each with its user and group, and whatever `more` names."""
-        include = ["user", "group", *more]
-        response = self._request("GET", f"{self._assignment}/submissions", include=include, per_page=100)
-        found: dict[int, CanvasSubmission] = {}
+        """Each student's, with its user and group, and whatever `more` names."""
+        listed = self._list(f"{self._assignment}/submissions", CanvasSubmission, include=["user", "group", *more])
+        return list({s.user_id: s for s in listed if not is_test_student(s.user.name, s.ids)}.values())
+
+    def groups(self, assignment: CanvasAssignment, submissions: list[CanvasSubmission]) -> list[list[int]]:
+        """The users in each of today's groups. Where Canvas will not say, those that the submissions last had."""
+        try:
+            groups = self._list(f"group_categories/{assignment.group_category_id}/groups", Group)
+            return [[user.id or 0 for user in self._list(f"groups/{group.id}/users", User)] for group in groups]
+        except Refused:
+            stored = {submission.group.id for submission in submissions} - {None}
+            return [[s.user_id for s in submissions if s.group.id == group] for group in stored]
+
+    def _list(self, path: str, shape: type[T], **fields: object) -> list[T]:
+        """What all the pages hold."""
+        response = self._request("GET", path, per_page=100, **fields)
+        found: list[T] = []
         followed = set()
         while True:
-            found |= {submission.user_id: submission for submission in _read(response, list[CanvasSubmission])}
+            found += _read(response, list[shape])  # type: ignore[valid-type]
             if not (url := response.links.get("next", {}).get("url")):
-                return list(found.values())
+                return found
             if url in followed or _origin(url) != self._session.home:
-                raise UserError("Canvas's link to the next page of students leads elsewhere, so it was not followed.")
+                raise UserError("Canvas's link to the next page of a list leads elsewhere, so it was not followed.")
             followed.add(url)
             response = self._request("GET", url)
 
@@ -152,12 +174,12 @@ class Client:
             response = self._request("GET", location)
         return _read(response, Attachment).id
 
-    def update(self, user: int, grade: dict[str, object], comment: dict[str, object]) -> None:
+    def update(self, user: int, grade: dict[str, object], comment: dict[str, object]) -> CanvasSubmission:
         path = f"{self._assignment}/submissions/{user}"
         response = self._request("PUT", path, submission=grade, comment=comment, prefer_points_over_scheme=True)
         if response.request.method != "PUT":
             raise UserError("Canvas redirected the change, and so did not make it. Check the address.")
-        _read(response, CanvasSubmission)
+        return _read(response, CanvasSubmission)
 
     def _request(self, method: str, where: str, **fields: object) -> requests.Response:
         url = where if "://" in where else self._api.base_url + where

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Callable
+from datetime import timedelta
 from pathlib import Path
 
 from seqcheck.core.text import one_line
 from seqlab.core.errors import UserError
 from seqlab.core.files import PARTIAL, write_atomically
 from seqlab.intake import limits
-from seqlab.intake.fetched import FETCHED, Fetched, FetchedStudent, read_fetched
+from seqlab.intake.layouts import FETCHED, Fetched, FetchedStudent, read_fetched
 from seqlab.platforms.canvas.client import Client, Refused
 from seqlab.platforms.canvas.objects import Attachment, CanvasSubmission
 
@@ -70,21 +71,38 @@ def _file_name(submission: CanvasSubmission, attachment: Attachment) -> str:
 
 def _entry(submission: CanvasSubmission) -> FetchedStudent:
     assert submission.submitted_at
-    user, group, due = submission.user, submission.group, submission.cached_due_date
-    ids = {"canvas": str(submission.user_id), "login": user.login_id, "sid": user.sis_user_id}
+    group, due = submission.group, submission.cached_due_date
     flags = {
         "Canvas has a hand-in with no files, such as text or a link.": not submission.attachments,
         "Canvas has this student as excused. An 'excused' row would say so here too.": submission.excused,
+        "Staff have marked this as missing in Canvas. It was graded all the same.": (
+            submission.late_policy_status == "missing"
+        ),
     }
-    return FetchedStudent(
-        name=user.name,
-        ids={kind: value for kind, value in ids.items() if value},
+    entry = FetchedStudent(
+        name=submission.user.name,
+        ids=submission.ids,
         files=[_file_name(submission, attachment) for attachment in submission.attachments],
         submitted_at=submission.submitted_at,
-        due=due and due.replace(second=0),  # Canvas stores 23:59 as 23:59:59, which is no extension.
+        due=due,
         group=f"{group.name or 'Group'} ({group.id})" if group.id else None,
         flags=[flag for flag, holds in flags.items() if holds],
     )
+    _follow_staff_on_lateness(entry, submission)
+    entry.due = entry.due and entry.due.replace(second=0, microsecond=0)  # 23:59:59 is no extension on 23:59.
+    return entry
+
+
+def _follow_staff_on_lateness(entry: FetchedStudent, submission: CanvasSubmission) -> None:
+    """A status other than `late` waives lateness, whatever `seconds_late` says. With `late`, staff say how much."""
+    status = submission.late_policy_status
+    if status == "late" and entry.due:
+        entry.submitted_at = entry.due + timedelta(seconds=submission.seconds_late or 0)
+        entry.notices.append("Staff have set in Canvas how late this is, and its time here follows from that.")
+    elif status == "late":
+        entry.flags.append("Staff have marked this as late in Canvas, which has no due date. Add a 'submitted' row.")
+    elif status or submission.custom_grade_status_id:
+        entry.due = max(entry.submitted_at, entry.due or entry.submitted_at)
 
 
 def _download(client: Client, submission: CanvasSubmission, entry: FetchedStudent, out: Path) -> int:

@@ -27,6 +27,7 @@ class Attachment(BaseModel):
 
 
 class User(BaseModel):
+    id: int | None = None
     name: str = ""
     sortable_name: str = ""
     login_id: str | None = None
@@ -45,6 +46,7 @@ class Comment(BaseModel):
 
 
 class Attempt(BaseModel):
+    attempt: int | None = None
     attachments: list[Attachment] = []
 
 
@@ -59,8 +61,24 @@ class CanvasSubmission(Attempt):
     score: float | None = None
     entered_score: float | None = None  # Before Canvas's own late policy.
     excused: bool | None = None
+    posted_at: AwareDatetime | None = None  # From then on, the student sees each change at once.
+    late_policy_status: str | None = None  # Where staff have set one.
+    custom_grade_status_id: int | str | None = None
+    seconds_late: float | None = None
+    all_submissions: "list[CanvasSubmission]" = []  # In the answer to a grade, those of all who got it.
     submission_comments: list[Comment] = []
     submission_history: list[Attempt] = []
+
+    @property
+    def ids(self) -> dict[str, str]:
+        ids = {"login": self.user.login_id, "sid": self.user.sis_user_id, "canvas": str(self.user_id)}
+        return {kind: value for kind, value in ids.items() if value}
+
+    @property
+    def staff_comments(self) -> str:
+        """The oldest first."""
+        comments = sorted(self.submission_comments, key=lambda comment: comment.id)
+        return " ".join(comment.comment or "" for comment in comments if comment.author_id != self.user_id)
 
     @property
     def grade(self) -> float | None:

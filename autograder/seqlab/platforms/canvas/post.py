@@ -1,122 +1,185 @@
 """`seqlab canvas post`: totals and feedback pages, through the API.
 
-Each comment ends in a digest of what was sent. So Canvas is the record, even where its answer was lost.
+Each comment has the grade, and ends in a digest of what was sent. So Canvas is the record, even where its answer was
+lost.
 """
 
-import csv
 import hashlib
 import re
-import tempfile
-from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
 
 from seqlab.core.errors import UserError
-from seqlab.core.result import Result
 from seqlab.core.sheets import show_number
-from seqlab.intake.canvas import name_of_upload
-from seqlab.marks.graded import FEEDBACK, Graded
-from seqlab.marks.people import Person
-from seqlab.marks.roster import Roster
+from seqlab.lms.canvas import Canvas
+from seqlab.lms.system import FEEDBACK
+from seqlab.marks.graded import Graded
+from seqlab.marks.people import People, Person
 from seqlab.platforms.canvas.client import Client, Refused
-from seqlab.platforms.canvas.objects import CanvasAssignment, CanvasSubmission
-from seqlab.platforms.cells import EXCUSED, Filler
+from seqlab.platforms.canvas.objects import Attempt, CanvasAssignment, CanvasSubmission
+from seqlab.platforms.grades import DEFAULT, Cell, Grades, Options, is_same_grade
 
-_MARK = re.compile(r"\[seqlab ([0-9a-f]{12})\]")
-_COLUMN = "Total (1)"
+_CANVAS = Canvas()
+_DIGEST = re.compile(r"\[seqlab ([0-9a-f]{12})\]")
+_GRADE_SENT = re.compile(r"Grade: (\S+)\. [^\[]*\[seqlab ")
 
 
 @dataclass
 class Change:
     person: Person
     submission: CanvasSubmission
-    grade: str  # A number, or `EXCUSED`.
+    grade: str  # A number, or the mark for an excuse.
     page: bytes | None
+    attempt: int | None  # That was graded.
 
     @property
     def digest(self) -> str:
         return hashlib.sha256(self.grade.encode() + b" " + (self.page or b"")).hexdigest()[:12]
 
     @property
-    def was_sent(self) -> bool:
-        comments = sorted(self.submission.submission_comments, key=lambda comment: comment.id)
-        by_staff = [comment.comment or "" for comment in comments if comment.author_id != self.submission.user_id]
-        return _MARK.findall(" ".join(by_staff))[-1:] == [self.digest]
+    def is_up_to_date(self) -> bool:
+        return self.has_comment and is_same_grade(_grade_of(self.submission), self.grade)
 
     @property
-    def grade_before(self) -> str:
-        grade = self.submission.grade
-        return EXCUSED if self.submission.excused else show_number(None if grade is None else round(grade, 2))
+    def has_comment(self) -> bool:
+        return _DIGEST.findall(self.submission.staff_comments)[-1:] == [self.digest]
 
     def __str__(self) -> str:
-        grade = f"{self.grade_before or 'no grade'} -> " * (self.grade_before != self.grade) + self.grade
+        before = _grade_of(self.submission)
+        grade = f"{before or 'no grade'} -> " * (before != self.grade) + self.grade
         return f"  {self.person}: {grade}" + (", with the feedback page" if self.page else "")
 
 
-@dataclass
-class Plan:
-    changes: list[Change]
-    lines: list[str]  # The preview.
+class Post:
+    """What would change in Canvas. Making one only reads."""
 
+    def __init__(self, client: Client, graded: Graded, options: Options = DEFAULT) -> None:
+        self._client, self._graded = client, graded
+        self._assignment = assignment = client.assignment()
+        _require_points(assignment)
+        submissions = client.submissions("submission_comments", "submission_history")
+        _require_the_same_files(graded, submissions, assignment)
+        self._class = {Person(s.user.sortable_name or s.user.name, s.ids): s for s in submissions}
+        self._grades = grades = Grades(graded, People(self._class), _CANVAS, "the gradebook in Canvas")
+        cells = {
+            person: Cell(_grade_of(s), "excused in Canvas" * bool(s.excused), _GRADE_SENT.findall(s.staff_comments))
+            for person, s in self._class.items()
+        }
+        chosen = grades.choose(cells, assignment.points_possible or 0, options)
+        self._wanted = {self._class[person].user_id: self._change(person, grade) for person, grade in chosen.items()}
+        if assignment.has_one_grade_per_group:
+            self._leave_groups_that_differ()
+        waiting = [change for change in self._wanted.values() if not change.is_up_to_date]
+        # A group's grade passes over those who are excused by then.
+        self.changes = sorted(waiting, key=lambda change: change.grade != _CANVAS.excused)
 
-def plan(client: Client, graded: Graded, cap: bool = False) -> Plan:
-    """What `send` would change. It only reads."""
-    assignment = client.assignment()
-    _require_points(assignment)
-    submissions = {str(s.user_id): s for s in client.submissions("submission_comments", "submission_history")}
-    _require_the_same_files(graded, list(submissions.values()), assignment)
-    filler = Filler(_as_gradebook(assignment, list(submissions.values())), graded, _COLUMN, cap)
-    wanted = []
-    for person, grade in filler.grades().items():
-        result, submission = filler.results[person][0], submissions[person.ids["canvas"]]
-        wanted.append(Change(person, submission, grade, graded.page(result)))
-        if (files := _file_ids(result)) and not {file.id for file in submission.attachments} & files:
-            filler.notes["Graded on an earlier hand-in than the one in Canvas"].append(str(person))
-    changes, up_to_date = [], 0
-    split = _groups_that_differ(wanted) if assignment.has_one_grade_per_group else set()
-    for change in wanted:
-        if change.submission.group.id in split:
-            reason = "since Canvas would give one grade to a group whose totals differ. Tick 'Assign grades to each "
-            filler.notes[f"Left as they were, {reason}student individually'"].append(str(change.person))
-        elif not change.was_sent:
-            changes.append(change)
-        elif change.grade_before != change.grade:
-            about = f"{change.person} has {change.grade_before or 'no grade'} for {change.grade}"
-            filler.notes["Left as they were, since the grade was changed in Canvas after it was sent"].append(about)
+    def preview(self) -> list[str]:
+        assignment, sent = self._assignment, len(self._wanted) - len(self.changes)
+        lines = [f"{self._graded.assignment} to '{assignment.name}' at {self._client.address}", *map(str, self.changes)]
+        lines.append(f"{len(self.changes)} to send, and {sent} sent before, of {len(self._class)} students.")
+        lines += self._grades.remarks()
+        if not self.changes:
+            return lines
+        if self._client.deducts_for_lateness():
+            lines.append("Canvas has a late policy of its own, which it will apply to these totals too.")
+        if assignment.has_one_grade_per_group:
+            lines.append("Canvas will give each grade to the student's whole group.")
+        if not assignment.post_manually:
+            lines.append("Students will see these at once. To hold them back, set the assignment to post manually.")
+        elif seeing := [str(change.person) for change in self.changes if change.submission.posted_at]:
+            lines.append(f"These will see the change at once, since their grades are posted: {', '.join(seeing)}.")
         else:
-            up_to_date += 1
-    lines = [f"{graded.assignment} to '{assignment.name}' at {client.address}", *map(str, changes)]
-    lines.append(f"{len(changes)} to send, and {up_to_date} sent before, of {len(filler.roster.people)} students.")
-    return Plan(changes, lines + filler.remarks() + (_warnings(client, assignment) if changes else []))
+            lines.append("Students will see none of this until you post the grades in Canvas.")
+        return lines
+
+    def send(self, advance: Callable[[int, int], None] = lambda *_: None) -> str:
+        """One student's refusal does not stop the rest. Any other failure does, and is never retried blindly."""
+        sent, failures = 0, []
+        for done, change in enumerate(self.changes, 1):
+            try:
+                self._send_one(change)
+                sent += 1
+            except UserError as error:
+                failures.append(f"{change.person}: {error}")
+                if not isinstance(error, Refused):
+                    break
+            advance(done, len(self.changes))
+        summary = f"Sent {sent} of {len(self.changes)}."
+        if failures:
+            raise UserError("\n".join([f"{summary} Run the command again to send only what is missing.", *failures]))
+        self._graded.note_sent(self._client.address, {c.person.id: c.grade for c in self._wanted.values()})
+        return summary
+
+    def _change(self, person: Person, grade: str) -> Change:
+        result, submission = self._grades.results[person][0], self._class[person]
+        files = _CANVAS.files_of(result)
+        attempts = [attempt for attempt in [submission, *submission.submission_history] if _files(attempt) & files]
+        if files and not _files(submission) & files:
+            self._grades.note("Graded on an earlier hand-in than the one in Canvas", person)
+        return Change(person, submission, grade, self._graded.page(result), (attempts or [submission])[0].attempt)
+
+    def _leave_groups_that_differ(self) -> None:
+        """Canvas gives a grade to the group as it is today, so it must be right for each member who is not excused."""
+        people = {submission.user_id: person for person, submission in self._class.items()}
+        for users in self._client.groups(self._assignment, list(self._class.values())):
+            members = [people[user] for user in users if user in people and not self._class[people[user]].excused]
+            changes = [self._wanted[user] for user in users if user in self._wanted]
+            changes = [change for change in changes if change.grade != _CANVAS.excused]
+            if not all(self._may_get(member, change) for member in members for change in changes):
+                for change in changes:
+                    del self._wanted[change.submission.user_id]
+                    reason = "since Canvas would give one grade to a group whose totals differ. Tick 'Assign grades"
+                    self._grades.note(f"Left as they were, {reason} to each student individually'", change.person)
+
+    def _may_get(self, member: Person, change: Change) -> bool:
+        """A download has one hand-in for a whole group, so a member with the same files may have no result here."""
+        theirs = self._class[member]
+        if own := self._wanted.get(theirs.user_id):
+            return own.grade in (change.grade, _CANVAS.excused)
+        has_no_other = not self._grades.results.get(member) and _grade_of(theirs) in ("", _grade_of(change.submission))
+        is_partner = has_no_other and bool(_files(theirs) & _files(change.submission))
+        return is_partner or is_same_grade(_grade_of(theirs), change.grade)
+
+    def _send_one(self, change: Change) -> None:
+        """With a group's grade in the same request, Canvas would give the comment to the member with the lowest id."""
+        client, user = self._client, change.submission.user_id
+        grade: dict[str, object] = (
+            {"excuse": True} if change.grade == _CANVAS.excused else {"posted_grade": change.grade}
+        )
+        if self._assignment.has_one_grade_per_group:
+            self._require_no_one_else(client.update(user, grade, {}), change)
+            grade = {}
+        comment: dict[str, object] = {}
+        if not change.has_comment:
+            text = f"Your feedback is in {FEEDBACK}. Download it and open it." if change.page else "Staff have set it."
+            comment = {"text_comment": f"Grade: {change.grade}. {text} [seqlab {change.digest}]"}
+            comment |= {"attempt": change.attempt} if change.attempt else {}
+            comment |= {"file_ids": [client.upload(user, FEEDBACK, change.page)]} if change.page else {}
+        if grade or comment:
+            client.update(user, grade, comment)
+
+    def _require_no_one_else(self, answer: CanvasSubmission, change: Change) -> None:
+        """Groups can change at any moment, so Canvas's own list of whom it graded has the last word."""
+        graded = {submission.user_id for submission in answer.all_submissions if not submission.excused}
+        wronged = [
+            f"{person}, who had {_grade_of(theirs) or 'no grade'}"
+            for person, theirs in self._class.items()
+            if theirs.user_id in graded and not self._may_get(person, change)
+        ]
+        if wronged:
+            raise UserError(
+                f"Canvas gave this grade of {change.grade} to {' and '.join(wronged)}, since they are now in one "
+                "group. Tick 'Assign grades to each student individually', and put that right in Canvas."
+            )
 
 
-def send(client: Client, changes: list[Change], advance: Callable[[int, int], None] = lambda *_: None) -> str:
-    """One student's refusal does not stop the rest. Any other failure does, and is never retried blindly."""
-    sent, failures = 0, []
-    for done, change in enumerate(changes, 1):
-        try:
-            _send_one(client, change)
-            sent += 1
-        except UserError as error:
-            failures.append(f"{change.person}: {error}")
-            if not isinstance(error, Refused):
-                break
-        advance(done, len(changes))
-    summary = f"Sent {sent} of {len(changes)}."
-    if failures:
-        raise UserError("\n".join([f"{summary} Run the command again to send only what is missing.", *failures]))
-    return summary
+def _grade_of(submission: CanvasSubmission) -> str:
+    grade = submission.grade
+    return _CANVAS.excused if submission.excused else show_number(None if grade is None else round(grade, 2))
 
 
-def _send_one(client: Client, change: Change) -> None:
-    """The grade and the comment go in one request, after the file."""
-    user = change.submission.user_id
-    text = f"Your feedback is in {FEEDBACK}. Download it and open it." if change.page else "Staff have set this grade."
-    comment: dict[str, object] = {"text_comment": f"{text} [seqlab {change.digest}]"}
-    if change.page:
-        comment["file_ids"] = [client.upload(user, FEEDBACK, change.page)]
-    client.update(user, {"excuse": True} if change.grade == EXCUSED else {"posted_grade": change.grade}, comment)
+def _files(attempt: Attempt) -> set[str]:
+    return {str(file.id) for file in attempt.attachments}
 
 
 def _require_points(assignment: CanvasAssignment) -> None:
@@ -129,50 +192,8 @@ def _require_points(assignment: CanvasAssignment) -> None:
         raise UserError(f"Totals cannot be posted, since '{assignment.name}' {found[0]} in Canvas.")
 
 
-def _file_ids(result: Result) -> set[int]:
-    """Those that were graded, if they came from Canvas."""
-    return {int(name.upload) for upload in result.uploads if (name := name_of_upload(upload, result.ids))}
-
-
 def _require_the_same_files(graded: Graded, submissions: list[CanvasSubmission], assignment: CanvasAssignment) -> None:
-    ours = {file for result in graded.results for file in _file_ids(result)}
+    ours = {file for result in graded.results for file in _CANVAS.files_of(result)}
     attempts = (attempt for submission in submissions for attempt in [submission, *submission.submission_history])
-    if ours and not ours & {file.id for attempt in attempts for file in attempt.attachments}:
+    if ours and not any(ours & _files(attempt) for attempt in attempts):
         raise UserError(f"No file graded in {graded.folder} was handed in to '{assignment.name}'. Check the address.")
-
-
-def _as_gradebook(assignment: CanvasAssignment, submissions: list[CanvasSubmission]) -> Roster:
-    """The class as Canvas would export it, so that students are matched and totals scaled just as by `export`."""
-    rows: list[list[object]] = [
-        ["Student", "ID", "SIS User ID", "SIS Login ID", _COLUMN],
-        ["Points Possible", "", "", "", show_number(assignment.points_possible)],
-    ]
-    for submission in submissions:
-        user, cell = submission.user, EXCUSED if submission.excused else ""
-        rows.append([user.sortable_name or user.name, submission.user_id, user.sis_user_id, user.login_id, cell])
-    with tempfile.TemporaryDirectory(prefix="seqlab-canvas-") as scratch:
-        with Path(scratch, "class.csv").open("w", encoding="utf-8", newline="") as file:
-            csv.writer(file).writerows(rows)
-        roster = Roster(Path(file.name))
-    roster.sheet.path = Path("the gradebook in Canvas")
-    return roster
-
-
-def _groups_that_differ(changes: list[Change]) -> set[int]:
-    """Canvas excuses one member alone."""
-    grades = defaultdict(set)
-    for change in changes:
-        if change.submission.group.id and change.grade != EXCUSED:
-            grades[change.submission.group.id].add(change.grade)
-    return {group for group, found in grades.items() if len(found) > 1}
-
-
-def _warnings(client: Client, assignment: CanvasAssignment) -> list[str]:
-    warnings = {
-        "Canvas has a late policy of its own, which it will apply to these totals too.": client.deducts_for_lateness(),
-        "Canvas will give each grade to the student's whole group.": assignment.has_one_grade_per_group,
-        "Students will see these at once. To hold them back, set the assignment to post grades manually.": (
-            not assignment.post_manually
-        ),
-    }
-    return [text for text, holds in warnings.items() if holds]

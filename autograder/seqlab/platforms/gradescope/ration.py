@@ -42,11 +42,16 @@ class _Dates(BaseModel):
     late_due_date: AwareDatetime | None = None
 
 
+class _User(BaseModel):
+    assignment: _Dates | None = None  # With any extension.
+
+
 class _Metadata(BaseModel):
     """What is needed of `submission_metadata.json`."""
 
     created_at: AwareDatetime
     assignment: _Dates = _Dates()
+    users: list[_User] = []
     previous_submissions: list[_Earlier] = []
 
 
@@ -95,7 +100,10 @@ def read_ration(path: Path, per_day: int) -> Ration:
     for time in sorted({earlier.submission_time for earlier in metadata.previous_submissions} - free):
         if time < now and len(looks := _in_the_day_before(time, looks)) < per_day:
             looks.append(time)
-    deadline = metadata.assignment.late_due_date or metadata.assignment.due_date
+    every_dates = [metadata.assignment, *(user.assignment for user in metadata.users if user.assignment)]
+    deadline = max(
+        (time for dates in every_dates for time in (dates.due_date, dates.late_due_date) if time), default=None
+    )
     return Ration(per_day, now, deadline, _in_the_day_before(now, looks), sorted(free))
 
 

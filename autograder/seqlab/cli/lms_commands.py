@@ -1,4 +1,4 @@
-"""The commands that talk to Canvas."""
+"""The commands that fetch from an LMS, and send grades to one."""
 
 import importlib.util
 from pathlib import Path
@@ -18,6 +18,35 @@ app.add_typer(canvas, name="canvas", help="Fetch from Canvas and post to it, wit
 Address = Annotated[
     str, Argument(metavar="ADDRESS", help="The assignment's page, such as https://HOST/courses/12/assignments/34.")
 ]
+Cap = Annotated[bool, Option("--cap", help="Send no grade above the gradebook's maximum.")]
+Overwrite = Annotated[bool, Option("--overwrite", help="Also replace grades that did not come from seqlab.")]
+
+
+@app.command()
+def export(
+    results: Annotated[
+        list[Path], Argument(metavar="OUT...", help="Folders that 'grade' wrote, or the one that 'term' wrote.")
+    ],
+    gradebook: Annotated[
+        Path, Argument(metavar="GRADEBOOK.csv", help="As Canvas, Moodle, Blackboard or Brightspace exports it.")
+    ],
+    out: Annotated[Path | None, Option(metavar="FILE", help="The filled-in copy, to upload.")] = None,
+    feedback: Annotated[
+        Path | None, Option(metavar="FILE.zip", help="The feedback, to upload. Moodle's comments are filled in too.")
+    ] = None,
+    column: Annotated[
+        list[str] | None,
+        Option(metavar="TEXT", help="The title of the assignment's column, once. With several assignments, HW=TEXT."),
+    ] = None,
+    cap: Cap = False,
+    overwrite: Overwrite = False,
+) -> None:
+    """Fill in your LMS's gradebook with the grades, and pack the feedback for it."""
+    from seqlab.cli.terminal import say
+    from seqlab.platforms.export import export
+    from seqlab.platforms.grades import Options
+
+    say(*export(results, gradebook, out, column or [], Options(cap, overwrite), feedback))
 
 
 @canvas.command()
@@ -38,25 +67,25 @@ def post(
     address: Address,
     yes: Annotated[bool, Option("--yes", help="Make the changes. Without it, they are only shown.")] = False,
     hw: Annotated[str | None, Option("--hw", metavar="HW", help="Which assignment, if OUT holds several.")] = None,
-    cap: Annotated[bool, Option("--cap", help="Send no grade above the assignment's maximum.")] = False,
+    cap: Cap = False,
+    overwrite: Overwrite = False,
 ) -> None:
     """Show what posting the totals and feedback pages would change. With --yes, post them."""
     client = _connect(address)
     from seqlab.cli.terminal import progress, say
-    from seqlab.platforms.canvas.post import plan, send
+    from seqlab.platforms.canvas.post import Post
+    from seqlab.platforms.grades import Options
     from seqlab.runs.store import open_one
 
     with open_one(results, only=hw) as graded:
-        planned = plan(client, graded, cap)
-        say(*planned.lines, *graded.warnings)
-        if planned.changes and yes:
+        planned = Post(client, graded, Options(cap, overwrite))
+        say(*planned.preview(), *graded.warnings)
+        if yes:
             with progress("Posting") as advance:
-                summary = send(client, planned.changes, advance)
+                summary = planned.send(advance)
             say(summary)
         elif planned.changes:
             say("Nothing was changed. Add --yes to send these.")
-        if yes:
-            graded.note_sent(address)
 
 
 def _connect(address: str) -> "Client":
