@@ -10,7 +10,7 @@ from seqcheck.core.manifest import Written
 _PLACEHOLDER = "YOUR ANSWER HERE"
 _MOST_LINES = 100_000  # Of one cell.
 _PICTURE = re.compile(
-    r"""!\[(?P<alt>[^\]\n]{0,200})\]\( ?<?(?P<target>(?:[^()<>"\n]|\(\d+\))++)>?(?P<title> ?"[^"\n]{0,200}")?\)"""
+    r"""!\[(?P<alt>[^\[\]\n]{0,200}+)\]\( ?<?(?P<target>(?:[^()<>"\n]|\(\d+\))++)>?(?P<title> ?"[^"\n]{0,200}")?\)"""
     r"""|<img\b[^<>]{0,200}?\bsrc=["'](?P<src>[^"'<>]++)["'][^<>]{0,200}>"""
 )
 

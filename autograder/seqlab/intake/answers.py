@@ -22,7 +22,7 @@ _PICTURE_STARTS = {"png": b"\x89PNG", "jpg": b"\xff\xd8\xff", "gif": b"GIF8", "w
 _INLINE = re.compile(r"data:image/[\w+.-]+;base64,(.*)", re.DOTALL)
 # Google Docs writes `![][image1]`, and the picture at the end of the file.
 _DEFINITION = re.compile(r"(?m)^\[([^\]\n]{1,100})\]: *<?(data:image/[^\s>]++)>? *$")
-_REFERENCE = re.compile(r"(!\[[^\]\n]{0,200}\])\[([^\]\n]{1,100})\]")
+_REFERENCE = re.compile(r"(!\[[^\[\]\n]{0,200}+\])\[([^\[\]\n]{1,100}+)\]")
 
 
 def add_answers(
@@ -44,14 +44,14 @@ def add_answers(
             current = [document for document in having if not document.upload.earlier_attempt] or having[:1]
             _add_answer(submission, question.name, {d.path: found[d.path][question.name] for d in current}, papers)
     missing = [question.name for question in questions if question.name not in submission.answers]
-    for sheet in (document for document in documents if document.source is None):
-        if found[sheet.path] and "\ufffd" in sheet.cells[0].text:
-            garbled = f"{sheet.path} was not saved as UTF-8, so some of its characters show as \ufffd."
+    for document in documents:
+        if is_garbled := any("\ufffd" in text for text in found[document.path].values()):
+            garbled = f"{document.path} was not saved as UTF-8, so some of its characters show as \ufffd."
             submission.notices.append(garbled)
             submission.flags.append(garbled)
-            papers.keep_document(sheet.path, sheet.content)
-        elif missing and "answer" in stem(sheet.path).lower() and not sections(sheet.cells, missing):
-            papers.keep_document(sheet.path, sheet.content)
+        lacks_headings = missing and "answer" in stem(document.path).lower() and not sections(document.cells, missing)
+        if document.content and (is_garbled or lacks_headings):
+            papers.keep_document(document.path, document.content)
     papers.keep_other_files(with_pictures=bool(questions))
     submission.papers = papers.kept
     submission.papers_digest = " ".join(f"{path} {_digest(content)}" for path, content in papers.kept.items())
@@ -76,6 +76,9 @@ class _Papers:
         self.kept: dict[str, bytes] = {}
         self.left_out: list[str] = []  # Why, for each.
         self._files = dict(files)
+        self._by_first_name: dict[str, list[str]] = {}
+        for path in filter(PICTURE.search, self._files):
+            self._by_first_name.setdefault(_first_name(path), []).append(path)
         self._shown: dict[str, str] = {}  # The kept name of each file that an answer shows.
         self._embedded: dict[str, bytes] = {}
         self._documents = Allowance("documents", limits.PAPER_BYTES, limits.PAPERS)
@@ -151,7 +154,7 @@ class _Papers:
         beside = f"{document.rpartition('/')[0]}/{target}".lstrip("/")
         if beside in self._files:
             return beside
-        namesakes = [path for path in self._files if _first_name(path) == _first_name(target)]
+        namesakes = self._by_first_name.get(_first_name(target), [])[:100]
         exact = [path for path in namesakes if path.rpartition("/")[2] == target.rpartition("/")[2]]
         return next((found[0] for found in (exact, namesakes) if len(found) == 1), None)
 

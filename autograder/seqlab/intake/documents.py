@@ -65,7 +65,8 @@ def read_documents(files: list[tuple[str, Node]], refused: list[str]) -> list[Do
 
 def _module(path: str, text: str) -> Document:
     """A notebook that was saved as a script has its `%%time` cells in comments or strings, and its prose too."""
-    if not _EXPORT.search(script := with_unix_lines(text)):
+    script = "\n".join(line.rstrip() for line in with_unix_lines(text).split("\n"))
+    if not _EXPORT.search(script):
         return Document(path, Source(path, text), [])
     script = _COMMENTED_CELL.sub(_without_comment_signs, script)
     script = _QUOTED_CELL.sub(_without_quotes, script)

@@ -7,7 +7,7 @@ import ast
 import builtins
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import chain
@@ -73,7 +73,7 @@ class Fingerprinter:
         outline = outline_of(work.files, self._exercises)
         fingerprints = Fingerprints(code=code_of(outline, self._exercises), whole=outline.whole)
         in_code = chain(self._code(work, outline, fingerprints.code), self._comments(work, fingerprints.code))
-        for part, file, prints in chain(in_code, _answers(work), _behaviour(work)):
+        for part, file, prints in chain(in_code, _answers(work, self._given), _behaviour(work)):
             for fingerprint, lines in prints:
                 if fingerprint not in self._given:
                     fingerprints.prints[part].setdefault(fingerprint, []).append((file, lines))
@@ -111,12 +111,12 @@ class Fingerprinter:
         for file, lines in inside.items():
             comments = [(line, text) for line, text in comments_of(work.files[file]) if line in lines]
             own = [(line, text) for line, text in comments if text.strip() not in self._given_comments]
-            yield Part("comments"), file, prose_prints(own)
+            yield Part("comments"), file, prose_prints(own, self._given)
 
 
-def _answers(work: Work) -> Iterator[Found]:
+def _answers(work: Work, given: Container[int]) -> Iterator[Found]:
     for question, answer in work.answers.items():
-        yield Part("answer", question), question, prose_prints(enumerate(sentences(answer), 1))
+        yield Part("answer", question), question, prose_prints(enumerate(sentences(answer), 1), given)
 
 
 def _behaviour(work: Work) -> Iterator[Found]:
@@ -186,8 +186,15 @@ def _digest(term: Term, roles: Mapping[str, int], pieces: list[int]) -> tuple[in
     return digest, size
 
 
-def prose_prints(lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, list[int]]]:
-    """Each run of a few words, whatever their case, punctuation and line breaks, with its lines."""
+def prose_prints(lines: Iterable[tuple[int, str]], given: Container[int] = ()) -> Iterator[tuple[int, list[int]]]:
+    """Each run of a few words, whatever their case, punctuation and line breaks, with its lines.
+
+    A run is left out if each of its words is part of a `given` run, as where two pasted passages meet.
+    """
     words = [(word, number) for number, line in lines for word in re.findall(r"\w+", line.casefold())]
-    for run in zip(*(words[start:] for start in range(_RUN_OF_WORDS))):
-        yield hash(tuple(word for word, _ in run)), [number for _, number in run]
+    runs = [range(start, start + _RUN_OF_WORDS) for start in range(len(words) - _RUN_OF_WORDS + 1)]
+    hashes = {run: hash(tuple(words[index][0] for index in run)) for run in runs}
+    pasted = {index for run in runs if hashes[run] in given for index in run}
+    for run in runs:
+        if not pasted.issuperset(run):
+            yield hashes[run], [words[index][1] for index in run]

@@ -16,7 +16,7 @@ from seqlab.lms.system import Column, Download, Label, System
 _ENTRY = re.compile(r"(?P<owner>.+?_.+?)_attempt_(?P<time>\d{4}(-\d\d){5})(_(?P<file>.+)|\.txt)", re.DOTALL)
 _NAME = re.compile(r"[^:\n]*: *(?P<name>.*?)(?: \((?P<login>[^()]+)\))?\s*$", re.MULTILINE)  # A receipt's first line.
 _SUBMITTED = re.compile(r"^Date Submitted: *(.{10,80}?)(?: o'clock)? ([A-Z]{3,5})\s*$", re.MULTILINE)
-_HEADING = re.compile(r"(?P<title>.*) \[Total Pts: (?P<maximum>.*?)(?: Score)?\] ?\|(?P<number>\d+)", re.DOTALL)
+_HEADING = re.compile(r"(?i)(?P<title>.*) \[Total Pts: (?P<maximum>.*?)(?: Score)?\] ?\|(?P<number>\d+)", re.DOTALL)
 
 
 class Blackboard(System):
@@ -28,7 +28,7 @@ class Blackboard(System):
 
     def read_download(self, download: Download) -> Mapping[str, Label]:
         entries = {name: match for name in download.files if (match := _ENTRY.fullmatch(name))}
-        receipts = {(m["owner"], m["time"]): download.read(name) for name, m in entries.items() if not m["file"]}
+        receipts = {(m["owner"], m["time"]): _tidy(download.read(name)) for name, m in entries.items() if not m["file"]}
         named = {owner: match for (owner, _), text in receipts.items() if (match := _NAME.match(text))}
         title = _title([match["owner"] for match in entries.values()], named)
         labels = {}
@@ -58,6 +58,11 @@ class Blackboard(System):
 
     def obstacle(self, sheet: Sheet, row: Row, column: Column) -> str:
         return "exempt in Blackboard" * row.cells[column.place].casefold().startswith("exempt")
+
+
+def _tidy(receipt: str) -> str:
+    """With plain spaces and line ends. Newer servers put a narrow space before PM."""
+    return "\n".join(" ".join(line.split()) for line in receipt.splitlines())
 
 
 def _title(owners: list[str], named: Mapping[str, re.Match[str]]) -> str:

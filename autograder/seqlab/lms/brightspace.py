@@ -17,7 +17,7 @@ _ENTRY = re.compile(
     re.DOTALL,
 )
 _CLOCK = re.compile(r"(?i)\b(\d\d?)[_.:]?(\d\d)(\s?[ap]m)?$")  # A file's name can have no colon, so 9:26 is 926.
-_HEADING = re.compile(r"(?P<title>.*) Points Grade(?: <.*?MaxPoints:(?P<maximum>[\d.,]+).*>)?", re.DOTALL)
+_HEADING = re.compile(r"(?i)(?P<title>.*) Points Grade(?: <.*?MaxPoints:(?P<maximum>[\d.,]+).*>)?", re.DOTALL)
 _LAST_HEADING = "End-of-Line Indicator"
 
 

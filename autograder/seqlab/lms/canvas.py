@@ -9,6 +9,7 @@ import re
 import statistics
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping
+from itertools import takewhile
 from typing import ClassVar, NamedTuple
 
 from seqcheck.core.text import tame
@@ -88,7 +89,11 @@ class Canvas(System):
         return ids if "canvas" in ids and not is_test_student(name, ids) else None
 
     def columns(self, sheet: Sheet) -> list[Column]:
-        maximums = row.cells if (row := _points_possible(sheet)) else [""] * len(sheet.header)
+        """The row of maximums stands above the students, whatever language its label is in."""
+        above = list(takewhile(lambda row: not row.cells[sheet.column("id") or 0], sheet.rows))
+        numeric = (row for row in above if any(cell[:1].isdecimal() for cell in row.cells))
+        row = _points_possible(sheet) or next(numeric, None)
+        maximums = row.cells if row else [""] * len(sheet.header)
         found = ((place, _HEADING.fullmatch(heading)) for place, heading in enumerate(sheet.header))
         numbered = [Column(place, match["title"], match["number"], maximums[place]) for place, match in found if match]
         return numbered or [column._replace(maximum=maximums[column.place]) for column in super().columns(sheet)]

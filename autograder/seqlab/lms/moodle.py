@@ -14,7 +14,7 @@ from seqlab.lms.system import FEEDBACK, Column, Download, Ids, Label, Listing, S
 _ENTRY = re.compile(r"(?P<name>.*?)(?:_(?P<number>\d*))?_assignsubmission_[a-z]+_?(?P<file>.*)", re.DOTALL)
 _PARTICIPANT = re.compile(r"(?P<word>[^\W\d]\D*?) ?(?P<number>\d+)")
 _EXTENSION = re.compile(r"extension granted until:? *(.+?)(?: - |$)", re.IGNORECASE)
-_IN_GRADEBOOK = re.compile(r"(?:Assignment: )?(?P<title>.*) \(Real\)", re.DOTALL)  # The course's, and no worksheet.
+_IN_GRADEBOOK = re.compile(r"(?is)(?:Assignment: )?(?P<title>.*) \(Real\)")  # The course's, and no worksheet.
 _FIRST, _LAST = "Total from seqlab:", "(End of the comment from seqlab.)"
 _EARLIER_COMMENT = re.compile(rf"(<p>)?{_FIRST}.*{re.escape(_LAST)}(</p>)?", re.DOTALL)
 
@@ -25,7 +25,7 @@ class Moodle(System):
     above_maximum = "Moodle will skip a grade above the maximum. Add --cap, or enter it in Moodle's gradebook"
     own_late_penalty = "Keep the assignment's 'Grade penalties' off in Moodle"
     how_to_upload = (
-        "Moodle skips every row that was graded after the worksheet was downloaded, by an earlier upload too. "
+        "Moodle skips every row of a worksheet that was graded after its download, by an earlier upload too. "
         "So export from a fresh worksheet each time."
     )
     how_to_upload_feedback = "In Moodle, choose 'Upload multiple feedback files in a zip'."
@@ -72,7 +72,7 @@ class Moodle(System):
             return [Column(place, match["title"]) for place, match in found if match]
         if sheet.column("scale") is not None:
             raise UserError(f"{sheet.path} grades on a scale. Set the assignment's grade type to points in Moodle.")
-        return [Column(grade, None, maximum=_cell(sheet, sheet.rows[0], "maximum grade"))]
+        return [Column(grade, None, maximum=max(_cell(sheet, row, "maximum grade") for row in sheet.rows))]
 
     def obstacle(self, sheet: Sheet, row: Row, column: Column) -> str:
         return "locked in Moodle" * (_cell(sheet, row, "grade can be changed").lower() == "no")

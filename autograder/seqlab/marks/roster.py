@@ -19,6 +19,7 @@ _ID_HEADINGS = {  # By kind of id, the most telling first.
     "email": ("email", "email address"),
     "github": ("github", "github username"),
     "canvas": ("canvas", "canvas id"),
+    "brightspace": ("brightspace id",),
     "identifier": ("identifier",),
 }
 ANY_ID_HEADING = [heading for headings in _ID_HEADINGS.values() for heading in headings]
@@ -82,7 +83,9 @@ def _people(sheet: Sheet, system: System) -> Iterator[tuple[Row, Person]]:
     for row in sheet.rows:
         name = " ".join(filter(None, (row.cells[column] for column in name_columns)))
         ids = system.student_ids(name, {kind: row.cells[at] for kind, at in columns.items() if row.cells[at]})
-        is_sum = row is not sheet.rows[0] and squash(row.cells[0]) in _SUMS and not (name and ids)
+        is_sum = (
+            row is not sheet.rows[0] and squash(row.cells[0]) in _SUMS and (not ids or squash(name) in ("", *_SUMS))
+        )
         if ids is None or is_sum:
             continue
         if not ids:

@@ -36,6 +36,7 @@ _TEX_SPELLINGS = {  # What latex2mathml would drop or does not know, and what it
 _TEX_WITHOUT_TEXT = re.compile(r"\\begin\{array\}\{[^{}]*\}|\\(begin|end|(text)?color|hspace)\{[^{}]*\}|\\[A-Za-z]+")
 _CODE_OR_FORMULA = re.compile(r"`[^`\n]+`|\$(?=[^\s|])[^$\n]*(?<=[^\s|])\$(?!\d)|\\\([^\n]{1,200}?\\\)")
 _BRACKETED = re.compile(r"\\\((.{1,2000}?)\\\)|\\\[(.{1,2000}?)\\\]", re.DOTALL)
+_NUMBER_OR_LANGUAGE = re.compile(r"(?i)\d+| *(py(thon)?3?|(plain)?text|txt|sh|bash|console|json|latex|math) *")
 _HIDDEN_BAR = "\x01"  # No text has it once it is `visible`.
 _PICTURE = re.compile(r"!\[([^\]\n]{0,200})\]\(([^()\n]{1,200})\)")
 _TIMES = re.compile(r"(?<=[\w)\]])\*{1,2}(?=[\w(\[])")
@@ -116,8 +117,7 @@ def _keep_all_text(state: StateCore) -> None:
     state.tokens = []
     for (start, tokens), (end, _) in zip(blocks, [*blocks[1:], (len(lines), [])]):
         typed = "\n".join(lines[start:end]).strip("\n")
-        # Beside the content, there may be an item's number, or the one word that names a language.
-        shown = "".join(token.content + token.info * (" " not in token.info.strip()) for token in tokens)
+        shown = "".join(t.content + t.info * bool(_NUMBER_OR_LANGUAGE.fullmatch(t.info)) for t in tokens)
         state.tokens += [Token("code_block", "code", 0, content=typed)] if _loses_text(typed, shown) else tokens
 
 

@@ -49,6 +49,7 @@ def test_an_answer_in_any_cell(read, cells):
     [
         f'{COLAB}# Commented out IPython magic to ensure Python compatibility.\n{commented("%%time" + chr(10) + RIGHT)}\n"""{ASKED}\nThe orbit.\n"""\n',
         f"# In[1]:\n\nget_ipython().run_cell_magic('time', '', {RIGHT!r})\n\n{commented(ASKED)}\n# The orbit.\n\n# In[ ]:\n",
+        f'{COLAB}{RIGHT}\n"""{ASKED}\nThe orbit.\n"""\n'.replace("\n", " \n"),
         f"# %%\n{RIGHT}\n# %% [markdown]\n{commented(ASKED)}\n# %% [markdown]\n# The orbit.\n".replace("\n", "\r\n"),
     ],
 )

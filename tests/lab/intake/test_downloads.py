@@ -202,9 +202,7 @@ def attempt(system, student, day, files):
     """Entries as each system names them, at 21:26 in New York."""
     if system == "blackboard":
         stem = f"HW_1_{student}_attempt_2027-01-{day}-21-26-00"
-        receipt = (
-            f"Name: {student.title()} ({student})\r\nDate Submitted: Friday, January {day}, 2027 9:26:00 PM EST\r\n"
-        )
+        receipt = f"Name: {student.title()} ({student})\r\nDate Submitted: Friday, January {day}, 2027 9:26:00\u202fPM EST\r\n"
         return {f"{stem}.txt": receipt} | {f"{stem}_{name}": text for name, text in files.items()}
     stem = f"{41000 + len(student)}-7700 - {student.title()} - Jan {day}, 2027 926 PM"
     joint = "/" if system == "brightspace" else " - "

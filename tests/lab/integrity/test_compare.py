@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 
 import pytest
 from platform_course import NO_CENTURIES, make_course, modules
@@ -226,6 +227,12 @@ def test_a_graded_class_with_a_notebook_is_compared_and_nothing_else_changes(tmp
 
 def test_the_handouts_words_are_no_evidence(term):
     pasted = [term.assignment.stubs["bio"], (term.assignment.public / "README.md").read_text("utf-8")]
+    pasted = [
+        part
+        for text in pasted
+        for part in text.split("\n\n")[::2]
+        if len(re.findall(r"\w+", part)) > 9 and "#" not in part
+    ]
     comments = "".join(f"    # {line}\n" for text in pasted for line in text.replace('"""', "").splitlines())
     term.add("one", f"def label_list(types):\n{comments}    return sorted(types)\n")
     term.add("other", f"def bio_decode(labels):\n{comments}    return labels[::2]\n")

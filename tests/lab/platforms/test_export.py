@@ -148,6 +148,11 @@ def test_brightspace_gets_only_ids_and_the_filled_column(summarise, export):
     assert "publishes" in said
 
 
+def test_canvas_has_its_maximums_in_any_language(summarise, export):
+    book = "Student,ID,SIS Login ID,Calendar (71)\n,,,Manuell\n    Mögliche Punkte,,,5\nOnly One,1,a,{}\n"
+    assert export(summarise(canvas(1)), book.format(""))[0] == book.format("4")
+
+
 def test_without_a_maximum_it_says_what_the_grades_are_out_of(summarise, export):
     book = "First name,Last name,Email address,Assignment: Calendar (Real),Course total (Real)\nOnly,One,a@x.edu,{},-\n"
     filled, said = export(summarise(result("a")), book.format("-"))

@@ -58,6 +58,7 @@ def test_plain_words_are_not_lost(text):
         ("| a | b |\n|--|--|\n| $P(w|t)$ | `x|y` |\n| $5 | $6 |", "P(w|t)x|y$5$6", "table"),
         ("| a | b |\n|--|--|\n| P(w|t) | the last |", "P(w|t)|thelast", "pre"),
         ("> | a |\n> |--|\n> | b | dropped |", "dropped", "pre"),
+        ("```Yes\ncode\n```", "Yes", "pre"),
         ("```this is my answer\ncode\n```", "thisismyanswer", "pre"),
         ("\\begin{align}\nx\n\\end{align} and so on", "andsoon", "*"),
         ("$$x$$ and so on", "andsoon", "math"),
