@@ -57,6 +57,7 @@ class Canvas(System):
     name = "Canvas"
     id_headings: ClassVar = {"student": (), "canvas": ("id",)}
     name_headings = ("student", *System.name_headings)
+    ids_for_one_assignment = ("canvas_anonymous",)
     excused = "EX"
     own_late_penalty = "Keep the late policy of Canvas's gradebook off"
     how_to_upload_feedback = "In Canvas, choose 'Re-Upload Submissions', once: each upload adds a comment."
@@ -80,6 +81,9 @@ class Canvas(System):
         if merged_by_chance or len(set(uploads)) != len(uploads):
             return {}
         return {entry: name.label for entry, name in chosen.items()}
+
+    def hides_name(self, result: Result) -> bool:
+        return "canvas_anonymous" in result.ids
 
     def wrote(self, sheet: Sheet) -> bool:
         has_sis_ids = sheet.column("sis login id", "sis user id") is not None

@@ -7,6 +7,7 @@ from datetime import datetime
 
 from seqcheck.core.text import one_line
 from seqlab.core.errors import UserError
+from seqlab.core.result import Result
 from seqlab.core.sheets import Row, Sheet, squash
 from seqlab.lms.system import FEEDBACK, Column, Download, Ids, Label, Listing, System
 
@@ -21,6 +22,7 @@ _EARLIER_COMMENT = re.compile(rf"(<p>)?{_FIRST}.*{re.escape(_LAST)}(</p>)?", re.
 
 class Moodle(System):
     name = "Moodle"
+    ids_for_one_assignment = ("moodle",)
     how_to_excuse = "Tick 'Excluded' on their grade in Moodle's gradebook"
     above_maximum = "Moodle will skip a grade above the maximum. Add --cap, or enter it in Moodle's gradebook"
     own_late_penalty = "Keep the assignment's 'Grade penalties' off in Moodle"
@@ -38,6 +40,9 @@ class Moodle(System):
             student, ids = (f"{name}_{number}", {"moodle": number}) if number else (name, {})
             labels[match.string] = Label(student, match["file"] or "files", name, ids)
         return labels
+
+    def hides_name(self, result: Result) -> bool:
+        return "moodle" in result.ids and squash(result.name or "") == "participant"
 
     def wrote(self, sheet: Sheet) -> bool:
         if _is_translated(sheet):
@@ -86,7 +91,7 @@ class Moodle(System):
         sheet.put(row, column, _EARLIER_COMMENT.sub("", row.cells[column]) + comment)
         return ""
 
-    def feedback_file(self, result: object, name: str, ids: Ids, page: Callable[[], str]) -> tuple[str, bytes] | None:
+    def feedback_file(self, result: Result, name: str, ids: Ids, page: Callable[[], str]) -> tuple[str, bytes] | None:
         """Only the number counts. Releases before 4.1 need the last `_`, and later ones allow it."""
         if "moodle" not in ids:
             return None

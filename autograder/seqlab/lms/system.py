@@ -66,6 +66,7 @@ class System:
     name = "the gradebook"
     id_headings: ClassVar[dict[str, tuple[str, ...]]] = {}  # By kind of id, where they are not a roster's usual ones.
     name_headings: tuple[str, ...] = ("name", "full name", "student name")
+    ids_for_one_assignment: tuple[str, ...] = ()  # The kinds that it deals out afresh each time.
     own_files: tuple[str, ...] = ()  # That it adds to a download.
     excused: str | None = None  # What it takes in a cell to excuse a student.
     how_to_excuse = "Excuse them there by hand"
@@ -79,6 +80,10 @@ class System:
     def read_download(self, download: Download) -> Mapping[str, Label]:
         """The entries that this system named."""
         return {}
+
+    def hides_name(self, result: Result) -> bool:
+        """Whether this is one of its hand-ins, downloaded during anonymous grading."""
+        return False
 
     def wrote(self, sheet: Sheet) -> bool:
         """Whether a table is its gradebook. Raises UserError for one of its own that cannot be used."""

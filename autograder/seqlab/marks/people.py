@@ -14,11 +14,11 @@ from typing import NamedTuple
 from seqlab.core.errors import UserError
 from seqlab.core.result import Result
 from seqlab.core.sheets import squash
+from seqlab.lms import SYSTEMS
 
 PLAIN = "student"  # The kind of an id that does not say what it is: a folder's name, or a column headed "id".
 _OF_THE_SCHOOL = (PLAIN, "login", "sid", "email", "github")  # Any other kind is a number in one LMS.
-_FOR_ONE_ASSIGNMENT = ("moodle", "canvas_anonymous")
-_HIDDEN_NAME = "participant"
+_FOR_ONE_ASSIGNMENT = {kind for system in SYSTEMS for kind in system.ids_for_one_assignment}
 _MOST_WORDS = 10
 
 
@@ -122,13 +122,14 @@ class People:
         ]
 
     def _kinds_of_plain_ids(self, results: Sequence[Result]) -> list[str]:
-        """Folders may be named for Canvas's numbers, unless the school's ids account for more of them."""
+        """Folders may be named for an LMS's numbers, unless the school's ids account for more of them."""
 
         def accounted_for(kinds: Collection[str]) -> int:
             plain = (value for result in results for kind, value in _ids_of(result) if kind == PLAIN)
             return sum(bool(self._holders(value, kinds)) for value in plain)
 
-        return [*_OF_THE_SCHOOL, *["canvas"] * (accounted_for(["canvas"]) >= accounted_for(_OF_THE_SCHOOL))]
+        in_lms = {kind for person in self.people for kind in lasting(person.ids)} - set(_OF_THE_SCHOOL)
+        return [*_OF_THE_SCHOOL, *(in_lms if accounted_for(in_lms) >= accounted_for(_OF_THE_SCHOOL) else [])]
 
     def _by_id(self, result: Result, plain_kinds: list[str]) -> list[Person]:
         """The LMS's own number decides, then any id of the same kind, and then ids whose kind is not stated."""
@@ -273,10 +274,14 @@ def lasting(ids: dict[str, str]) -> dict[str, str]:
     return {kind: value for kind, value in ids.items() if kind not in _FOR_ONE_ASSIGNMENT}
 
 
+def for_one_assignment(ids: dict[str, str]) -> dict[str, str]:
+    """Those that are someone else's in the next."""
+    return {kind: value for kind, value in ids.items() if kind in _FOR_ONE_ASSIGNMENT}
+
+
 def is_anonymous(result: Result) -> bool:
     """Whether the LMS hid who handed this in."""
-    is_numbered = result.ids != lasting(result.ids)
-    return "canvas_anonymous" in result.ids or (is_numbered and squash(result.name or "") == _HIDDEN_NAME)
+    return any(system.hides_name(result) for system in SYSTEMS)
 
 
 def _one_of(found: list[Person], nearly: list[Person]) -> Match:
@@ -318,7 +323,8 @@ def _without_zeros(value: str) -> str:
 
 
 def _name_of(result: Result) -> str:
-    return result.name or result.student.removesuffix(f"_{result.ids.get('canvas')}")
+    name, _, number = result.student.rpartition("_")
+    return result.name or (name if name and number in result.ids.values() else result.student)
 
 
 def _may_be_named(person: Person, result: Result) -> bool:

@@ -10,7 +10,7 @@ from seqlab.core.sheets import NoHeader, Row, Sheet, read_sheet, squash
 from seqlab.course.settings import Settings
 from seqlab.lms import system_of
 from seqlab.lms.system import Listing, System
-from seqlab.marks.people import People, Person, lasting
+from seqlab.marks.people import People, Person, for_one_assignment
 
 _ID_HEADINGS = {  # By kind of id, the most telling first.
     "student": ("student", "student id", "id", "user id"),
@@ -92,7 +92,7 @@ def _people(sheet: Sheet, system: System) -> Iterator[tuple[Row, Person]]:
             raise UserError(f"{sheet.path}, line {row.line}: this row has no id. Give it one, or delete it.")
         ids = {"sid" if kind == "identifier" else kind: value for kind, value in ids.items()}
         # On a list for one assignment, a group is that assignment's. Elsewhere it may be a tutorial's.
-        group = sheet.column("group") if ids != lasting(ids) else None
+        group = sheet.column("group") if for_one_assignment(ids) else None
         yield row, Person(name, ids, on_roster=True, group="" if group is None else row.cells[group])
 
 

@@ -15,7 +15,7 @@ from seqlab.core.result import Adjustment, Result
 from seqlab.core.sheets import read_number, squash
 from seqlab.lms.system import FEEDBACK, Column
 from seqlab.marks.graded import Graded
-from seqlab.marks.people import Person, lasting
+from seqlab.marks.people import Person, for_one_assignment
 from seqlab.marks.roster import Roster
 from seqlab.platforms.grades import DEFAULT, Cell, Grades, Options
 from seqlab.reports.feedback import feedback_html
@@ -96,7 +96,7 @@ def _only_assignment(term: list[Grades], worksheet: Path) -> Grades:
     """A worksheet is for one assignment, and the numbers that it gives the students say which."""
 
     def has_its_number(result: Result, person: Person | None) -> bool:
-        return bool(person and (result.ids.items() & person.ids.items()) - lasting(result.ids).items())
+        return bool(person and for_one_assignment(result.ids).items() & person.ids.items())
 
     fitting = [g for g in term if any(has_its_number(result, g.owner(result)) for result in g.graded.results)]
     if len(fitting) != 1:

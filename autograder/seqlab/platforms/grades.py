@@ -10,7 +10,7 @@ from seqlab.core.sheets import read_number, show_number
 from seqlab.lms.canvas import CANVAS_LATE
 from seqlab.lms.system import System
 from seqlab.marks.graded import Graded
-from seqlab.marks.people import People, Person, is_anonymous, lasting
+from seqlab.marks.people import People, Person, for_one_assignment, is_anonymous
 
 
 @dataclass(frozen=True)
@@ -58,8 +58,8 @@ class Grades:
     def owner(self, result: Result) -> Person | None:
         """A list that numbers people afresh for each assignment must have given the hand-in its number."""
         person = self._matches[result.student].person
-        numbered = result.ids.keys() - lasting(result.ids).keys()
-        is_elsewhere = person and any(person.ids.get(kind, result.ids[kind]) != result.ids[kind] for kind in numbered)
+        numbers = for_one_assignment(result.ids).items()
+        is_elsewhere = person and any(person.ids.get(kind, number) != number for kind, number in numbers)
         return None if is_elsewhere else person
 
     def note(self, remark: str, about: object) -> None:

@@ -16,10 +16,12 @@ import zipfile
 
 import pytest
 from platform_course import NO_CENTURIES, RIGHT, SECRETS, make_course, modules
+from term_samples import result, with_question
 
 from seqlab.core.errors import GraderFault
 from seqlab.core.files import read_tree, write_tree
 from seqlab.grading.grader import Grader
+from seqlab.intake.submission import Submission
 
 nbformat = pytest.importorskip("nbformat")
 pytest.importorskip("nbgrader")
@@ -30,6 +32,7 @@ from nbgrader.converters import Autograde  # noqa: E402
 from nbgrader.utils import capture_log, get_username  # noqa: E402
 from traitlets.config.loader import PyFileConfigLoader  # noqa: E402
 
+from seqlab.platforms.nbgrader.graded import graded_notebook  # noqa: E402
 from seqlab.platforms.nbgrader.release import release  # noqa: E402
 from seqlab.platforms.nbgrader.steps import NO_KERNEL, SeqlabExport  # noqa: E402
 
@@ -336,3 +339,9 @@ def test_other_assignments_keep_nbgraders_behaviour(term):
     assert (term.folder / "autograded/stripped/plain/data.txt").exists()
     with term.gradebook() as book:
         assert book.find_submission("plain", "stripped").score == 3
+
+
+def test_formgrader_is_given_an_answers_picture(calendar):
+    submission = Submission("s1", answers={"why_leap": "![](picture-1.png)"}, papers={"picture-1.png": b"\x89PNG"})
+    cells = graded_notebook(result("s1"), submission, with_question(calendar).manifest).cells
+    assert cells[-1].source.endswith("</pre>\n\n![picture](data:image/png;base64,iVBORw==)")

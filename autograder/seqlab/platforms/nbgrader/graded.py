@@ -1,5 +1,6 @@
-"""The notebook that formgrader and the feedback show. It is built afresh: only text comes from the student."""
+"""The notebook that formgrader and the feedback show. Of the student's own, it takes only text and pictures."""
 
+import base64
 import re
 
 from nbformat import NotebookNode
@@ -8,8 +9,10 @@ from nbgrader.utils import compute_checksum
 
 from seqcheck.core.manifest import Manifest
 from seqcheck.core.text import tame
+from seqcheck.source.answers import picture_targets
 from seqcheck.source.blocks import CELL, find_blocks, with_unix_lines
 from seqlab.core.result import Result
+from seqlab.intake.files import PICTURE
 from seqlab.intake.submission import Submission
 from seqlab.platforms.nbgrader.cells import (
     UNANSWERED,
@@ -49,13 +52,24 @@ def graded_notebook(shown: Result, submission: Submission, manifest: Manifest) -
     for question in manifest.written:
         answer = _clean(submission.answers.get(question.name, ""))
         # A heading of just the name would take the HTML id by which formgrader finds the box for the mark.
-        cells += written_cells(question, f"Question: {question.name}", verbatim(answer) if answer else UNANSWERED)
+        text = verbatim(answer) + _pictures_in(answer, submission) if answer else UNANSWERED
+        cells += written_cells(question, f"Question: {question.name}", text)
         if not answer and not submission.problem:
             cells[-1].metadata.nbgrader.checksum = compute_checksum(cells[-1])  # nbgrader's sign of "No response".
             cells[-1].metadata.nbgrader.cell_type = "markdown"
     if other:
         cells += [prose("## The rest of the code"), *(new_code_cell(_clean(text)) for text in other)]
     return notebook_of(cells)
+
+
+def _pictures_in(answer: str, submission: Submission) -> str:
+    """Intake has checked that each is a picture, and named it for its kind."""
+    names = [
+        name for name in dict.fromkeys(picture_targets(answer)) if name in submission.papers and PICTURE.search(name)
+    ]
+    kinds = {name: name.rpartition(".")[2].lower() for name in names}
+    encoded = {name: base64.b64encode(submission.papers[name]).decode() for name in names}
+    return "".join(f"\n\n![picture](data:image/{kinds[name]};base64,{encoded[name]})" for name in names)
 
 
 def _student_code(submission: Submission, manifest: Manifest) -> tuple[dict[str, str], list[str]]:
