@@ -23,8 +23,7 @@ def upgrade(
 ) -> None:
     """Bring the course up to the installed version, keeping your edits."""
     from seqlab.authoring.upgrade import apply
-    from seqlab.authoring.upgrade.origin import Edition
-    from seqlab.authoring.upgrade.proposal import Fate, propose
+    from seqlab.authoring.upgrade.proposal import Edition, Fate, propose
     from seqlab.authoring.upgrade.report import describe
     from seqlab.cli.terminal import say
     from seqlab.course.folder import Course

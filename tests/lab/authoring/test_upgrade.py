@@ -16,7 +16,7 @@ from typer.testing import CliRunner
 from seqcheck.explain.cases import read_cases
 from seqcheck.explain.examples import snippet
 from seqlab.authoring.new_course import course_files, init
-from seqlab.authoring.upgrade import apply, origin
+from seqlab.authoring.upgrade import apply, proposal
 from seqlab.authoring.upgrade.conversion import convert_names
 from seqlab.authoring.upgrade.merging import fingerprint
 from seqlab.cli import app
@@ -149,7 +149,7 @@ def test_prose_and_comments_change_no_score(mine, new):
     new.edit(REFERENCE, "Say whether", "Tell whether")
     assert "No test, reference or points change" in mine.upgrade()
     new.edit(HIDDEN, "1996", "1992")
-    assert "calendar: any exercise" in mine.upgrade()
+    assert "when you grade again:\n  calendar\n" in mine.upgrade()
 
 
 @pytest.mark.parametrize(("how", "weight"), [("--keep", 5), ("--take", 4), ("draft", 9)])
@@ -215,8 +215,8 @@ def test_what_the_instructor_removed_stays_removed(mine, new):
 
 def test_gitignore_gains_the_new_rules_and_keeps_the_instructors(mine):
     old = {"seqlab/templates/course/.gitignore": b".venv/\n.DS_Store\n"}
-    (wheel,) = origin.wheels(mine.root)
-    wheel.write_bytes(zip_bytes(origin.wheel_files(wheel) | old))
+    (wheel,) = proposal.wheels(mine.root)
+    wheel.write_bytes(zip_bytes(proposal.wheel_files(wheel) | old))
     mine[".gitignore"] = ".venv/\n!/slides/\n"
     mine["solutions/calendar/notes.md"] = ""
     mine.upgrade()
@@ -226,11 +226,11 @@ def test_gitignore_gains_the_new_rules_and_keeps_the_instructors(mine):
 
 @pytest.mark.parametrize("wheel", ["gone", "damaged", "already the new one"])
 def test_without_its_wheel_a_course_is_known_by_its_fingerprints(wheel, mine, new, monkeypatch):
-    known = origin.Edition("1.0.0", origin.Edition.installed().fingerprints, {})
-    monkeypatch.setattr(origin, "_remembered", lambda path: known)
+    known = proposal.Edition("1.0.0", proposal.Edition.installed().fingerprints, {})
+    monkeypatch.setattr(proposal, "_remembered", lambda path: known)
     clash(mine, new)
     mine[CASES] += "# Mine.\n"
-    (path,) = origin.wheels(mine.root)
+    (path,) = proposal.wheels(mine.root)
     path.unlink() if wheel != "damaged" else path.write_text("version 1\n")
     if wheel == "already the new one":
         path.with_name(package.WHEEL_NAME).write_bytes(package.tool_wheel(course_files(new.root)))
@@ -290,7 +290,7 @@ def test_an_upgrade_cut_short_at_any_write_never_loads_half_done(mine, new, tmp_
             refused += "Run 'seqlab upgrade' to finish it" in str(error)
         copy.upgrade()
         assert course_files(copy.root) == course_files(new.root)
-        assert [path.name for path in origin.wheels(copy.root)] == [package.WHEEL_NAME]
+        assert [path.name for path in proposal.wheels(copy.root)] == [package.WHEEL_NAME]
     assert refused >= 3
 
 
@@ -312,7 +312,7 @@ def test_a_course_made_by_an_earlier_release(version, commit, tmp_path):
     command = [sys.executable, "-m", "seqlab", "init", tmp_path / "course"]
     subprocess.run(command, cwd=tmp_path / "earlier/autograder", check=True, capture_output=True)
     course = Folder(tmp_path / "course")
-    remembered = origin._remembered(origin._EARLIER / f"{version}.json").fingerprints
+    remembered = proposal._remembered(proposal._EARLIER / f"{version}.json").fingerprints
     assert remembered == {name: fingerprint((course.root / name).read_bytes()) for name in remembered}
     course.edit("assignments/hw1_spans/assignment.toml", "points = 15", "points = 20")
     settings, seed = course["seqlab.toml"], course["solutions/seed.txt"]

@@ -10,8 +10,7 @@ from pathlib import Path
 
 from seqcheck.core.manifest import MANIFEST
 from seqlab.authoring.new_course import VENDOR, course_files
-from seqlab.authoring.upgrade.origin import wheel_files, wheels
-from seqlab.authoring.upgrade.proposal import DRAFTS, WORK, Fate, Proposal
+from seqlab.authoring.upgrade.proposal import DRAFTS, WORK, Fate, Proposal, wheel_files, wheels
 from seqlab.core.errors import UserError
 from seqlab.core.files import under, write_atomically, zip_bytes
 from seqlab.core.package import BUNDLED, WHEEL_NAME, tool_files, tool_wheel

@@ -1,22 +1,30 @@
-"""Deciding what becomes of each file. Nothing here writes to the course."""
+"""Finding the release that a course began from, and deciding what becomes of each file. Nothing here writes to it."""
 
+import json
 import re
 import tempfile
+import zipfile
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path, PurePosixPath
 
+from packaging.utils import InvalidWheelFilename, parse_wheel_filename
+from packaging.version import Version
+
 from seqcheck.core.manifest import MANIFEST
 from seqcheck.source.program import text_of
-from seqlab.authoring.new_course import SIDES, course_files
+from seqlab import __version__
+from seqlab.authoring.new_course import SIDES, VENDOR, course_files
 from seqlab.authoring.upgrade import merging
 from seqlab.authoring.upgrade.conversion import convert_names, convert_probes
 from seqlab.authoring.upgrade.merging import fingerprint, normal
-from seqlab.authoring.upgrade.origin import Edition, find_origin
 from seqlab.core.errors import UserError
 from seqlab.core.files import under, write_tree
+from seqlab.core.package import BUNDLED
+from seqlab.core.templates import template_files
 from seqlab.course.folder import ANSWERS, Course
 from seqlab.course.settings import SETTINGS
 from seqlab.course.uses import holds_probes, imports, retired_names
@@ -24,12 +32,76 @@ from seqlab.grading.grader import Grader
 
 WORK = "upgrades"  # In the course: drafts of conflicts, backups, and the changes of an upgrade that is under way.
 DRAFTS = f"{WORK}/conflicts"
+_TEMPLATES = "seqlab/templates/course"
+_EARLIER = Path(__file__).with_name("releases")
 _TESTS = re.compile(r"(assignments/[^/]+/tests|solutions/[^/]+/hidden|solutions/common)/.*\.py")
 _CONVERSIONS = {
     "call": "it defines `call` itself",
     "checks": "seqcheck.checks has a new name",
     "smallest": "its @smallest searches are gone, since examples now come from the public cases",
 }
+
+
+@dataclass(frozen=True)
+class Edition:
+    """What `seqlab init` wrote in one version. Where its wheel is gone, only the fingerprints are known."""
+
+    version: str
+    fingerprints: dict[str, str | None]
+    files: dict[str, bytes]
+
+    @staticmethod
+    def of(version: str, files: dict[str, bytes]) -> "Edition":
+        return Edition(version, {n: fingerprint(c) for n, c in files.items()}, {n: normal(c) for n, c in files.items()})
+
+    @staticmethod
+    def installed() -> "Edition":
+        return Edition.of(__version__, template_files("course") | course_files(Course.bundled().root))
+
+
+def wheels(root: Path) -> dict[Path, Version]:
+    found = {}
+    for path in sorted((root / VENDOR).glob("seqlab-*.whl")):
+        with suppress(InvalidWheelFilename):
+            found[path] = parse_wheel_filename(path.name)[1]
+    return found
+
+
+def wheel_files(path: Path) -> dict[str, bytes]:
+    """Empty for a damaged wheel, such as a pointer that Git LFS left in its place."""
+    with suppress(zipfile.BadZipFile, zlib.error, FileNotFoundError), zipfile.ZipFile(path) as archive:
+        return {name: archive.read(name) for name in archive.namelist() if ".." not in name and name[-1] != "/"}
+    return {}
+
+
+def _find_origin(root: Path, yours: dict[str, bytes], new: Edition) -> Edition:
+    """The release with the most files in common with the course. A wheel can be missing, or be there by mistake."""
+    vendored = wheels(root)
+    for path, version in vendored.items():
+        if version > Version(new.version):
+            raise UserError(
+                f"This course is at seqlab {version}, and {new.version} is installed. A course cannot be downgraded. "
+                f"Install its version with: pip install '{path}'"
+            )
+    candidates = [_in_wheel(path, str(version)) for path, version in vendored.items()]
+    candidates = [release for release in candidates if release.files]
+    candidates += [_remembered(path) for path in sorted(_EARLIER.glob("*.json"))]
+    candidates.append(new)
+    present = {(name, fingerprint(content)) for name, content in yours.items()}
+    return max(candidates, key=lambda release: len(present & release.fingerprints.items()))
+
+
+def _in_wheel(path: Path, version: str) -> Edition:
+    files = {}
+    for name, content in wheel_files(path).items():
+        for folder in (BUNDLED, _TEMPLATES):
+            if name.startswith(f"{folder}/"):
+                files[name.removeprefix(folder).lstrip("/")] = content
+    return Edition.of(version, files)
+
+
+def _remembered(path: Path) -> Edition:
+    return Edition(path.stem, json.loads(path.read_bytes())["fingerprints"], {})
 
 
 class Fate(StrEnum):
@@ -91,7 +163,7 @@ def propose(course: Course, new: Edition, keep: list[str], take: list[str]) -> P
     """`keep` and `take` are files or folders, whose conflicts are settled for the instructor's side or the new one."""
     root = course.root
     on_disk = course_files(root) | {name: (root / name).read_bytes() for name in new.files if (root / name).is_file()}
-    proposal = Proposal(root, find_origin(root, on_disk, new), new, on_disk)
+    proposal = Proposal(root, _find_origin(root, on_disk, new), new, on_disk)
     on_disk |= {name: (root / name).read_bytes() for name in proposal.origin.fingerprints if (root / name).is_file()}
     generated = _generated_now(course)
     for name in _names_to_decide(proposal):

@@ -1,14 +1,12 @@
 """What an upgrade tells the instructor: the fate of each file, the conflicts, and the scores that could change."""
 
 import ast
-import re
 from collections.abc import Iterator
 from contextlib import suppress
-from pathlib import PurePosixPath
 
 from packaging.version import Version
 
-from seqcheck.core.manifest import MANIFEST, Manifest
+from seqcheck.core.manifest import Manifest
 from seqlab.authoring.upgrade.proposal import Fate, Proposal, trial_course
 from seqlab.core.errors import UserError
 from seqlab.core.numbers import show_points
@@ -24,7 +22,7 @@ _EDITED = (Fate.KEPT, Fate.MERGED, Fate.SETTLED, Fate.CONVERTED)
 def describe(proposal: Proposal, dry_run: bool) -> Iterator[str]:
     yield from _files(proposal, _UNTOUCHED + _EDITED if dry_run else _EDITED)
     yield from _conflicts(proposal, dry_run)
-    if lines := _score_changes(proposal):
+    if lines := list(_score_changes(proposal)):
         yield "Scores that could change when you grade again:"
         yield from (f"  {line}" for line in lines)
     else:
@@ -75,37 +73,25 @@ def _rows_with_a_plus(proposal: Proposal) -> list[str]:
     return list(dict.fromkeys(rows))
 
 
-def _score_changes(proposal: Proposal) -> list[str]:
-    """A line for each assignment whose scores could change, and one for each change of points."""
-    files, lines = proposal.result, []
-    changed = [name for name in proposal.changes if _meaning(name, proposal.on_disk) != _meaning(name, files)]
-    changed += proposal.named(Fate.CONFLICT)
-    old, new = _manifests(proposal.on_disk), _manifests(files)
-    for hw, after in new.items():
-        before = old.get(hw, after)
-        touched = {exercise.name for exercise in after.exercises if exercise not in before.exercises}
-        for name in changed:
-            touched |= _exercises_that_use(name, hw, after, proposal.on_disk, files)
-        names = [exercise.name for exercise in after.exercises if exercise.name in touched]
-        points = _changed_points(before, after)
-        if names or points:
-            which = "any exercise" if len(names) == len(after.exercises) else ", ".join(names) or "the total"
-            lines += [f"{hw}: {which}", *points]
-    return lines
-
-
-def _manifests(files: dict[str, bytes]) -> dict[str, Manifest]:
-    """Those of the assignments that load, as the course's settings tailor them."""
-    found = {}
-    with trial_course(files) as course:
-        for hw in course.names:
-            with suppress(UserError):
-                found[hw] = course.unchecked(hw).manifest
-    return found
+def _score_changes(proposal: Proposal) -> Iterator[str]:
+    """A line for each assignment that is graded with a changed file, and one for each change of points."""
+    old, new = proposal.on_disk, proposal.result
+    changed = {name for name in proposal.changes if _meaning(name, old) != _meaning(name, new)}
+    changed.update(proposal.named(Fate.CONFLICT))
+    with trial_course(old) as before, trial_course(new) as after:
+        for hw in after.names:
+            with suppress(UserError):  # While there are conflicts, an assignment may not load.
+                was = before.unchecked(hw) if hw in before.all_names else None
+                now = after.unchecked(hw)
+                if changed & {*now.course_files(), *(was.course_files() if was else [])}:
+                    yield hw
+                    yield from _changed_points((was or now).manifest, now.manifest)
 
 
 def _meaning(name: str, files: dict[str, bytes]) -> str | bytes | None:
-    """Comments, docstrings and layout change no score."""
+    """Prose, pictures, comments, docstrings and layout change no score."""
+    if name.endswith((".md", ".svg")):
+        return None
     if name in files and name.endswith(".py"):
         with suppress(SyntaxError, ValueError):
             tree = ast.parse(files[name])
@@ -114,30 +100,6 @@ def _meaning(name: str, files: dict[str, bytes]) -> str | bytes | None:
                     del node.body[0]
             return ast.dump(tree)
     return files.get(name)
-
-
-def _exercises_that_use(
-    name: str, hw: str, manifest: Manifest, old: dict[str, bytes], new: dict[str, bytes]
-) -> set[str]:
-    path, everything = PurePosixPath(name), {exercise.name for exercise in manifest.exercises}
-    suites = (f"assignments/{hw}/tests/", f"solutions/{hw}/hidden/")
-    if name == f"assignments/{hw}/{MANIFEST}" and old.get(name) == new.get(name):  # It is in conflict.
-        return everything
-    if name.startswith(suites):
-        source = old.get(name, b"") + new.get(name, b"")
-        named = {exercise for exercise in everything if re.search(rb"[\"']%b[\"']" % exercise.encode(), source)}
-        return named if named and path.name.startswith("test_") else everything
-    if name == f"solutions/{manifest.earlier.get(path.stem, hw)}/{path.stem}.py":
-        own = {exercise.name for exercise in manifest.exercises if exercise.module == path.stem}
-        callers = {exercise.name for exercise in manifest.exercises if own.intersection(exercise.needs)}
-        return own | callers or everything
-    is_helper = str(path.parent) in (f"assignments/{hw}", "assignments/common", "solutions/common")
-    if is_helper and path.suffix == ".py" and path.stem not in manifest.modules:
-        imports = re.compile(rb"(?m)^\s*(import|from) %b\b" % re.escape(path.stem).encode())
-        users = (f"assignments/{hw}/", f"solutions/{hw}/")
-        if any(imports.search(content) for user, content in new.items() if user.startswith(users)):
-            return everything
-    return set()
 
 
 def _changed_points(before: Manifest, after: Manifest) -> list[str]:
