@@ -4,6 +4,7 @@ It may import every other package.
 """
 
 import errno
+import gc
 import sys
 
 from seqcheck.core.text import print_anything
@@ -23,6 +24,7 @@ _DISK_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 def main() -> None:
     print_anything()
+    gc.set_threshold(50_000)  # A class is millions of small objects, which the default would walk again and again.
     try:
         return app(prog_name="seqlab")
     except UserError as error:

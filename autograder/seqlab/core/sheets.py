@@ -1,6 +1,7 @@
 """Tables as spreadsheets save them: CSV files and .xlsx workbooks."""
 
 import csv
+import functools
 import io
 import json
 import re
@@ -66,6 +67,7 @@ class Sheet:
         return "".join(row.text for row in self.everything).encode(self.encoding)
 
 
+@functools.lru_cache(8192)
 def squash(text: str) -> str:
     """Letters and digits only, without case or accents. The vowel signs of scripts such as Hindi's count as letters."""
     apart = unicodedata.normalize("NFKD", text.casefold())

@@ -45,6 +45,8 @@ def released_explanations(assignment: Assignment) -> dict[str, dict[str, str]]:
 
 def with_explanations(result: Result, explanations: dict[str, dict[str, str]]) -> Result:
     """The result with these explanations in place of any that it had."""
+    if not explanations and not any(exercise.explanations for exercise in result.exercises):
+        return result
     exercises = [
         exercise.model_copy(update={"explanations": explanations.get(exercise.name, {})})
         for exercise in result.exercises

@@ -129,7 +129,7 @@ class Assignment:
         """Without extra credit."""
         return total(exercise.points for exercise in self.manifest.exercises if not exercise.extra)
 
-    @property
+    @cached_property
     def check_points(self) -> float:
         """What the five-minute check is worth. It is 0 unless the course sets it."""
         return self.course.tailoring(self.name).check

@@ -269,6 +269,12 @@ def settle(graded: Graded, tables: Tables) -> None:
         graded.waiting += _rulings_that_need_a_run(graded, hand_ins)
 
 
+def settle_in(graded: Graded, course: Course) -> None:
+    """With the course's tables. Totals need no proof that the course could grade, which is slow to make."""
+    name = graded.assignment
+    settle(graded, read_tables(graded, course.unchecked(name) if name in course.names else course.assignment(name)))
+
+
 def _as_graded(graded: Graded, tables: Tables, student: str, hand_in: HandIn) -> Result:
     """A hand-in's result without what a roster has put in. `Policy.apply` takes out the rest."""
     result = tables.blank(student, status="fault") if student in graded.failures else graded.stored[student]

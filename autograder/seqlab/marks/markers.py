@@ -63,6 +63,7 @@ class MarksReader:
         self.assignment = assignment
         exercises = [Written(exercise.name, exercise.points, "") for exercise in assignment.manifest.exercises]
         self.questions = {squash(part.name): part for part in [*exercises, *assignment.marked_by_staff]}
+        self.assignments = set(map(squash, assignment.course.all_names))
         self.unread: list[str] = []
         self.remarks: list[str] = []
 
@@ -173,9 +174,9 @@ class MarksReader:
 
     def _is_about_this_assignment(self, name: str, item: str) -> bool:
         """Marks for an assignment or a question that the course has since left out count for nothing."""
-        course = self.assignment.course
-        if squash(name) not in map(squash, course.all_names):
-            raise ValueError(f"there is no assignment '{name}'. The course has: {', '.join(course.names)}")
+        if squash(name) not in self.assignments:
+            names = ", ".join(self.assignment.course.names)
+            raise ValueError(f"there is no assignment '{name}'. The course has: {names}")
         if squash(name) != squash(self.assignment.name):
             return False
         return squash(item) in self.questions or squash(item) not in self._all_questions

@@ -314,7 +314,7 @@ class Policy:
 def _without_rulings(result: Result) -> Result:
     """A copy without what an earlier policy put in."""
     flags = [flag for flag in dict.fromkeys([*result.flags, *result.closed_flags]) if not flag.startswith(FLAG)]
-    exercises = [e.model_copy(update={"review": e.review or e.name in result.reviewed}) for e in result.exercises]
+    exercises = [e.model_copy(update={"review": True}) if e.name in result.reviewed else e for e in result.exercises]
     cleared: dict[str, object] = {"adjustments": [], "closed_flags": {}, "reviewed": [], "slip_days": None}
     return result.model_copy(update={**cleared, "flags": flags, "exercises": exercises})
 

@@ -33,6 +33,7 @@ class HandIn(BaseModel):
     flags: list[str] = []
     replaces: str = ""  # Another source, in which the same student has other work.
     file: str | None = None  # What a `file` ruling chose when it was read. None where that was not recorded.
+    key: str = ""  # A digest of all that reading it depends on, so that it is not read again for nothing.
     fault: str = ""  # Why the grader gave it no score.
 
 

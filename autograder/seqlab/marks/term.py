@@ -2,13 +2,11 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from itertools import combinations
 
-from seqlab.core.errors import UserError
 from seqlab.core.result import Result, SlipDays
-from seqlab.course.folder import Assignment
+from seqlab.course.folder import Course
 from seqlab.course.settings import Late, Term
 from seqlab.marks.graded import Graded
 from seqlab.marks.people import students_of
@@ -58,23 +56,23 @@ class TermTotal:
         return sum(entry.slip_days for entry in self.entries)
 
 
-def due_order(assignment: Assignment) -> tuple[float, str]:
-    due = assignment.course.settings.due.get(assignment.name)
-    return due.timestamp() if due else math.inf, assignment.name
+def in_due_order(course: Course) -> list[str]:
+    """The course's assignments. Those with no due date come last."""
+    due = course.settings.due
+    return sorted(course.names, key=lambda name: due[name].timestamp() if name in due else math.inf)
 
 
 def count_slip_days(so_far: Sequence[Graded]) -> None:
     """Tell each result of the last of these assignments how its student's slip days stand after it."""
     last, settings = so_far[-1], so_far[-1].rules.settings
-    with suppress(UserError):  # Someone has two results for one assignment, which `seqlab term` will say.
-        for student in students_of((graded.results for graded in so_far), last.rules.roster):
-            if (result := student.results.get(last.assignment)) and result.slip_days:
-                total = total_term(list(student.results.values()), settings.term, settings.late)
-                here, granted = total.entries[-1], result.slip_days.granted
-                points = round(here.points - (result.total or 0), 6)
-                result.slip_days = SlipDays(
-                    granted=granted, used=total.slip_days_used, used_here=here.slip_days, points=points
-                )
+    for student in students_of((graded.results for graded in so_far), last.rules.roster):
+        if (result := student.results.get(last.assignment)) and result.slip_days:
+            total = total_term(list(student.results.values()), settings.term, settings.late)
+            here, granted = total.entries[-1], result.slip_days.granted
+            points = round(here.points - (result.total or 0), 6)
+            result.slip_days = SlipDays(
+                granted=granted, used=total.slip_days_used, used_here=here.slip_days, points=points
+            )
 
 
 def total_term(results: Sequence[Result], term: Term, late: Late) -> TermTotal:

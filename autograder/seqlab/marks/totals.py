@@ -117,10 +117,11 @@ def add_exercise_rulings(case: Case) -> None:
 def end_reviews(case: Case) -> None:
     """A person has seen each exercise on which they have given this student points."""
     ruled = {r.item for kind in (Kind.MARK, Kind.CHANGE) for r in case.every(kind) if r.student != EVERY}
-    for exercise in case.result.exercises:
-        if exercise.review and exercise.name in ruled:
-            exercise.review = False
-            case.result.reviewed.append(exercise.name)
+    result = case.result
+    result.reviewed = [exercise.name for exercise in result.exercises if exercise.review and exercise.name in ruled]
+    result.exercises = [
+        e.model_copy(update={"review": False}) if e.name in result.reviewed else e for e in result.exercises
+    ]
 
 
 def add_written_marks(case: Case) -> None:

@@ -81,7 +81,9 @@ def _code_html(lines: Iterable[Line]) -> Markup:
     return Markup("".join(parts))
 
 
-def _markdown(text: str, papers: Sequence[str] = ()) -> Markup:
+@functools.lru_cache(1024)
+def _markdown(text: str, *papers: str) -> Markup:
+    """Markers use the same comments for much of a class."""
     return (
         Markup(render(text, pictures={path.rpartition("/")[2]: quote(path) for path in papers})) if text else Markup()
     )

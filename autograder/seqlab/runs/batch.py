@@ -182,6 +182,10 @@ class _Run:
             return reason
         if found.read is None:
             return ""
+        known = self.graded.record.hand_ins.get(student)
+        if known and known.key == self._reading_key(found, stored.key, kept_files(self.graded.folder / student)):
+            self.hand_ins[student] = known
+            return ""
         submission, kept = self._read(found)
         if not (reason := why_outdated(stored.key, {"work": digest(submission)})):
             replace_hand_in(self.graded.folder / student, stored, stored.key, kept.files)
@@ -198,7 +202,16 @@ class _Run:
         self.hand_ins[submission.student] = hand_in = HandIn(source=found.source, file=file, **whose)
         if (rival := found.rival) and rival.read and _work_key(rival.read(file)) != _work_key(submission):
             hand_in.replaces = rival.source
+        key = show_key(self.setting | {"work": digest(submission)})
+        hand_in.key = self._reading_key(found, key, kept.files)
         return replace(submission, papers={}), kept
+
+    def _reading_key(self, found: Found, result_key: str, files: dict[str, bytes]) -> str:
+        assignment = self.policy.assignment
+        sources = [(one.source, self.source_keys.get(one.source)) for one in (found, found.rival) if one]
+        settings = assignment.manifest.written, assignment.course.settings.timezone, self.policy.chosen_file(found.who)
+        kept = sorted((name, hashlib.sha256(content).digest()) for name, content in files.items())
+        return digest(sources, settings, result_key, kept)
 
     def grade_all(self, todo: list[Found], advance: Callable[[int, int], None], tell: Callable[[str], None]) -> None:
         if not todo:
@@ -246,7 +259,7 @@ class _Run:
             result = grader.grade(submission)
         except GraderFault as fault:
             if found.read:
-                self.hand_ins[student].fault = str(fault)
+                self.hand_ins[student].fault, self.hand_ins[student].key = str(fault), ""
                 replace_hand_in(folder, stored, "", files)
                 (folder / RESULT).unlink(missing_ok=True)
             else:  # With no source to try again from, the earlier result must stay.

@@ -3,6 +3,7 @@
 import functools
 import hashlib
 import os
+import stat
 from dataclasses import replace
 from pathlib import Path
 
@@ -21,7 +22,7 @@ REASONS = {
     "work": "the hand-in has changed",
 }
 _NOT_GRADED_WITH = (SETTINGS, MANIFEST, EXPLANATIONS, "by_hand.py", ".md")
-_READ_BYTES = 2**22  # Of each file of a class folder. No hand-in's code is longer.
+_LARGEST_READ = 2**26  # In bytes. A larger file is known by its size and its time.
 
 
 def digest(*parts: object) -> str:
@@ -64,16 +65,23 @@ def why_outdated(stored: str, key: Key) -> str:
 
 
 def source_key(source: Path) -> str:
-    """A digest of a class folder or a download, by which `status` tells that there is new work in it."""
+    """A digest of a class folder or a download, which tells whether there is new work in it."""
     if source.is_file():
-        with source.open("rb") as file:
-            return digest(hashlib.file_digest(file, "sha256").digest())
+        return digest(_file_key(str(source)))
     found = []
     for folder, inner, names in os.walk(source):
         inner[:] = sorted(name for name in inner if not name.startswith((".", "__pycache__")))
-        for path in (Path(folder, name) for name in sorted(names) if name != ".DS_Store"):
-            if path.is_file() and not path.is_symlink() and os.access(path, os.R_OK):
-                with path.open("rb") as file:
-                    start = hashlib.sha256(file.read(_READ_BYTES)).digest()
-                found.append((path.relative_to(source).as_posix(), path.stat().st_size, start))
+        place = os.path.relpath(folder, source)
+        found.append((place, [(name, _file_key(f"{folder}/{name}")) for name in sorted(names) if name != ".DS_Store"]))
     return digest(found)
+
+
+def _file_key(path: str) -> object:
+    try:
+        about = os.stat(path)  # noqa: PTH116 - A class has thousands of files, and making a Path is most of the cost.
+        if about.st_size > _LARGEST_READ or not stat.S_ISREG(about.st_mode):
+            return about.st_size, about.st_mtime_ns
+        with open(path, "rb") as file:  # noqa: PTH123
+            return hashlib.sha256(file.read()).hexdigest()
+    except OSError:
+        return None

@@ -13,11 +13,11 @@ from seqlab.core.files import write_atomically
 from seqlab.core.templates import templates
 from seqlab.core.times import show_time
 from seqlab.course.folder import Course
-from seqlab.marks.graded import GRADES, Graded, folders_of, read_tables, settle
+from seqlab.marks.graded import GRADES, Graded, folders_of, settle_in
 from seqlab.marks.markers import MARKING
 from seqlab.marks.policy import ADJUSTMENTS, some
 from seqlab.marks.record import GRADED, TermMemory
-from seqlab.marks.term import due_order
+from seqlab.marks.term import in_due_order
 from seqlab.reports.summary import REPORT
 from seqlab.reports.term import PAGE, TABLE, TERM, TERM_RECORD, read_term, write_term
 from seqlab.runs.keys import source_key
@@ -50,11 +50,9 @@ class Stage:
 def course_status(course: Course) -> list[Stage]:
     """Bring every graded folder and the term's pages up to date, and write the home page. No code is run."""
     memory, folders = TermMemory.of(course), folders_of(course)
-    assignments = sorted(map(course.assignment, course.names), key=due_order)
     stages, term = [], list[Graded]()
     with ExitStack() as locks:
-        for assignment in assignments:
-            name = assignment.name
+        for name in in_due_order(course):
             stages.append(stage := Stage(name))
             _add_release(stage, course, memory, is_graded=name in folders)
             if name not in folders:
@@ -62,7 +60,7 @@ def course_status(course: Course) -> list[Stage]:
                 continue
             try:
                 (graded,) = hold([folders[name]], locks).values()
-                settle(graded, read_tables(graded, assignment))
+                settle_in(graded, course)
                 term.append(graded)
                 write_views(graded, term)
             except UserError as error:
@@ -148,7 +146,7 @@ def _sending(graded: Graded) -> Step:
     text = f"Sent to {sent.to} at {show_time(sent.at, graded.rules.settings.timezone)}"
     changed = {student for student in {*totals, *sent.totals} if totals.get(student) != sent.totals.get(student)}
     changed |= set(sent.excused) ^ {result.student for result in graded.results if result.excused}
-    if sent.to.startswith("https://"):
+    if "://" in sent.to:
         export = f"seqlab canvas post {_typed(graded.folder)} {shlex.quote(sent.to)}"
     if not changed:
         return Step(f"{text}, and still current.")

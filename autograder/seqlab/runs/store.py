@@ -17,10 +17,10 @@ from seqlab.core.files import write_atomically, write_if_changed, write_tree
 from seqlab.core.result import CODE, HISTORY, PAPERS, RESULT, Result
 from seqlab.course.explanations import released_explanations, with_explanations
 from seqlab.course.folder import Assignment, Course
-from seqlab.marks.graded import FEEDBACK, Graded, course_of, folders_in, folders_of, read_graded, read_tables, settle
+from seqlab.marks.graded import FEEDBACK, Graded, course_of, folders_in, folders_of, read_graded, settle_in
 from seqlab.marks.policy import Tables
 from seqlab.marks.record import path_in
-from seqlab.marks.term import count_slip_days, due_order
+from seqlab.marks.term import count_slip_days, in_due_order
 from seqlab.reports.feedback import feedback_html, staff_html
 from seqlab.reports.summary import write_summary
 from seqlab.reports.term import TERM_RECORD, read_term, write_term
@@ -63,10 +63,10 @@ def open_graded(
         for graded in term:
             if home := course_of(graded, course):
                 remember_tables(graded, home, roster, adjustments)
-                settle(graded, read_tables(graded, home.assignment(graded.assignment)))
+                settle_in(graded, home)
             else:
                 graded.warnings.append(f"No course was found for {graded.folder}, so its totals are as they were left.")
-        term.sort(key=lambda graded: due_order(graded.rules.assignment) if graded.policy else (0, graded.assignment))
+        term.sort(key=_place_in_term)
         for graded in term:
             write_views(graded, term)
             graded.warnings += [f"{graded.assignment}: {reason}" for reason in outdated(graded)]
@@ -104,6 +104,11 @@ def hold(folders: Sequence[Path], locks: ExitStack) -> dict[str, Graded]:
     return found
 
 
+def _place_in_term(graded: Graded) -> tuple[int, str]:
+    place = in_due_order(graded.rules.assignment.course).index(graded.assignment) if graded.policy else 0
+    return place, graded.assignment
+
+
 def remember_tables(graded: Graded, course: Course, roster: Path | None, adjustments: Path | None) -> None:
     record = graded.record
     record.roster = path_in(course, roster) if roster else record.roster
@@ -126,22 +131,25 @@ def write_views(graded: Graded, beside: Sequence[Graded] = ()) -> None:
         return
     if graded.record.finished:
         if any(result.slip_days for result in graded.results):
-            count_slip_days([*_due_before(graded, beside), graded])
+            try:
+                count_slip_days([*_due_before(graded, beside), graded])
+            except UserError as error:  # What is wrong with another assignment must not hold this one back.
+                graded.warnings.append(f"Students' pages do not show their slip days. {error}")
         _keep_tables(graded.folder, graded.rules.tables)
         graded.record.save(graded.folder)  # Before the results, which alone show what has been withdrawn.
         _write_results(graded, graded.rules.assignment)
     write_summary(graded, graded.rules.assignment)
 
 
-def _due_before(graded: Graded, beside: Sequence[Graded]) -> list[Graded]:
-    assignment = graded.rules.assignment
-    course, found = assignment.course, {other.assignment: other for other in beside if other.is_settled}
-    for name, folder in folders_of(course).items():
-        if name in course.names and name not in found and due_order(course.assignment(name)) < due_order(assignment):
-            found[name] = other = read_graded(folder)
-            settle(other, read_tables(other, course.assignment(name)))
-    earlier = [other for other in found.values() if due_order(other.rules.assignment) < due_order(assignment)]
-    return sorted(earlier, key=lambda other: due_order(other.rules.assignment))
+def _due_before(graded: Graded, beside: Sequence[Graded]) -> Iterator[Graded]:
+    course, is_open = graded.rules.assignment.course, {other.assignment: other for other in beside}
+    folders = folders_of(course)
+    for name in itertools.takewhile(lambda name: name != graded.assignment, in_due_order(course)):
+        if name in is_open:
+            yield is_open[name]
+        elif name in folders:
+            settle_in(other := read_graded(folders[name]), course)
+            yield other
 
 
 def _keep_tables(folder: Path, tables: Tables) -> None:
