@@ -21,6 +21,7 @@ GRADEBOOK = (
     '"Extension, Has",4823,s03,A,{},\n'
     '"Show, No",4824,s04,A,{},\n'
 )
+EXTENDED = "extensionhas_LATE_4823_920_hw1.zip"
 
 
 def download(hw1):
@@ -35,7 +36,7 @@ def download(hw1):
     }
     return loose | {
         "timeon_4821_900_hw1.zip": zipped(work | answers),
-        "extensionhas_LATE_4823_920_hw1.zip": zipped(handout | {"Untitled.ipynb": notebook(*cells)}),
+        EXTENDED: zipped(handout | {"Untitled.ipynb": notebook(*cells)}),
     }
 
 
@@ -61,15 +62,16 @@ def test_the_guide(course, seqlab, tmp_path):
                 folder /= args[0]
                 hand_ins = zipped(download(course.assignment("hw1_spans")))
                 write(folder, {"submissions.zip": hand_ins, "gradebook.csv": GRADEBOOK.format("", "", "", "")})
+                write(folder, {"late/s03.zip": download(course.assignment("hw1_spans"))[EXTENDED]})
                 continue
             assert program == "seqlab"
             done = seqlab(*args, cwd=folder)
-            assert done.returncode == 0, done.stdout + done.stderr
+            assert done.returncode == (args == ["status"]), done.stdout + done.stderr
             said.append(done.stdout)
             for page in (folder / "marking").glob("*.html") if args[0] == "mark" else []:
                 hand_back(page, folder)
 
-    rows = list(csv.DictReader((folder / "graded/hw1/grades.csv").read_text().splitlines()))
+    rows = list(csv.DictReader((folder / "graded/hw1_spans/grades.csv").read_text().splitlines()))
     assert {row["name"]: row["submitted_at"] for row in rows}["Day Late"] == "2027-01-30T08:15:00-05:00"
     assert {row["name"]: (row["score"], row["total"], "Policy" in row["flags"]) for row in rows} == {
         "On Time": ("100", "110", False),
@@ -87,9 +89,10 @@ def test_the_guide(course, seqlab, tmp_path):
         ("91.82", "2"),
         ("", "2"),
     ]
-    assert "needs an example" in (folder / "graded/hw1/timeon_4821/feedback.html").read_text()
-    assert (folder / "graded/hw1/compare.html").is_file()
+    assert "needs an example" in (folder / "graded/hw1_spans/timeon_4821/feedback.html").read_text()
+    assert (folder / "graded/hw1_spans/compare.html").is_file()
     assert (folder / "handouts/hw1_spans.zip").is_file()
+    assert "still current" in seqlab("status", "hw1_spans", cwd=folder).stdout
 
 
 def test_every_row_and_setting_in_the_recipes_is_understood(course, tmp_path):
