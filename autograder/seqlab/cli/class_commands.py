@@ -124,6 +124,7 @@ def status(
 ) -> None:
     """Apply new rulings and marks, and say what is left to do. Exits with 1 if anything is."""
     from seqlab.cli.terminal import say, show_stage
+    from seqlab.core.files import nearby
     from seqlab.course.folder import Course
     from seqlab.runs.status import HOME, course_status
 
@@ -133,7 +134,7 @@ def status(
     for stage in stages:
         show_stage(stage)
     left = any(stage.left for stage in stages)
-    say(*([] if left else ["Nothing is left to do."]), f"Home page: {chosen.root / HOME}")
+    say(*([] if left else ["Nothing is left to do."]), f"Home page: {nearby(chosen.root / HOME)}")
     raise typer.Exit(int(left))
 
 

@@ -74,10 +74,10 @@ def sample_class(assignment: Assignment) -> dict[str, dict[str, str]]:
     }
     for modules in styles[1:2]:
         students["correct-other-style"] = modules
-    bugs = {}
+    bugs, usual_flags = {}, verbatim_flags(assignment, Submission.of_texts("", right))
     for mistake in (mistake for mistake in reversed(read_mistakes(assignment)) if mistake.diagnosed):
         modules = rewritten(right, {mistake.exercise: without_comments(definition(mistake.text, mistake.exercise))})
-        if not verbatim_flags(assignment, Submission.of_texts("", modules)):
+        if usual_flags or not verbatim_flags(assignment, Submission.of_texts("", modules)):
             bugs[mistake.exercise] = modules
     with_bugs = [exercise.name for exercise in sorted(exercises, key=lambda e: -e.points) if exercise.name in bugs]
     return students | {f"bug-in-{name}": bugs[name] for name in with_bugs[:3]}

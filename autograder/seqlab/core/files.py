@@ -85,6 +85,11 @@ def explain_invalid(error: ValidationError) -> list[str]:
     return lines
 
 
+def nearby(path: Path) -> Path:
+    """A path as it would be typed in the working folder."""
+    return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
+
+
 def read_tree(folder: Path) -> dict[str, bytes]:
     """The files under a folder by relative path, without hidden files, caches and experiments' results."""
     paths = [path.relative_to(folder) for path in sorted(folder.rglob("*")) if path.is_file()]

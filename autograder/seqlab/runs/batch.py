@@ -13,7 +13,7 @@ from typing import Protocol
 from seqcheck.core.suite import PUBLIC_SEED
 from seqlab.core.errors import GraderFault, UserError
 from seqlab.core.exercise_result import Level
-from seqlab.core.files import PARTIAL, write_atomically
+from seqlab.core.files import PARTIAL, nearby, write_atomically
 from seqlab.core.result import HISTORY, RESULT, Result
 from seqlab.course.folder import SEED_FILE, SEED_VARIABLE, Assignment
 from seqlab.intake.submission import Submission
@@ -79,7 +79,7 @@ def grade_class(
     """
     course = assignment.course
     is_aside = options.sample or (options.one and out is not None)
-    out = out or folders_of(course).get(assignment.name) or course.root / GRADED / assignment.name
+    out = out or nearby(folders_of(course).get(assignment.name) or course.root / GRADED / assignment.name)
     _check_paths(assignment, source, out, options)
     out.mkdir(parents=True, exist_ok=True)
     with locked(out):

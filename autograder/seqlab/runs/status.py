@@ -9,7 +9,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from seqlab.core.errors import UserError
-from seqlab.core.files import write_atomically
+from seqlab.core.files import nearby, write_atomically
 from seqlab.core.templates import templates
 from seqlab.core.times import show_time
 from seqlab.course.folder import Course
@@ -65,8 +65,9 @@ def course_status(course: Course) -> list[Stage]:
                 write_views(graded, term)
             except UserError as error:
                 stage.steps.append(Step(str(error), "seqlab status, once that is put right"))
-            else:
-                _add_results(stage, graded, course)
+        for stage in stages:
+            for graded in (graded for graded in term if graded.assignment == stage.name and not stage.left):
+                _add_results(stage, graded, course, term)
         if term:
             stages.append(_term(course, memory, term, is_whole=len(term) == len(folders.keys() & set(course.names))))
     _write_home(course, stages)
@@ -74,9 +75,7 @@ def course_status(course: Course) -> list[Stage]:
 
 
 def _typed(path: Path) -> str:
-    """A path as it would be typed in the working folder."""
-    here = Path.cwd()
-    return shlex.quote(str(path.relative_to(here) if path.is_relative_to(here) else path))
+    return shlex.quote(str(nearby(path)))
 
 
 def _add_release(stage: Stage, course: Course, memory: TermMemory, is_graded: bool) -> None:
@@ -88,7 +87,7 @@ def _add_release(stage: Stage, course: Course, memory: TermMemory, is_graded: bo
         stage.steps.append(Step("Not released.", f"seqlab release {stage.name} --out handouts"))
 
 
-def _add_results(stage: Stage, graded: Graded, course: Course) -> None:
+def _add_results(stage: Stage, graded: Graded, course: Course, term: list[Graded]) -> None:
     folder, unread = graded.folder, graded.rules.tables.unread
     stage.links |= {"Class report": folder / REPORT, GRADES: folder / GRADES, "Alike": folder / "compare.html"}
     stage.links |= {
@@ -96,13 +95,13 @@ def _add_results(stage: Stage, graded: Graded, course: Course) -> None:
     }
     stage.links |= {page.stem: page for page in sorted(folder.glob("check*.html"))}
     stage.warnings += [warning for warning in graded.warnings if warning not in unread]
-    stage.steps += _grading(graded, course)
+    stage.steps += _grading(graded, course, term)
     if not graded.waiting:
         stage.steps += [Step(warning, "seqlab status, once that is put right") for warning in unread]
         stage.steps += [*_marking(graded), _sending(graded)]
 
 
-def _grading(graded: Graded, course: Course) -> list[Step]:
+def _grading(graded: Graded, course: Course, term: list[Graded]) -> list[Step]:
     grade = f"seqlab grade {graded.assignment}"
     if graded.waiting:
         return [Step(reason, grade) for reason in graded.waiting]
@@ -110,8 +109,10 @@ def _grading(graded: Graded, course: Course) -> list[Step]:
     done = len(graded.record.hand_ins.keys() - graded.failures.keys())
     steps = [Step(f"Graded: {done}." + f" With no hand-in: {absent}." * bool(absent))]
     steps += [Step(reason, grade) for reason in outdated(graded)]
-    for name, source in graded.record.sources.items():
-        if (course.root / name).exists() and source_key(course.root / name) != source.key:
+    for name in graded.record.sources:
+        # The next assignment's download often takes the place of this one's, and is then no new work for it.
+        known = {other.record.sources[name].key for other in term if name in other.record.sources}
+        if (course.root / name).exists() and source_key(course.root / name) not in known:
             steps.append(Step(f"{name} has changed since it was graded.", grade))
     if graded.faults:
         steps.append(Step(f"The grader failed on {some(graded.faults)}.", grade, "a failure of the grader"))
@@ -126,6 +127,8 @@ def _marking(graded: Graded) -> list[Step]:
     people = [result for result in graded.results if not result.group_only]
     folder = _typed(graded.folder)
     mark, close = f"seqlab mark {folder}", f"close each with its row from {_typed(graded.folder / REPORT)}"
+    if any(graded.rules.assignment.course.root.glob(f"{MARKING}/{graded.assignment}-*.html")):
+        mark = f"put the markers' files in the course's folder. For new pages: {mark} --markers NAMES"
     check = f"seqlab check {folder}, and fill in check-marks.csv"
     counts = [
         ("Code to review", sum(len(result.to_review) for result in own), mark, "code to review"),

@@ -69,7 +69,9 @@ def open_graded(
         term.sort(key=_place_in_term)
         for graded in term:
             write_views(graded, term)
-            graded.warnings += [f"{graded.assignment}: {reason}" for reason in outdated(graded)]
+            graded.warnings += outdated(graded)
+            if len(term) > 1:
+                graded.warnings = [f"{graded.assignment}: {warning}" for warning in graded.warnings]
         for graded in (graded for graded in term if graded.waiting):
             raise UserError(f"{graded.folder}: {graded.waiting[0]} Run 'seqlab grade {graded.assignment}' first.")
         if is_term:

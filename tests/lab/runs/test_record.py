@@ -79,6 +79,9 @@ def test_a_download_that_the_next_assignments_has_overwritten_changes_nothing(st
     staff.write({"submissions.zip": zipped({"a/years.py": RIGHT, "b/years.py": RIGHT})})
     staff("grade calendar submissions.zip --replace")
     staff.write({"submissions.zip": zipped({"a/hmm.py": "x = 1", "b/hmm.py": "x = 1"})})
+    staff.add_assignments("later")
+    staff("grade later submissions.zip")
+    assert "has changed" not in staff("status", 1)
     assert "no longer looks like calendar" in staff("grade calendar")
     assert staff.totals() == {"a": "10", "b": "10", "c": ""}
 
