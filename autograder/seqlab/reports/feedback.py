@@ -4,6 +4,7 @@ import csv
 import functools
 import html
 import io
+import itertools
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 from urllib.parse import quote
@@ -19,6 +20,7 @@ from seqlab.reports import wording
 from seqlab.reports.listing import Code, Excerpt, Line, Listings, place_name
 from seqlab.reports.safe_markdown import render
 
+_PHONE_WIDTH = 32  # In characters.
 _AROUND_COMMENT = 3  # Lines.
 _DEEPEST_HANG = 16  # In characters. A line that wraps goes on under its own start, while that leaves it room.
 
@@ -106,6 +108,28 @@ def _commented(result: Result, listings: Listings) -> Iterator[tuple[str, list[t
             yield place_name(file, None), [*parts, (run, "")]
 
 
+def _folded(text: str) -> str:
+    """Each run of lines that is set in columns, cut into tables that fit a phone. All of them have its first column."""
+    lines = []
+    for is_table, run in itertools.groupby(text.split("\n"), key=lambda line: "  " in line):
+        rows = list(run)
+        width = max(map(len, rows))
+        padded = [row.ljust(width) for row in rows]
+        is_gap = [all(row[index] == " " for row in padded) for index in range(width if is_table else 0)]
+        starts = [i for i in range(2, len(is_gap)) if is_gap[i - 2] and is_gap[i - 1] and not is_gap[i]]
+        starts = [start for start in starts if not all(is_gap[:start])]  # An indent is no column.
+        if width <= _PHONE_WIDTH or not starts:
+            lines += rows
+            continue
+        cuts = [starts[0]]
+        for start, end in itertools.pairwise([*starts, width]):
+            if start > cuts[-1] and starts[0] + end - cuts[-1] > _PHONE_WIDTH:
+                cuts.append(start)
+        for start, end in itertools.pairwise([*cuts, width]):
+            lines += [""] * (start > starts[0]) + [(row[: starts[0]] + row[start:end]).rstrip() for row in padded]
+    return "\n".join(lines)
+
+
 def _snippet_html(source: str) -> Markup:
     return _code_html(Line(None, text) for text in source.split("\n"))
 
@@ -141,6 +165,7 @@ _PAGE_HELPERS = {
     "count_passed": lambda exercise: sum(check.passed for check in exercise.checks),
     "quote": quote,
     "markdown": _markdown,
+    "folded": _folded,
     "commented": _commented,
     "ruling_row": ruling_row,
 }

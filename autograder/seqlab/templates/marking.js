@@ -211,7 +211,9 @@ function remarkBox(anchor) {
 }
 
 function codeLine(text, number, anchor) {
-  const line = make("div", { className: "line" }, make("i", {}, number), make("span", {}, text));
+  const hang = Math.min(text.length - text.trimStart().length, 16) + 2; // A line that wraps goes on under its own start.
+  const code = make("span", { style: `padding-left: ${hang}ch; text-indent: -${hang}ch` }, text);
+  const line = make("div", { className: "line" }, make("i", {}, number), code);
   line.classList.toggle("suspect", here().suspects?.includes(anchor) ?? false);
   line.onclick = () => {
     if (getSelection().toString()) return;

@@ -4,7 +4,7 @@ import re
 import shutil
 
 import pytest
-from term_samples import LATE, RIGHT, WRONG, Staff, zipped
+from term_samples import LATE, RIGHT, WRONG, Staff, report_of, result, stored, zipped
 
 from seqlab.cli.demo import sample_class
 from seqlab.core.result import read_result
@@ -264,6 +264,16 @@ def test_a_students_page_follows_their_slip_days(staff):
     staff("status", 1)
     assert "2 used, and 1 left" in staff.read("graded/later/a/feedback.html")
     assert "0 used, and 3 left" in staff.read(f"{OUT}/a/feedback.html")
+
+
+def test_the_report_counts_scores_and_puts_the_commonest_mistake_first(calendar, tmp_path):
+    wrong = [result(f"w{n}", 4, mistake="common" if n else "rare") for n in range(3)]
+    folder = stored(tmp_path / "out", result("right", 10, flags=["Two files."]), *wrong)
+    page = report_of(folder, calendar.assignment("calendar"))
+    assert "Mean 5.5 and median 4" in page and ">25%<" in page and page.index(">common<") < page.index(">rare<")
+    assert re.findall(r'(\d)(?:</a>)?<span style="height', page) == list("0000300001")
+    looks = page.partition("Needs a look")[2].partition("<h2")[0]
+    assert "Two files." in looks and "./right/staff.html" in looks and "w0" not in looks
 
 
 def test_the_report_leaves_the_excused_out_and_tells_a_zero_from_no_score(staff):
