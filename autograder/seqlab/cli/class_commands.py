@@ -182,7 +182,7 @@ def term(
     from seqlab.cli.terminal import say
     from seqlab.course.folder import Course
     from seqlab.marks.graded import folders_of
-    from seqlab.marks.record import TermMemory, path_in
+    from seqlab.marks.record import TermMemory
     from seqlab.reports.term import PAGE, TABLE, write_term
     from seqlab.runs.store import open_graded
 
@@ -192,7 +192,8 @@ def term(
         say(*dict.fromkeys(warning for graded in assignments for warning in graded.warnings), style="yellow")
         say(*write_term(assignments, out, roster).said, f"Table: {out / TABLE}", f"Page:  {out / PAGE}")
         home = assignments[0].rules.assignment.course
-        TermMemory.of(home).model_copy(update={"term": path_in(home, out)}).save(home)
+        if folders_of(home).keys() <= {graded.assignment for graded in assignments}:  # A part of the term stays one.
+            TermMemory.note(home, "term", out)
 
 
 @app.command()

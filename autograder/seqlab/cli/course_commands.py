@@ -71,7 +71,7 @@ def release(
     """Write an assignment's handout, nbgrader folder or Gradescope autograder."""
     from seqlab.cli.terminal import say
     from seqlab.course.folder import Course
-    from seqlab.marks.record import TermMemory, path_in
+    from seqlab.marks.record import TermMemory
     from seqlab.release import handout
     from seqlab.release.refusals import failing_reference
 
@@ -93,7 +93,5 @@ def release(
 
         say(*to_gradescope(assignment, gradescope))
     say(*handout.tailoring_notes(assignment))
-    memory = TermMemory.of(assignment.course)
     if place := (out and out / f"{assignment.name}.zip") or nbgrader or gradescope:
-        memory.released[assignment.name] = path_in(assignment.course, place)
-    memory.save(assignment.course)
+        TermMemory.note(assignment.course, "released", place, assignment.name)

@@ -256,6 +256,7 @@ def settle(graded: Graded, tables: Tables) -> None:
         if not record.course and any(item.label == VOIDED for r in graded.results for item in r.adjustments):
             record.voids = tables.void_texts
         record.course = link_to(course, graded.folder)
+        record.feedback = None if record.feedback == course.settings.feedback else record.feedback
     graded.results, graded.is_settled = results, True
     graded.failures |= {
         r.student: graded.failures[r.group] for r in results if r.is_shared and r.group in graded.failures

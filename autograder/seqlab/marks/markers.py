@@ -4,7 +4,6 @@ import hashlib
 import hmac
 import re
 from collections import defaultdict
-from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -73,24 +72,27 @@ class MarksReader:
         self.remarks += [line for rubric in rubrics.values() for line in rubric.warnings]
         return {part.name: Rubric(part) for part in self.questions.values()} | rubrics
 
-    def read_all(self, folders: Iterable[Path], but: Iterable[Path]) -> dict[Path, list[Ruling]]:
-        """Read each table with `marks` in its name, or in a folder called `marks`. Name others that hold marks."""
-        found, seen = {}, {path.resolve() for path in but}
-        for folder in filter(Path.is_dir, folders):
-            inner = [path for path in folder.iterdir() if path.name.casefold() in (MARKS, MARKING)]
-            near = [*folder.iterdir(), *(path for inside in inner for path in inside.rglob("*"))]
-            for path in sorted(filter(_is_table, near)) + sorted(filter(_is_table, folder.glob(f"*/{MARKS}-*"))):
-                if path.resolve() in seen:
-                    continue
-                seen.add(path.resolve())
-                name = path.relative_to(folder).as_posix().casefold()
-                if path in near and MARKS in name:
-                    found[path] = self._read(path, is_meant=name.startswith(MARKS))
-                elif self._holds_marks(path):
-                    self.unread.append(
-                        f"{self._name(path)} holds marks, and was not read. To count it, put it in the course's "
-                        f"folder, with '{MARKS}' in its name."
-                    )
+    def read_folder(self, folder: Path, seen: set[Path], is_staffs: bool) -> dict[Path, list[Ruling]]:
+        """Read the tables whose path there starts with `marks`, and name any others that hold marks.
+
+        In a folder that `is_staffs`, where no student can have left a file, `marks` may be anywhere in the path.
+        Those in `seen` are passed over, and it gains the rest.
+        """
+        inner = [path for path in folder.iterdir() if path.name.casefold() in (MARKS, MARKING)]
+        near = sorted(filter(_is_table, [*folder.iterdir(), *(path for inside in inner for path in inside.rglob("*"))]))
+        found = {}
+        for path in near + sorted(filter(_is_table, folder.glob(f"*/{MARKS}-*"))):
+            if path.resolve() in seen:
+                continue
+            seen.add(path.resolve())
+            name = path.relative_to(folder).as_posix().casefold()
+            if path in near and (name.startswith(MARKS) or (is_staffs and MARKS in name)):
+                found[path] = self._read(path, is_meant=name.startswith(MARKS))
+            elif self._holds_marks(path):
+                self.unread.append(
+                    f"{self._name(path)} holds marks, and was not read. To count it, put it in the course's "
+                    f"folder, with '{MARKS}' in its name."
+                )
         return found
 
     def _name(self, path: Path) -> str:

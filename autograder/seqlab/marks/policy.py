@@ -45,8 +45,11 @@ class Tables:
         adjustments = adjustments or course_table(assignment.course, ADJUSTMENTS)
         reader = MarksReader(assignment)
         rows = {adjustments: read_rulings(adjustments, assignment)} if adjustments else {}
-        folders = [assignment.course.root, adjustments and adjustments.parent, graded]
-        rows |= reader.read_all(filter(None, folders), but=filter(None, [roster, adjustments, *usual]))
+        seen = {path.resolve() for path in (roster, adjustments, *usual) if path}
+        for folder in filter(None, [assignment.course.root, graded]):
+            rows |= reader.read_folder(folder, seen, is_staffs=True)
+        if adjustments:
+            rows |= reader.read_folder(adjustments.parent, seen, is_staffs=False)
         rulings = [ruling for found in rows.values() for ruling in found]
         files = [path for path, found in rows.items() if found]
         return Tables(assignment, Roster(roster) if roster else None, rulings, files, reader.unread, reader.remarks)

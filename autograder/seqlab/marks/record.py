@@ -94,9 +94,15 @@ class TermMemory(BaseModel):
         path = course.root / TERM_MEMORY
         return read_json(path, TermMemory, "Delete it, and name the folders again.") if path.exists() else TermMemory()
 
-    def save(self, course: Course) -> None:
+    @staticmethod
+    def note(course: Course, what: Literal["released", "graded", "term"], path: Path, assignment: str = "") -> None:
+        memory = TermMemory.of(course)
+        if what == "term":
+            memory.term = path_in(course, path)
+        else:
+            getattr(memory, what)[assignment] = path_in(course, path)
         with suppress(PermissionError):  # A course that others own can still be graded with.
-            write_if_changed(course.root / TERM_MEMORY, self.model_dump_json(indent=1))
+            write_if_changed(course.root / TERM_MEMORY, memory.model_dump_json(indent=1))
 
 
 def path_in(course: Course, path: Path) -> str:

@@ -95,9 +95,7 @@ def grade_class(
             if reason != _NEW:
                 tell(f"Grading {count} again, since {reason}.")
         if not is_aside:
-            memory = TermMemory.of(course)
-            memory.graded[assignment.name] = path_in(course, out)
-            memory.save(course)
+            TermMemory.note(course, "graded", out, assignment.name)
         run.grade_all([hand_in for hand_in in found if hand_in.who.student in reasons], advance, tell)
         now = run.finish()
         settle(now, tables)
@@ -139,7 +137,8 @@ def _add_source(graded: Graded, tables: Tables, source: Path | None, options: Op
     """Returns the name under which the record has it."""
     record = graded.record
     name = path_in(tables.assignment.course, source) if source else None
-    if options.feedback or name in record.sources:  # A command that is given again is taken at its word.
+    is_repeated = name in record.sources or (name and not record.sources)
+    if options.feedback or is_repeated:  # A late batch must not show students more than the class was shown.
         record.feedback = options.feedback
     if options.replace:
         record.sources, record.hand_ins = {}, {}

@@ -19,7 +19,7 @@ from seqlab.course.explanations import released_explanations, with_explanations
 from seqlab.course.folder import Assignment, Course
 from seqlab.marks.graded import FEEDBACK, Graded, course_of, folders_in, folders_of, read_graded, settle_in
 from seqlab.marks.policy import Tables
-from seqlab.marks.record import path_in
+from seqlab.marks.record import TermMemory, path_in
 from seqlab.marks.term import count_slip_days, in_due_order
 from seqlab.reports.feedback import feedback_html, staff_html
 from seqlab.reports.summary import write_summary
@@ -63,7 +63,10 @@ def open_graded(
         for graded in term:
             if home := course_of(graded, course):
                 remember_tables(graded, home, roster, adjustments)
+                is_unrecorded = not graded.record.course
                 settle_in(graded, home)
+                if is_unrecorded and graded.is_settled and graded.assignment not in folders_of(home):
+                    TermMemory.note(home, "graded", graded.folder, graded.assignment)
             else:
                 graded.warnings.append(f"No course was found for {graded.folder}, so its totals are as they were left.")
         term.sort(key=_place_in_term)

@@ -119,6 +119,11 @@ def test_marks_that_are_not_read_are_named(staff, name):
     assert all(f"{name} holds marks, and was not read" in said for said in (staff("status", 1), staff(EXPORT)))
 
 
+def test_a_students_own_table_beside_the_adjustments_gives_no_marks(staff):
+    staff.write({"class/rules.csv": "student,assignment,item,value\n", "class/first_1_90_marks.csv": MARKS})
+    assert "was not read" in staff("grade calendar --adjustments class/rules.csv") and staff.totals()["a"] == "10"
+
+
 def test_a_mark_whose_file_is_gone_is_named_kept_and_flagged_until_it_is_back(staff):
     staff.write({"marks.csv": MARKS})
     staff.rule("b,calendar,bonus,2,")
