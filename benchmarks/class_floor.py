@@ -22,7 +22,7 @@ from seqcheck import plugin
 from seqcheck.runner.session import RUN
 from seqlab.cli.demo import write_class
 from seqlab.course.folder import Course
-from seqlab.course.near_miss import NearMiss
+from seqlab.course.near_miss import NO_LADDER
 from seqlab.grading.grader import Grader
 from seqlab.intake.submission import Submission
 
@@ -72,7 +72,7 @@ def main() -> None:
     options = ["-pno:terminal", "-pno:cacheprovider", "-pno:logging", "-s", "--import-mode=importlib", "-c", os.devnull]
     options += [f"--rootdir={assignment.course.root}", f"--assignment={assignment.public}"]
     with tempfile.TemporaryDirectory() as folder, Grader(assignment, search=False) as grader:
-        grader.near_miss = NearMiss()
+        grader.near_miss = NO_LADDER
         write_class(Path(folder), students)
         turns = Turns(grader, students, Path(folder))
         suites = [str(assignment.public / "tests"), str(assignment.secret / "hidden")]

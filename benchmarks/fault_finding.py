@@ -1,87 +1,134 @@
-"""How often grading finds the faulty line, and what that costs.
+"""What the grader makes of wrong answers: the lines that it shows, its hints, its scores and what they cost.
 
-    python benchmarks/fault_finding.py bugs FOLDER...        # FOLDER/HW/NAME.py, with `# BUG` on the faulty lines
+    python benchmarks/fault_finding.py answers benchmarks/answers/unseen
     python benchmarks/fault_finding.py refactory programs.zip --sample 100
 
-A bug's first line reads `# module=crf.py exercise=viterbi bugs=1 kind=slip`. Its code, without comments, is added to
-the end of that reference module. The Refactory programs are graded as a course with the set's own tests and reference.
+Answers are in the form that `sample_answers.py` reads. A hint is counted as right, vague or misleading by its label in
+`hints.toml` beside them, and one that has no label there is listed. The Refactory programs are graded as a course
+with the set's own tests and reference.
 """
 
 import argparse
+import json
 import random
 import re
 import statistics
 import tempfile
+import tomllib
 import zipfile
-from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import groupby
 from pathlib import Path
 
 from clock import cpu_seconds
 from refactory_course import write_course
+from sample_answers import Answer, read_answers, whole_course
+from scipy.stats import spearmanr
 
 from seqlab.core.exercise_result import ExerciseResult
 from seqlab.course.folder import Course
-from seqlab.course.near_miss import NearMiss
+from seqlab.course.near_miss import NO_LADDER
 from seqlab.grading.grader import Grader
 from seqlab.intake.submission import Submission
 
 
-def share(flags: list[bool]) -> str:
+@dataclass(frozen=True)
+class Graded:
+    answer: Answer
+    result: ExerciseResult
+    faulty: frozenset[int]
+    seconds: float  # Of CPU, beyond those of its tests and its public cases.
+
+    @property
+    def name(self) -> str:
+        return f"{self.answer.assignment}/{self.answer.name}"
+
+    @property
+    def share(self) -> float:
+        return self.result.score / self.result.max_score
+
+    @property
+    def lines(self) -> str:
+        shown = self.result.location.lines if self.result.location else []
+        return "found" if self.faulty.intersection(shown) else "WRONG" if shown else "-"
+
+
+def count(flags: list[bool]) -> str:
     return f"{sum(flags)} of {len(flags)} ({sum(flags) / max(len(flags), 1):.0%})"
 
 
-def graded_bugs(
-    paths: list[Path], search: bool
-) -> Iterator[tuple[Path, dict[str, str], set[int], ExerciseResult, float]]:
-    for name in sorted({path.parent.name for path in paths}):
-        assignment = Course.bundled().assignment(name)
-        with Grader.for_own_code(assignment) as grader:
-            grader.near_miss, grader.search = NearMiss(one_edit=0.6, two_edits=0.4) if search else NearMiss(), search
-            grader.start()
-            warm = set[str]()
-            for path in (path for path in paths if path.parent.name == name):
-                lines = path.read_text("utf-8").splitlines()
-                labels = dict(re.findall(r"(\w+)=(\S+)", lines[0].partition(" bug=")[0]))
-                module = labels["module"].removesuffix(".py")
-                above = assignment.reference[module].count("\n")
-                faulty = {above + number for number, line in enumerate(lines, 1) if "# BUG" in line}
-                code = "\n".join(re.sub(r"^#.*|\s+# BUG.*", "", line) for line in lines)
-                texts = assignment.reference | {module: f"{assignment.reference[module]}{code}\n"}
-                grader.names, submission = [labels["exercise"]], Submission.of_texts(path.stem, texts)
-                if labels["exercise"] not in warm:  # What a judge records of the reference is paid once for a class.
-                    warm.add(labels["exercise"])
-                    grader.grade(submission)
-                start = cpu_seconds()
-                result = grader.grade(submission)
-                (exercise,) = (exercise for exercise in result.exercises if exercise.name == labels["exercise"])
-                yield path, labels, faulty, exercise, cpu_seconds() - start
+def timed(grader: Grader, submission: Submission) -> tuple[ExerciseResult, float]:
+    start = cpu_seconds()
+    result = grader.grade(submission)
+    return next(exercise for exercise in result.exercises if exercise.name in grader.names), cpu_seconds() - start
 
 
-def measure_bugs(paths: list[Path], search: bool) -> None:
-    hits, misses, named, costs, kept = [], [], [], [], defaultdict(list)
-    for path, labels, faulty, exercise, seconds in graded_bugs(paths, search):
-        shown = set(exercise.location.lines) if exercise.location else set()
-        hits.append(bool(shown & faulty))
-        misses.append(bool(shown) and not shown & faulty)
-        named.append(bool(exercise.hint))
-        costs.append(seconds)
-        kept[labels["kind"]].append(exercise.score / exercise.max_score)
-        verdict = "found" if hits[-1] else "WRONG" if misses[-1] else "-"
-        evidence = exercise.location.evidence if exercise.location else ""
-        print(f"{path.stem[:36]:36} {labels['kind']:4} {labels['bugs']} {verdict:5} {evidence:10} ", end="")
+def grade_all(course: Course, answers: list[Answer], with_costs: bool) -> Iterator[Graded]:
+    for name, group in groupby(answers, lambda answer: answer.assignment):
+        with Grader.for_own_code(course.assignment(name)) as grader:
+            ladder = grader.near_miss
+            for answer in group:
+                hand_in, grader.names = answer.hand_in(grader.assignment), [answer.exercise]
+                result, seconds = timed(grader, hand_in.submission)
+                if with_costs:  # Again, since what a judge records of the reference is paid once for a class.
+                    seconds = timed(grader, hand_in.submission)[1]
+                    grader.search, grader.near_miss = False, NO_LADDER
+                    seconds -= timed(grader, hand_in.submission)[1]
+                    grader.search, grader.near_miss = True, ladder
+                yield Graded(answer, result, hand_in.faulty, seconds)
+
+
+def report_lines_and_hints(honest: list[Graded], labels: dict[str, dict[str, str]]) -> None:
+    found, wrong = ([graded.lines == verdict for graded in honest] for verdict in ("found", "WRONG"))
+    print(f"A faulty line is shown: {count(found)}. Only wrong lines: {count(wrong)}.")
+    hinted = [graded for graded in honest if graded.result.hint]
+    verdicts = {graded.name: labels.get(graded.name, {}).get(graded.result.hint or "") for graded in hinted}
+    for verdict in ("right", "vague", "misleading"):
+        print(f"Hints that are {verdict}: {count([verdicts.get(graded.name) == verdict for graded in honest])}.")
+    print(f"Hints with no label: {sum(verdict is None for verdict in verdicts.values())}.")
+
+
+def report_scores(honest: list[Graded], games: list[Graded]) -> None:
+    if marked := [graded for graded in honest if "ta" in graded.answer.labels]:
+        ours, marks = [graded.share for graded in marked], [float(graded.answer.labels["ta"]) for graded in marked]
+        gap = statistics.mean(abs(share - mark) for share, mark in zip(ours, marks))
+        print(f"Mean share: {statistics.mean(ours):.0%}, where the marks give {statistics.mean(marks):.0%}.")
+        print(f"Mean gap: {gap:.3f}. Rank correlation: {spearmanr(ours, marks).statistic:.2f}.")
+    print(f"At 0 with no review: {count([not graded.share and not graded.result.review for graded in honest])}.")
+    print(f"Sent for review: {count([graded.result.review for graded in honest])}.")
+    if shares := [graded.share for graded in games]:
+        print(f"{len(games)} games earn {statistics.mean(shares):.0%}, and the best of them {max(shares):.0%}.")
+
+
+def measure_answers(course: Course, paths: list[Path], with_costs: bool, dump: Path | None) -> None:
+    everything = []
+    for graded in grade_all(course, read_answers(paths), with_costs):
+        everything.append(graded)
+        result, labels = graded.result, graded.answer.labels
+        evidence = result.location.evidence if result.location else ""
+        print(f"{graded.name[:48]:48} {labels['kind']:7} {graded.lines:5} {evidence:10} ", end="")
         print(
-            f"{kept[labels['kind']][-1]:4.0%} {seconds:4.1f} s  {exercise.mistake or (exercise.hint or '')[:50]}",
+            f"{labels.get('ta', ''):4} {graded.share:4.2f} {'review' * result.review:6} {graded.seconds:4.1f} s",
             flush=True,
         )
-    print(f"A faulty line: {share(hits)}. Only wrong lines: {share(misses)}. A hint: {share(named)}.")
-    print("Points kept:", ", ".join(f"{kind} {statistics.mean(shares):.0%}" for kind, shares in sorted(kept.items())))
-    print(
-        f"CPU seconds for a failed exercise, with its tests: mean {statistics.mean(costs):.1f}, most {max(costs):.1f}"
-    )
+    games = [graded for graded in everything if graded.answer.labels["kind"] == "game"]
+    honest = [graded for graded in everything if graded not in games and graded.result.status != "passed"]
+    files = [path / "hints.toml" for path in paths if (path / "hints.toml").exists()]
+    report_lines_and_hints(honest, {k: v for file in files for k, v in tomllib.loads(file.read_text("utf-8")).items()})
+    report_scores(honest, games)
+    print(f"Wrong by their label, but pass every test: {len(everything) - len(games) - len(honest)}.")
+    if with_costs:
+        costs = [graded.seconds for graded in honest]
+        print(f"CPU seconds that the search adds: mean {statistics.mean(costs):.2f}, most {max(costs):.1f}.")
+    if dump:
+        rows = [
+            {"name": g.name, "lines": g.lines, **g.answer.labels, "result": g.result.model_dump()} for g in everything
+        ]
+        dump.write_text(json.dumps(rows), "utf-8")
 
 
-def measure_refactory(archive: Path, sample: int, seed: int, search: bool) -> None:
+def measure_refactory(archive: Path, sample: int, seed: int) -> None:
     with zipfile.ZipFile(archive) as zipped, tempfile.TemporaryDirectory() as folder:
         course = write_course(zipped, Path(folder))
         wrong = sorted(name for name in zipped.namelist() if re.search(r"/wrong/.*\.py$", name))
@@ -89,7 +136,6 @@ def measure_refactory(archive: Path, sample: int, seed: int, search: bool) -> No
         located, repaired, cost, failures = [], [], 0.0, 0
         for name in course.names:
             with Grader.for_own_code(course.assignment(name)) as grader:
-                grader.search = search
                 grader.start()
                 for path in (path for path in chosen if name in path):
                     start = cpu_seconds()
@@ -101,23 +147,24 @@ def measure_refactory(archive: Path, sample: int, seed: int, search: bool) -> No
                         repaired.append("repair" in evidence)
                         cost, failures = cost + cpu_seconds() - start, failures + len(failed)
                         print(Path(path).name, *evidence, flush=True)
-    print(f"Of the programs that fail, a location: {share(located)}. A checked repair: {share(repaired)}.")
+    print(f"Of the programs that fail, a location: {count(located)}. A checked repair: {count(repaired)}.")
     print(f"CPU seconds for a failed exercise, its tests included: mean {cost / failures:.1f}")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("set", choices=["bugs", "refactory"])
+    parser.add_argument("set", choices=["answers", "refactory"])
     parser.add_argument("paths", nargs="+", type=Path)
     parser.add_argument("--sample", type=int, default=100)
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--no-search", action="store_true", help="to see what the tests alone cost and give")
+    parser.add_argument("--costs", action="store_true", help="also time the search, which takes three times as long")
+    parser.add_argument("--dump", type=Path, metavar="FILE", help="write each answer's result as JSON")
     args = parser.parse_args()
-    if args.set == "bugs":
-        files = [file for path in args.paths for file in (sorted(path.rglob("*.py")) if path.is_dir() else [path])]
-        measure_bugs(files, not args.no_search)
+    if args.set == "answers":
+        with whole_course() as course:
+            measure_answers(course, args.paths, args.costs, args.dump)
     else:
-        measure_refactory(args.paths[0], args.sample, args.seed, not args.no_search)
+        measure_refactory(args.paths[0], args.sample, args.seed)
 
 
 if __name__ == "__main__":

@@ -125,8 +125,8 @@ def measure(assignment: Assignment, names: list[str], jobs: int) -> tuple[int, i
                 seed=grader.seed,
                 modules=grader.modules(mutant[2]),
                 exercises=mutant[0],
-                cases="never",
-                on_its_own=True,
+                explain="never",
+                is_own=True,
             )
             return all(reply.exercise.status == "passed" for reply in list(grader.ask(request)) if reply.exercise)
 

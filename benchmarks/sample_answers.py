@@ -9,12 +9,16 @@ of that module which it repeats is replaced too. A class that extends the right 
 `# BUG` ends each faulty line. The grader sees no comment of the file.
 """
 
+import json
 import re
-from collections.abc import Iterable
+import shutil
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from seqlab.course.folder import Assignment
+from seqlab.course.folder import Assignment, Course
 from seqlab.course.stubs import definitions
 from seqlab.intake.submission import Submission
 
@@ -82,3 +86,17 @@ def read_answers(paths: Iterable[Path]) -> list[Answer]:
     files = [file for path in paths for file in (path.rglob("*.py") if path.is_dir() else [path])]
     answers = [Answer.read(file) for file in files]
     return sorted(answers, key=lambda answer: (answer.assignment, answer.name))
+
+
+@contextmanager
+def whole_course() -> Iterator[Course]:
+    """A copy of the bundled course with its optional exercises on, since there are answers to those too."""
+    bundled, settings = Course.bundled(), ["format = 1"]
+    for name in bundled.all_names:
+        optional = [exercise.name for exercise in bundled.selection(name).whole.exercises if exercise.optional]
+        settings += [f"[assignments.{name}]", f"extra = {json.dumps(optional)}"]
+    with tempfile.TemporaryDirectory() as folder:
+        for side in ("assignments", "solutions"):
+            shutil.copytree(bundled.root / side, Path(folder, side))
+        Path(folder, "seqlab.toml").write_text("\n".join(settings), "utf-8")
+        yield Course(Path(folder))

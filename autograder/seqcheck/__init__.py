@@ -3,11 +3,10 @@
 from seqcheck import _path  # noqa: F401 - First, so that a student's random.py shadows nothing below.
 from seqcheck.core.checks import expect, expect_error, expect_unchanged, fail, inside, plain
 from seqcheck.core.figures import measure
-from seqcheck.core.suite import exercise, smallest
+from seqcheck.core.suite import exercise
 from seqcheck.explain.cases import case, scenario
-from seqcheck.explain.layers import Layer, Layers
-from seqcheck.explain.probes import call
-from seqcheck.explain.symptoms import hint
+from seqcheck.explain.checkpoints import Layer, Layers
+from seqcheck.explain.hints import hint
 from seqcheck.explain.tables import Route, Tables
 
 __all__ = [
@@ -15,7 +14,6 @@ __all__ = [
     "Layers",
     "Route",
     "Tables",
-    "call",
     "case",
     "exercise",
     "expect",
@@ -27,5 +25,4 @@ __all__ = [
     "measure",
     "plain",
     "scenario",
-    "smallest",
 ]

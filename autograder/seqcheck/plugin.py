@@ -26,7 +26,6 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", "exercise(name, weight): the test carries a part of this exercise's points")
-    config.addinivalue_line("markers", "smallest(name): the test looks for a small input that fails this exercise")
     folder = (config.getoption("assignment") or config.rootpath).resolve()
     try:
         manifest = read_handout(folder)
@@ -57,7 +56,7 @@ def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item
     tests = describe(items, run.manifest, run.folder)
     tests.sort(key=lambda test: (names.index(test.exercise), test.hidden))
     run.tests = {test.item.nodeid: test for test in tests}
-    items[:] = [test.item for test in tests if not test.search] + [i for i in items if i.nodeid not in run.tests]
+    items[:] = [test.item for test in tests] + [i for i in items if i.nodeid not in run.tests]
 
 
 @pytest.hookimpl(wrapper=True)

@@ -187,4 +187,10 @@ def test_the_whole_course_and_the_short_one_have_two_problems_for_each_assignmen
     for own in (course, short):
         assert all(len(read_by_hand(own.assignment(name)).problems) >= 2 for name in own.names)
     kept = read_by_hand(short.assignment("hw2_hmm"))
-    assert [item.name for item in [*kept.problems, *kept.calls]] == ["counts", "starts_and_stops", "fitting"]
+    assert [item.name for item in [*kept.problems, *kept.calls]] == [
+        "counts",
+        "best_path",
+        "starts_and_stops",
+        "tagging",
+        "fitting",
+    ]

@@ -66,7 +66,7 @@ def span_f1(gold, pred):
     assert "one bug is charged once" in feedback_html(result, "points")
     assert failing["span_f1"].replaced == ["bio_decode"]
     assert "LEAK" not in result.model_dump_json()
-    assert "KeyError" not in result.model_dump_json()
+    assert "KeyError" not in failing["span_f1"].model_dump_json(exclude={"edit"})
 
 
 @pytest.mark.parametrize("isolation", ["landlock", "uid"])

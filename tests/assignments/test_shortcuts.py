@@ -109,7 +109,7 @@ def test_a_class_far_shorter_than_the_reference_can_be_a_near_miss(course):
     with Grader.for_own_code(course.assignment("hw4_crf")) as grader:
         grader.names = ["CRF"]
         layer = grade(grader, CRF=SHORT_LAYER)["CRF"]
-    assert (layer.near_miss, layer.score) == (1, pytest.approx(0.6 * layer.max_score))
+    assert (layer.near_miss, layer.score) == (1, pytest.approx(0.7 * layer.max_score))
 
 
 def test_voiding_the_tests_that_a_prerequisite_fails_costs_its_callers_nothing(grader):

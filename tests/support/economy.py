@@ -2,12 +2,12 @@
 
 import pytest
 
-from seqlab.course.near_miss import NearMiss
+from seqlab.course.near_miss import NO_LADDER
 
 
 def without_search(grader):
     """For a test that is not about faulty lines. The search for them costs seconds for each failed exercise."""
-    grader.search, grader.near_miss = False, NearMiss()
+    grader.search, grader.near_miss = False, NO_LADDER
     return grader
 
 

@@ -33,7 +33,7 @@ def days_in(year):
     ### END SOLUTION
 '''
 FILES = {
-    "seqlab.toml": "format = 1\n",
+    "seqlab.toml": "format = 1\nnear_miss = false\n",
     "solutions/seed.txt": "secret_seed\n",
     "solutions/dates/years.py": YEARS,
     "solutions/dates/days.py": DAYS,

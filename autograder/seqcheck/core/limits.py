@@ -19,9 +19,9 @@ class Limits:
     cases: float = 4.0  # An exercise's public cases.
     checking: float = 5.0  # The tests' own work on an exercise's results, where the reference needs far less.
     search: float = 20.0  # A backstop for the search for a faulty line, which ends by counting its work.
-    submission: float = 240.0  # All that grading does with one hand-in.
+    submission: float = 240.0  # All the loading of one hand-in, over all its workers.
     judge: float = 600.0  # The judge's own work on one hand-in. Past this, the suite is at fault.
-    search_work: int = 3_200_000  # Not seconds: that count, in units of about a microsecond.
+    search_work: int = 1_500_000  # Not seconds: that count, in units of about a microsecond.
 
     def of_statement(self, kind: str) -> float:
         return self.definition if kind in ("import", "definition", "stub") else self.statement

@@ -69,11 +69,6 @@ class Manifest(_Strict):
         """The module of each exercise."""
         return {exercise.name: exercise.module for exercise in self.exercises}
 
-    @property
-    def ceiling(self) -> float:
-        """The seconds that one hand-in may take. It never cuts into the time that the exercises are promised."""
-        return max(self.limits.submission, sum(exercise.seconds for exercise in self.exercises))
-
     def exercise(self, name: str) -> Exercise:
         return {exercise.name: exercise for exercise in self.exercises}[name]
 

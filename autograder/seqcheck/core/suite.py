@@ -32,20 +32,12 @@ def exercise(name: str, weight: float = 1, *, at_most: float = 1, promises: bool
     return pytest.mark.exercise(name, weight, at_most=at_most, promises=promises)
 
 
-def smallest(name: str) -> pytest.MarkDecorator:
-    """Mark a search for a small failing input. It carries no points."""
-    import pytest
-
-    return pytest.mark.smallest(name)
-
-
 @dataclass
 class Test:
     item: Any
     exercise: str
     title: str
     hidden: bool
-    search: bool
     points: float
     at_most: float = 1.0
     guarded: str | None = None  # The function that must leave its arguments unchanged in this test.
@@ -53,7 +45,7 @@ class Test:
 
 def exercise_of(item: Any) -> str | None:
     """The exercise that one of pytest's items is marked with."""
-    mark = item.get_closest_marker("exercise") or item.get_closest_marker("smallest")
+    mark = item.get_closest_marker("exercise")
     return mark.args[0] if mark else None
 
 
@@ -63,7 +55,7 @@ def describe(items: Iterable[Any], manifest: Manifest, folder: Path) -> list[Tes
     parametrised = Counter(item.function for item in marked)
     tests = [_unweighed(item, parametrised[item.function], folder) for item in marked]
     for spec in map(manifest.exercise, {test.exercise for test in tests}):
-        scored = [test for test in tests if test.exercise == spec.name and not test.search]
+        scored = [test for test in tests if test.exercise == spec.name]
         if "unchanged_arguments" in manifest.promises_of(spec.name):
             for test in _promise_keepers(scored):
                 test.guarded = spec.name
@@ -78,9 +70,8 @@ def _unweighed(item: Any, cases: int, folder: Path) -> Test:
     if cases > 1:
         title += f" ({item.callspec.id})"
     hidden = not item.path.is_relative_to(folder)
-    if mark := item.get_closest_marker("exercise"):
-        return Test(item, mark.args[0], title, hidden, False, mark.args[1] / cases, mark.kwargs.get("at_most", 1))
-    return Test(item, item.get_closest_marker("smallest").args[0], title, hidden, True, 0)
+    mark = item.get_closest_marker("exercise")
+    return Test(item, mark.args[0], title, hidden, mark.args[1] / cases, mark.kwargs.get("at_most", 1))
 
 
 def _promise_keepers(tests: list[Test]) -> list[Test]:

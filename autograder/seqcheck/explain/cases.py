@@ -1,65 +1,121 @@
-"""Public cases: small inputs that serve as counterexamples, and that tell one mistake from another."""
+"""Public cases, the small inputs that serve as counterexamples, and the outcome of running code on one."""
 
 import copy
+import functools
 import inspect
+import math
 import runpy
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from types import CodeType
+from typing import Any, Literal
 
-from seqcheck.core.checks import Mismatch, expect_unchanged, plain
+from seqcheck.core.checks import Mismatch, agree, expect_unchanged, plain
 from seqcheck.core.display import brief
 from seqcheck.core.manifest import Manifest
-from seqcheck.explain.outcomes import Outcome, as_json
-from seqcheck.explain.probes import Probe
 
 View = Callable[[Any], Any]
 Note = str | Callable[[Any, Any], str]  # A function gets the expected and the actual value, as JSON data.
+Ending = Literal["returned", "raised", "ran on", "broke a promise", "malformed"]
+_TOLERANCE = 1e-4  # Both relative and absolute. Right solutions may compute in float32.
+_LARGEST = 50_000  # Items of a result. No small input has a larger one.
 
 
 @dataclass(frozen=True)
+class Outcome:
+    """What code did on one case."""
+
+    ending: Ending
+    value: Any = None  # The result as JSON data, or the class of the exception.
+    shown: str = ""  # The same, for reading.
+    remark: str = ""  # An exception with the student's line, or the promise that was broken.
+
+    def matches(self, other: "Outcome") -> bool:
+        return self.ending == other.ending and alike(self.value, other.value)
+
+    @property
+    def is_telling(self) -> bool:
+        """Whether two programs are unlikely to share it by chance. Many faults raise IndexError, or give False."""
+        return self.ending == "broke a promise" or (self.ending == "returned" and _is_telling(self.value))
+
+
+def alike(actual: Any, expected: Any) -> bool:
+    """The tests' own notion of equal, to about four digits."""
+    return agree(actual, expected, _TOLERANCE, _TOLERANCE)
+
+
+def as_json(value: Any) -> Any:
+    """A value that has been through `plain`, with all that JSON lacks written in some other way."""
+    if isinstance(value, list):
+        return [as_json(item) for item in value]
+    if isinstance(value, dict):
+        return {str(key): as_json(item) for key, item in value.items()}
+    if isinstance(value, set | frozenset):
+        return sorted((as_json(plain(item)) for item in value), key=repr)
+    if isinstance(value, float):
+        return float(f"{value:.7g}") if math.isfinite(value) else str(value)
+    if isinstance(value, int) and abs(value) > 2**63:
+        return hex(value)
+    return value if value is None or isinstance(value, str | int) else {"object": True}
+
+
+def _is_telling(value: Any) -> bool:
+    if isinstance(value, list):
+        return any(map(_is_telling, value))
+    return value not in (None, 0, 1, "", "nan", "inf", "-inf", {}, {"object": True})
+
+
+@dataclass(frozen=True, eq=False)
 class Case:
-    """One call of the exercise, unless it has a `scenario` or a `probe` to run."""
+    """One call of the exercise, unless it has a `scenario` to run."""
 
     args: tuple[Any, ...] = ()
     kwargs: dict[str, Any] = field(default_factory=dict)
     scenario: Callable[..., Any] | None = None
-    probe: Probe | None = None
     note: Note = ""
     view: View = plain
     exercise: str = ""
     stage: int = 0
     keeps_arguments: bool = False
 
-    def run(self, student: Any) -> Any:
-        if self.probe:
-            return self.probe(student)
+    @functools.cached_property
+    def takes(self) -> list[str]:
+        """The student's definitions that it runs."""
+        return list(inspect.signature(self.scenario).parameters) if self.scenario else [self.exercise]
+
+    def run(self, definition_of: Callable[[str], Any]) -> Any:
+        definitions = list(map(definition_of, self.takes))
         if self.scenario:
-            definitions = [getattr(student, name) for name in inspect.signature(self.scenario).parameters]
-            with _copied_constants(self.scenario.__globals__):
+            with _copied_constants(self.scenario):
                 return self.scenario(*definitions)
-        function = getattr(student, self.exercise)
+        (function,) = definitions
         args, kwargs = _copy_of(self.args), {name: _copy_of(value) for name, value in self.kwargs.items()}
         return expect_unchanged(function, *args, **kwargs) if self.keeps_arguments else function(*args, **kwargs)
 
-    def outcome(
-        self, student: Any, explain: Callable[[BaseException], str] = lambda error: "", show: bool = True
-    ) -> Outcome:
-        """What the code does here. `explain` puts an exception into words, with the student's line."""
+    def returned(self, result: Any, show: bool = True) -> Outcome:
+        shown = brief(result) if show else ""
         try:
-            result = self.run(student)
-        except Exception as error:
-            if isinstance(error, Mismatch) and not self.probe:
-                return Outcome(self.stage, {"breaks": error.note}, "", error.note)
-            kind = next(kind.__name__ for kind in type(error).__mro__ if kind.__module__ == "builtins")
-            return Outcome(self.stage, {"raises": kind}, f"raises {kind}", explain(error))
-        try:
-            value = as_json(plain(self.view(result)))
+            part = result if self.view is plain else self.view(result)
+            if not _is_huge(part):
+                return Outcome("returned", as_json(plain(part)), shown)
         except Exception:  # A view is written for results of the right form.
-            value = {"malformed": True}
-        return Outcome(self.stage, value, brief(result) if show else "")
+            pass
+        return Outcome("malformed", None, shown)
+
+
+def raised(error: BaseException, remark: str = "") -> Outcome:
+    if isinstance(error, Mismatch):
+        return Outcome("broke a promise", error.note, "", error.note)
+    kind = next(kind.__name__ for kind in type(error).__mro__ if kind.__module__ == "builtins")
+    return Outcome("raised", kind, f"raises {kind}", remark)
+
+
+def _is_huge(result: Any) -> bool:
+    if isinstance(result, tuple):
+        return len(result) > _LARGEST or any(map(_is_huge, result))
+    return (len(result) if isinstance(result, list | str) else math.prod(getattr(result, "shape", ()))) > _LARGEST
 
 
 def _copy_of(value: Any) -> Any:
@@ -71,14 +127,27 @@ def _copy_of(value: Any) -> Any:
 
 
 @contextmanager
-def _copied_constants(namespace: dict[str, Any]) -> Iterator[None]:
+def _copied_constants(scenario: Callable[..., Any]) -> Iterator[None]:
     """Code that changes its arguments must not spoil the constants that later cases share."""
-    constants = {name: value for name, value in namespace.items() if name.isupper() and name != "CASES"}
-    namespace.update(copy.deepcopy({name: value for name, value in constants.items() if not inspect.ismodule(value)}))
+    namespace = scenario.__globals__
+    constants = {name: namespace[name] for name in _constants_of(scenario)}
+    namespace.update({name: _copy_of(value) for name, value in constants.items()})
     try:
         yield
     finally:
         namespace.update(constants)
+
+
+@functools.lru_cache(512)
+def _constants_of(scenario: Callable[..., Any]) -> list[str]:
+    """The globals in capitals that it may read, directly or through the helpers beside it."""
+    namespace, codes, names = scenario.__globals__, [scenario.__code__], set[str]()
+    for code in codes:
+        new = namespace.keys() & set(code.co_names) - names
+        names |= new
+        codes += [constant for constant in code.co_consts if isinstance(constant, CodeType)]
+        codes += [namespace[name].__code__ for name in new if inspect.isfunction(namespace[name])]
+    return [name for name in names if name.isupper() and not inspect.ismodule(namespace[name])]
 
 
 def case(*args: Any, note: Note = "", view: View = plain, **kwargs: Any) -> Case:
@@ -103,14 +172,7 @@ def in_stages(entries: list[Any], exercise: str, manifest: Manifest) -> list[Cas
 
 
 def read_cases(folder: Path, manifest: Manifest) -> dict[str, list[Case]]:
-    """The cases of each exercise. One that has only probes gets those, as a single stage."""
-    probes, entries = _table(folder / "tests" / "probes.py", "PROBES"), _table(folder / "tests" / "cases.py", "CASES")
-    found = {}
-    for name in (exercise.name for exercise in manifest.exercises):
-        from_probes = [Case(probe=probe, exercise=name) for probe in probes.get(name, [])]
-        found[name] = in_stages(entries.get(name, []), name, manifest) or from_probes
-    return found
-
-
-def _table(path: Path, name: str) -> Mapping[str, list[Any]]:
-    return runpy.run_path(str(path), run_name=path.stem).get(name, {}) if path.exists() else {}
+    """The cases of each exercise, from `tests/cases.py`."""
+    path = folder / "tests" / "cases.py"
+    entries = runpy.run_path(str(path), run_name=path.stem).get("CASES", {}) if path.exists() else {}
+    return {name: in_stages(entries.get(name, []), name, manifest) for name in manifest.homes}

@@ -1,56 +1,108 @@
-"""`tests/checkpoints.py`: the values that right solutions pass through, and hints that know the subject."""
+"""`tests/checkpoints.py`: the values that right solutions pass through, and hints that know the subject.
 
-import ast
-from collections.abc import Mapping
+A checkpoint gives names to what a trace shows. That of a model is here, and that of a recursion in `tables`.
+"""
+
+import linecache
+import re
+import textwrap
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, Protocol
 
-from seqcheck.explain.layers import Layers
-from seqcheck.explain.repair.workbench import Workbench
-from seqcheck.explain.sightings import Sighting
-from seqcheck.explain.symptoms import Symptom
-from seqcheck.explain.tables import Tables
-from seqcheck.explain.tracing import Place
-from seqcheck.source.loader import Loader
-from seqcheck.source.pace import Pace
+from seqcheck.core.display import brief
+from seqcheck.explain.cases import Case, alike
+from seqcheck.explain.hints import Hint
+from seqcheck.explain.trace import Trace
+from seqcheck.source.program import Place
+
+_WIDTH = 70
 
 
 @dataclass(frozen=True)
-class Guide:
+class Comparison:
+    """The student's values beside a checkpoint's."""
+
+    verdict: Literal["met", "missed", "unknown"] = "unknown"  # Unknown where the code takes no declared route.
+    result_is_right: bool = False  # Then there is nothing to show, whatever the verdict.
+    text: str = ""
+    hint: str = ""
+    places: list[Place] = field(default_factory=list)  # The lines that made the first wrong cell or layer.
+
+
+class Checkpoint(Protocol):
+    @property
+    def case(self) -> Case: ...
+    def compare(self, trace: Trace) -> Comparison: ...
+
+
+@dataclass(frozen=True)
+class Declarations:
     """What the file declares, by exercise."""
 
-    checkpoints: Mapping[str, Tables | Layers] = field(default_factory=dict)
-    hints: Mapping[str, list[Symptom]] = field(default_factory=dict)
-
-    def look(self, name: str, student: Any, work: Loader) -> Sighting:
-        """Run the exercise on its checkpoint's input."""
-        if name not in self.checkpoints:
-            return Sighting()
-        return self.checkpoints[name].look(student, files_of(work), _own_lines(name, work))
+    checkpoints: Mapping[str, Checkpoint] = field(default_factory=dict)
+    hints: Mapping[str, list[Hint]] = field(default_factory=dict)
 
 
-def guide_of(text: str) -> Guide:
+def declarations_in(text: str) -> Declarations:
     """It is never imported, since a student's helper may well be called checkpoints.py too."""
     namespace: dict[str, Any] = {"__name__": __name__}
     exec(compile(text, "tests/checkpoints.py", "exec"), namespace)
-    return Guide(namespace.get("CHECKPOINTS", {}), namespace.get("HINTS", {}))
+    return Declarations(namespace.get("CHECKPOINTS", {}), namespace.get("HINTS", {}))
 
 
-def read_guide(folder: Path) -> Guide:
+def read_declarations(folder: Path) -> Declarations:
     path = folder / "tests" / "checkpoints.py"
-    return guide_of(path.read_text("utf-8-sig")) if path.exists() else Guide()
+    return declarations_in(path.read_text("utf-8-sig")) if path.exists() else Declarations()
 
 
-def files_of(work: Loader) -> set[str]:
-    return {source.filename for source in work.program.modules.values()}
+@dataclass(frozen=True)
+class Layer:
+    """`code` is a regular expression for the lines of a solution that build this layer or feed it."""
+
+    name: str
+    output: Any
+    hint: str
+    code: str = ""
 
 
-def _own_lines(name: str, work: Loader) -> set[Place]:
-    """The code of the exercise and its helpers, without signatures and docstrings."""
-    lines = set()
-    for function in Workbench(work, []).functions(Pace(work).reach.own_code(name)):
-        body = function.node.body[bool(ast.get_docstring(function.node)) :]
-        span = range(body[0].lineno, (function.node.end_lineno or 0) + 1) if body else range(0)
-        lines |= {(function.source.filename, line) for line in span}
-    return lines
+@dataclass(frozen=True)
+class Layers:
+    """`case` gives a dict of outputs by the layers' names, without any that it could not see. The result is last."""
+
+    case: Case
+    about: str
+    layers: Sequence[Layer]
+
+    def compare(self, trace: Trace) -> Comparison:
+        outputs = trace.outcome.value
+        if trace.outcome.ending != "returned" or self.layers[-1].name not in outputs:
+            return Comparison()
+        seen = [layer for layer in self.layers if layer.name in outputs]
+        wrong = [layer for layer in seen if not alike(outputs[layer.name], layer.output)]
+        result_is_right = seen[-1] not in wrong
+        if not wrong:
+            return Comparison("met", result_is_right)
+        first = wrong[0]
+        before = self.layers[: self.layers.index(first)]
+        if before and before[-1] not in seen:  # The fault may be in the layer that was not seen.
+            return Comparison("unknown", result_is_right)
+        verdicts = [[layer.name, "right" if layer in before else "differs"] for layer in seen[: seen.index(first) + 1]]
+        values = [("Should be: ", first.output), ("Yours is:  ", outputs[first.name])]
+        rows = [
+            textwrap.fill(brief(v), _WIDTH, initial_indent=label, subsequent_indent=" " * 11) for label, v in values
+        ]
+        text = "\n".join([filled(self.about), "", *columns(verdicts), "", *rows])
+        places = [place for place in set(trace.path) if first.code and re.search(first.code, linecache.getline(*place))]
+        return Comparison("missed", result_is_right, text, first.hint, sorted(places))
+
+
+def columns(rows: Sequence[Sequence[str]]) -> list[str]:
+    """The first column is set to the left, and the others to the right."""
+    widths = [max(map(len, column)) for column in zip(*rows)]
+    return [" ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]).rstrip() for row in rows]
+
+
+def filled(text: str) -> str:
+    return "\n".join(textwrap.fill(line, _WIDTH) for line in text.splitlines())

@@ -11,9 +11,8 @@ from typing import Any
 
 from seqcheck.core.display import call_source, class_homes, source, with_imports
 from seqcheck.core.text import shorten
-from seqcheck.explain.cases import Case
+from seqcheck.explain.cases import Case, Outcome
 from seqcheck.explain.failures import WRONG_FORM
-from seqcheck.explain.outcomes import Outcome
 
 
 @dataclass(frozen=True)
@@ -24,22 +23,20 @@ class Example:
     note: str
 
 
-def example_of(case: Case, outcome: Outcome, answer: Outcome, homes: dict[str, str]) -> Example | None:
+def example_of(case: Case, outcome: Outcome, answer: Outcome, homes: dict[str, str]) -> Example:
     """`homes` gives the module of each of the student's definitions."""
-    if case.probe:
-        return None
-    if not outcome.shown:  # It broke a promise, whatever it returned.
+    if outcome.ending == "broke a promise":
         return Example(snippet(case, homes), None, None, outcome.remark)
     note = "\n".join(filter(None, [outcome.remark, _note(case, answer, outcome)]))
     return Example(snippet(case, homes), answer.shown, outcome.shown, shorten(note, 3000))
 
 
 def _note(case: Case, answer: Outcome, outcome: Outcome) -> str:
-    if outcome.value == {"malformed": True}:
+    if outcome.ending == "malformed":
         return WRONG_FORM
     if isinstance(case.note, str):
         return case.note
-    if not outcome.remark:
+    if outcome.ending == answer.ending == "returned":
         with suppress(Exception):  # A note that lays out the result cannot be made from one of the wrong form.
             return case.note(answer.value, outcome.value)
     return ""

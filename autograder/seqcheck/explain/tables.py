@@ -1,19 +1,20 @@
-"""The checkpoint of a recursion: finding the student's table among their variables, and its first wrong cell."""
+"""The checkpoint of a recursion: finding the student's table in a trace, and its first wrong cell."""
 
+import ast
 import math
-import textwrap
-from collections.abc import Callable, Collection, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from seqcheck.explain.cases import Case
-from seqcheck.explain.outcomes import alike
-from seqcheck.explain.readings import Cell, makers, outer_loop, readings, same
-from seqcheck.explain.sightings import WIDTH, Sighting, columns
-from seqcheck.explain.tracing import Event, Place, record
+from seqcheck.core.checks import agree
+from seqcheck.explain.cases import Case, alike
+from seqcheck.explain.checkpoints import Comparison, columns, filled
+from seqcheck.explain.trace import Probe, Trace, Value, leaves
 
 Rows = Sequence[Sequence[float]]
-_MOST_LINES = 3
+Cell = list[tuple[int, float]]  # Each number that a cell held, with its place among the trace's values.
+History = list[tuple[int, Value, list[float]]]  # The same for a whole variable, with its numbers in one list.
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,7 @@ class _Match:
     @property
     def verdicts(self) -> list[bool]:
         rights = [self.route.rows[row] for row in self.route.order]
-        return [same(value, right) for own, row in zip(self.cells, rights) for (_, value), right in zip(own, row)]
+        return [_close(value, right) for own, row in zip(self.cells, rights) for (_, value), right in zip(own, row)]
 
     @property
     def lead(self) -> int:
@@ -65,8 +66,8 @@ class _Match:
         step = self.lead // len(self.route.rows[0])
         pairs = list(zip([value for _, value in self.cells[step]], self.route.rows[self.route.order[step]]))
         own, right = pairs[0]
-        return all(same(a - b, own - right) for a, b in pairs) or all(
-            own and same(a / own * right, b) for a, b in pairs
+        return all(_close(a - b, own - right) for a, b in pairs) or all(
+            own and _close(a / own * right, b) for a, b in pairs
         )
 
 
@@ -89,31 +90,28 @@ class Tables:
     then: str = ""
     decisive: bool = True
 
-    def look(self, student: Any, files: Collection[str], own_lines: Collection[Place]) -> Sighting:
-        if not (recorded := record(self.case, student, files)):
-            return Sighting()
-        outcome, events = recorded
+    def compare(self, trace: Trace) -> Comparison:
+        """`trace` is of this checkpoint's case."""
         whole, wrong = list[_Match](), list[_Match]()
         for routes in self.tables:
-            if match := self._best(routes, events, whole):
+            if match := self._best(routes, trace, whole):
                 (whole if match.is_whole else wrong).append(match)
-        if wrong and not outcome.shown.startswith("raises"):  # An exception leaves a right table half filled.
-            found = self._missed(wrong[0], events)
+        if wrong and not trace.error:  # An exception leaves a right table half filled.
+            found = self._missed(wrong[0], trace)
         else:
-            found = self._met(whole, events) if whole and not wrong else Sighting()
-        places = found.places if set(found.places) <= set(own_lines) else []
-        return replace(found, result_is_right=alike(outcome.value, self.result), places=places)
+            found = self._met(whole) if whole and not wrong else Comparison()
+        return replace(found, result_is_right=alike(trace.outcome.value, self.result))
 
-    def _best(self, routes: Sequence[Route], events: list[Event], met: list[_Match]) -> _Match | None:
+    def _best(self, routes: Sequence[Route], trace: Trace, met: list[_Match]) -> _Match | None:
         """The reading that stays right the longest. It must meet enough of a route to show that it took it."""
         width, matches = len(self.column_names), []
-        for variable, table in readings(events, width):
+        for variable, table in _tables_in(trace, width):
             for route in routes if variable not in [match.variable for match in met] else []:
                 rights = [route.rows[row] for row in route.order]
                 is_likely = met or (route is routes[0] and any(right % 1 for right in rights[0]))
                 least = width if is_likely or self._is_computed(rights[0]) else 2 * width
                 for rows in (table[start:] for start in range(min(3, len(table) - 1))):  # Some begin with spare rows.
-                    cells = [list(map(Cell.closest, own, right)) for own, right in zip(rows, rights)]
+                    cells = [list(map(_closest, own, right)) for own, right in zip(rows, rights)]
                     match = _Match(route, variable, cells)
                     if match.lead >= least and self._is_computed([v for row in cells[1:] for _, v in row]):
                         matches.append(match)
@@ -125,42 +123,35 @@ class Tables:
     def _is_computed(self, values: Sequence[float]) -> bool:
         """Whether these are more than the input, indices and fillers."""
         values = [value for value in values if math.isfinite(value) and value % 1]
-        return any(not any(same(value, given) for given in self.given) for value in values)
+        return any(not any(_close(value, given) for given in self.given) for value in values)
 
-    def _met(self, matches: list[_Match], events: list[Event]) -> Sighting:
+    def _met(self, matches: list[_Match]) -> Comparison:
         names = " and ".join(f"`{match.variable}`" for match in matches)
         news = (
             f"Your {names} {'reaches' if len(matches) == 1 else 'reach'} the right values, so the fault lies elsewhere."
         )
         is_complete = len(matches) == len(self.tables)
-        parts = [_filled(self.about), *(self._layout(match) for match in matches)]
-        text = "\n\n".join([*parts, _filled(f"{news} {self.then if is_complete else ''}")])
-        if not is_complete:
-            return Sighting("met", text=text)
-        done = max(number for match in matches for row in match.cells for number, _ in row)
-        before = {event.place for event in events[: done + 1]}
-        after = list(dict.fromkeys(event.place for event in events[done:] if event.place not in before))
-        places = after if self.decisive and len(after) <= _MOST_LINES else []
-        return Sighting("met", text=text, hint=f"Your recursion reaches the right values. {self.then}", places=places)
+        parts = [filled(self.about), *(self._layout(match) for match in matches)]
+        text = "\n\n".join([*parts, filled(f"{news} {self.then if is_complete else ''}")])
+        hint = f"Your recursion reaches the right values. {self.then}" if is_complete else ""
+        return Comparison("met", text=text, hint=hint)
 
-    def _missed(self, match: _Match, events: list[Event]) -> Sighting:
+    def _missed(self, match: _Match, trace: Trace) -> Comparison:
         route = match.route
         step, column = divmod(match.lead, len(self.column_names))
         row, (number, value) = route.order[step], match.cells[step][column]
-        last_right = max(number for number, _ in match.cells[step - 1])
-        if number <= last_right:  # It still holds what the table was made with.
-            places = outer_loop(events[: last_right + 1])
+        if number <= max(number for number, _ in match.cells[step - 1]):  # It holds what the table was made with.
             hint = f"One row of your {route.name} is never filled in. Check where the loop starts and where it stops."
         else:
-            places = makers(events[last_right + 1 : number + 1])[:_MOST_LINES]
-            known = (hint for hint, wrong in route.slips(row, column).items() if same(value, wrong))
+            known = (hint for hint, wrong in route.slips(row, column).items() if _close(value, wrong))
             first_step = "starts right and goes wrong in the step from one row to the next"
             later = "is right for its first step and wrong in a later one, so look at what one step hands to the next"
             hint = next(known, f"Your {route.name} {first_step if step == 1 else later}.")
         cell = f"[{self.row_names[row]}, {self.column_names[column]}]"
         news = f"The first wrong cell (*) is {cell}. It should be {route.rows[row][column]:.4g}, and is {value:.4g}."
-        parts = [_filled(self.about), self._layout(match), _filled(news), route.working(row, column)]
-        return Sighting("missed", text="\n\n".join(filter(None, parts)), hint=hint, places=places)
+        parts = [filled(self.about), self._layout(match), filled(news), route.working(row, column)]
+        text, maker = "\n\n".join(filter(None, parts)), trace.values[number].probe.place
+        return Comparison("missed", text=text, hint=hint, places=[maker])
 
     def _layout(self, match: _Match) -> str:
         """The right table, and the student's beside it."""
@@ -177,5 +168,76 @@ class Tables:
         return "\n".join(f"{a.ljust(max(map(len, left)))}  |{b}".rstrip() for a, b in zip(left, beside))
 
 
-def _filled(text: str) -> str:
-    return "\n".join(textwrap.fill(line, WIDTH) for line in text.splitlines())
+def _close(first: float, second: float) -> bool:
+    """A table may hold probabilities, so small numbers count as much as large ones."""
+    return agree(float(first), float(second), rtol=2e-4, atol=1e-9)
+
+
+def _closest(cell: Cell, right: float) -> tuple[int, float]:
+    """A cell that was right at some time has met its checkpoint, unless that was just a filler such as 0."""
+    return next((entry for entry in cell if right % 1 and _close(entry[1], right)), cell[-1])
+
+
+def _tables_in(trace: Trace, width: int) -> Iterator[tuple[str, list[list[Cell]]]]:
+    """Each way in which a variable may hold a table: whole, in either direction, or a row at a time."""
+    histories: dict[tuple[int, str], History] = defaultdict(list)
+    turns: dict[tuple[int, Probe], list[int]] = defaultdict(list)  # When each loop came round.
+    for number, value in enumerate(trace.values):
+        probe = value.probe
+        if probe.role in ("stored", "whole") and isinstance(probe.node, ast.Name) and (flat := _numbers(value.data)):
+            histories[value.call, probe.node.id].append((number, value, flat))
+        if _begins_a_turn(probe):
+            turns[value.call, probe].append(number)
+    for (call, name), history in histories.items():
+        for table in _whole(history, width):
+            yield from ((name, rows) for rows in (table, table[::-1]))
+        single = [entry for entry in history if len(entry[2]) == width]
+        loops = [(probe.statement, starts) for (other, probe), starts in turns.items() if other == call]
+        yield from ((name, rows) for loop, starts in loops if (rows := _row_by_row(single, loop, starts)))
+
+
+def _numbers(data: Any) -> list[float]:
+    """Empty for anything but a container of numbers. A cell that holds None counts as NaN."""
+    flat = leaves(data) if isinstance(data, list | tuple | dict) else []
+    if not all(leaf is None or isinstance(leaf, int | float) for leaf in flat):
+        return []
+    return [math.nan if leaf is None or leaf != leaf else float(leaf) for leaf in flat]  # This NaN equals itself.
+
+
+def _begins_a_turn(probe: Probe) -> bool:
+    if isinstance(probe.statement, ast.While):
+        return probe.node is probe.statement.test
+    return isinstance(probe.statement, ast.For) and probe.role == "stored"
+
+
+def _whole(history: History, width: int) -> Iterator[list[list[Cell]]]:
+    """For a table that is made at its full size or grows at its end, and for one with its axes exchanged."""
+    _, fullest, flat = max(reversed(history), key=lambda entry: len(entry[2]))
+    height, length = len(flat) // width, len(fullest.data)
+    if len(flat) % width or height < 2:
+        return
+    cells = _cells(history, len(flat))
+    if length != width or height == width:
+        yield [cells[row * width : (row + 1) * width] for row in range(height)]
+    if length == width:
+        yield [cells[row::height] for row in range(height)]
+
+
+def _row_by_row(history: History, loop: ast.stmt, starts: list[int]) -> list[list[Cell]]:
+    """For a variable that holds one row: what it held before a loop, and during each turn that changed it."""
+    lines = range(loop.lineno, (loop.end_lineno or 0) + 1)
+    inside = [entry for entry in history if entry[1].probe.statement.lineno in lines]
+    turns = [[entry for entry in history if entry[0] < starts[0]]]
+    turns += [
+        [entry for entry in inside if start <= entry[0] < end] for start, end in zip(starts, [*starts[1:], 10**9])
+    ]
+    return [_cells(turn, len(turn[0][2])) for turn in turns if turn]
+
+
+def _cells(history: History, count: int) -> list[Cell]:
+    cells: list[Cell] = [[] for _ in range(count)]
+    for number, _, flat in history:
+        for cell, value in zip(cells, flat):
+            if not cell or (cell[-1][1],) != (value,):  # In a tuple, our NaN equals itself.
+                cell.append((number, value))
+    return cells

@@ -13,10 +13,9 @@ from seqcheck.core.errors import Broken
 from seqcheck.core.manifest import Manifest
 from seqcheck.source.blocks import CELL, find_blocks
 from seqcheck.source.folder import read_sources
-from seqcheck.source.outline import globals_used, shortfall
 from seqcheck.source.parsing import UNREADABLE
 from seqcheck.source.program import Source
-from seqcheck.source.statements import Definition, Statement, one_import_each, split_statements
+from seqcheck.source.statements import Definition, Statement, globals_used, one_import_each, shortfall, split_statements
 
 
 @dataclass(frozen=True)

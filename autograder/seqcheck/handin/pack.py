@@ -11,9 +11,8 @@ from seqcheck.source.answers import Cell, cells_of, picture_targets, read_answer
 from seqcheck.source.folder import read_given_names, read_work, walk_work
 from seqcheck.source.helpers import OwnFile
 from seqcheck.source.imports import library_names
-from seqcheck.source.outline import shortfall
 from seqcheck.source.program import read_cells
-from seqcheck.source.statements import split_statements
+from seqcheck.source.statements import shortfall, split_statements
 
 HAND_IN = "hand-in.zip"
 ANSWERS = "answers.md"

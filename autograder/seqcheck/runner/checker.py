@@ -1,9 +1,9 @@
-"""Running a handout's visible tests, and then its public cases for an example and a hint."""
+"""Running a handout's visible tests, and then `explain` for an example, a hint and the lines to look at."""
 
-import inspect
-from collections.abc import Generator, Iterator
-from contextlib import contextmanager, suppress
-from functools import cached_property
+import linecache
+import os
+from collections.abc import Generator
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
@@ -11,22 +11,16 @@ import pytest
 
 from seqcheck.core.errors import Broken
 from seqcheck.core.text import shorten
-from seqcheck.explain.advice import advise
 from seqcheck.explain.cases import Case, read_cases
-from seqcheck.explain.checkpoints import Guide, files_of, read_guide
-from seqcheck.explain.diagnosis import Hints, read_hints
+from seqcheck.explain.checkpoints import Declarations, read_declarations
 from seqcheck.explain.examples import example_of
-from seqcheck.explain.outcomes import Outcome, wrong_values
-from seqcheck.explain.sightings import Sighting
-from seqcheck.explain.tracing import Place, metered_outcomes
-from seqcheck.runner.guards import OutOfTime, capped_output, deep_recursion, time_limit
-from seqcheck.runner.local import LocalStudent
-from seqcheck.runner.pointing import point, search
+from seqcheck.explain.explanation import Explanation, explain
+from seqcheck.explain.key import AnswerKey, read_keys
+from seqcheck.runner.guards import OutOfTime, capped_output, deep_recursion, scratch_copy, time_limit
 from seqcheck.runner.recorder import Recorder, labelled
-from seqcheck.runner.report import Progress, VisibleTest
+from seqcheck.runner.report import Progress, Spot, VisibleTest
+from seqcheck.source.blocks import code_digest
 from seqcheck.source.loader import Loader, Missing, Unloadable
-from seqcheck.source.pace import Pace
-from seqcheck.source.reach import Reach
 
 _PRINTED_LINES = 10
 _MOST_SEARCHES = 5
@@ -37,8 +31,8 @@ class Checker(Recorder):
     """Runs the handout's own tests and nothing else, and then looks for hints and for faulty lines."""
 
     cases: dict[str, list[Case]]
-    hints: dict[str, Hints]
-    guide: Guide
+    keys: dict[str, AnswerKey]
+    declared: Declarations
 
     def check(self, folder: Path, work: Path) -> None:
         """Fill in the report. No setting, plugin or test of the student's own takes part."""
@@ -47,7 +41,7 @@ class Checker(Recorder):
         if absent := [name for name in names if not (tests / name).exists()] if names else ["test_*.py"]:
             raise Broken(f"There is no tests/{absent[0]}. {_AGAIN}")
         arguments = [f"--rootdir={folder}", f"--assignment={folder}", f"--work={work}"]
-        arguments += [f"--config-file={Path(__file__).with_name('empty.ini')}"]
+        arguments += [f"--config-file={os.devnull}"]
         arguments += ["--noconftest", "--import-mode=importlib", "--capture=no", "--tb=no", "-qq", "-Wignore"]
         unused = ("cacheprovider", "debugging", "faulthandler", "logging", "unraisableexception", "threadexception")
         arguments += ["-pseqcheck.plugin", *(f"-pno:{name}" for name in unused)]
@@ -86,29 +80,35 @@ class Checker(Recorder):
             return True
         try:  # Before the student's files are loaded, since one may be named like a helper of the cases.
             folder = self.run.folder
-            self.cases, self.hints, self.guide = (
-                read_cases(folder, self.run.manifest),
-                read_hints(folder),
-                read_guide(folder),
-            )
+            self.cases, self.keys = read_cases(folder, self.run.manifest), read_keys(folder)
+            self.declared = read_declarations(folder)
         except Exception as error:
-            self.cases, self.hints, self.guide = {}, {}, Guide()
+            self.cases, self.keys, self.declared = {}, {}, Declarations()
             self.notice(f"There are no hints, since they do not load: {error}. {_AGAIN}")
-        for item in session.items:
-            if (check := self.checks.get(item.nodeid)) and check.status == "not run":
-                self.run_test(item, check)
-        for name, progress in self.report.exercises.items():
-            if progress.status != "missing" and not progress.probed:
-                self.note_uses(progress)
-                if name in self.hints and not (progress.waits_for or self.report.wrong_prerequisites(name)):
-                    self.try_cases(progress)
-        for progress in self.report.exercises.values():
-            progress.unsearched &= progress in self.report.in_focus
+        report = self.report
+        if report.only:  # Its prerequisites matter only if it calls them.
+            self.run_tests(session, [report.only])
+            used = self.uses(report.exercises[report.only])
+            report.exercises = {name: progress for name, progress in report.exercises.items() if name in used}
+        self.run_tests(session, list(report.exercises))
+        for name, progress in report.exercises.items():
+            if self.is_begun(progress) and not progress.explained:
+                progress.uses, progress.explained = self.uses(progress), True
+                if not (progress.waits_for or report.wrong_prerequisites(name)):
+                    self.explain(progress, search=False)
+        for progress in [progress for progress in report.in_focus if progress.wrong][:_MOST_SEARCHES]:
+            progress.searched = bool(progress.example or progress.spots)
         self.results_are_in()
-        for progress in self.report.exercises.values():
-            if progress.unsearched:
-                self.search(progress)
+        for progress in report.exercises.values():
+            if progress.searched:
+                self.explain(progress, search=True)
         return True
+
+    def run_tests(self, session: pytest.Session, names: list[str]) -> None:
+        for item in session.items:
+            check = self.checks.get(item.nodeid)
+            if check and check.status == "not run" and self.run.tests[item.nodeid].exercise in names:
+                self.run_test(item, check)
 
     def run_test(self, item: pytest.Item, check: VisibleTest) -> None:
         exercise = self.run.manifest.exercise(self.run.tests[item.nodeid].exercise)
@@ -139,78 +139,60 @@ class Checker(Recorder):
         for problem in loader.problems:
             self.notice(self.relative(f"Left out: {problem}"))
         if source := loader.sources.get(self.run.manifest.exercise(progress.name).module):
-            lines = [s.line for s in loader.statements.get(source.filename, []) if progress.name in s.names]
+            lines = [s.line for s in loader.program.statements(source) if progress.name in s.names]
             progress.place = source.filename, lines[-1] if lines and source.filename.endswith(".py") else 1
 
-    def work(self) -> Loader:
-        """The student's text, as it was loaded."""
+    def loader(self) -> Loader:
         if self.run.loader is None:
             self.run.student()
         assert self.run.loader is not None
         return self.run.loader
 
-    def name_of(self, place: Place) -> str:
-        sources = {source.filename: source for source in self.work().program.modules.values()}
-        return self.relative(sources[place[0]].place(place[1]))
+    def uses(self, progress: Progress) -> set[str]:
+        """The names that an exercise's code may call, and those that its tests and cases do."""
+        taken = [case.takes for case in self.cases.get(progress.name, [])]
+        return self.loader().program.reach({progress.name, *progress.uses}.union(*taken))
 
-    def note_uses(self, progress: Progress) -> None:
-        parameters = [inspect.signature(c.scenario).parameters for c in self.cases.get(progress.name, []) if c.scenario]
-        progress.uses = self.reach.of({progress.name, *progress.uses}.union(*parameters))
+    def is_begun(self, progress: Progress) -> bool:
+        """Code that stops at `raise NotImplementedError` is no stub once the student has written a part of it."""
+        name, program = progress.name, self.loader().program
+        if progress.status == "missing" and name in self.keys and self.keys[name].stub:
+            statements = [statement for source in program.sources.values() for statement in program.statements(source)]
+            has_code = any(statement.kind == "definition" and name in statement.names for statement in statements)
+            if has_code and code_digest([s.text for s in program.sources.values()], [name]) != self.keys[name].stub:
+                for check in progress.checks:
+                    check.status = "failed" if check.status == "missing" else check.status
+        return progress.status != "missing"
 
-    @cached_property
-    def reach(self) -> Reach:
-        return Pace(self.work()).reach
-
-    def try_cases(self, progress: Progress) -> None:
-        name, cases, hints = progress.name, self.cases.get(progress.name, []), self.hints[progress.name]
-        can_show = any(not case.probe for case in cases)
-        if progress.status not in ("passed", "failed", *(["timeout"] if can_show else [])):
+    def explain(self, progress: Progress, search: bool) -> None:
+        """Whatever the code or a mutation of it does, the results stand, and the student's files are not touched."""
+        name, limits = progress.name, self.run.manifest.limits
+        cases, key, seconds = self.cases.get(name, []), self.keys.get(name), limits.search if search else limits.cases
+        if not (cases and key):
             return
-        progress.probed = True
-        found = self.outcomes(progress, metered=progress.status == "timeout")
-        if found is None and can_show and progress.status != "timeout":
-            found = self.outcomes(progress, metered=True)
-        if found is None:
-            progress.hint = "It does not return on one of the small inputs in the tests folder."
-            return
-        sighting = Sighting()
-        if wrong_values(found, hints.answers) and name in self.guide.checkpoints:
-            with suppress(Exception), self.guarded(progress, self.run.manifest.limits.cases) as student:
-                sighting = self.guide.look(name, student, self.work())
-        if not (advice := advise(cases, found, hints, self.guide.hints.get(name, []), sighting)):
-            return
-        progress.hint, number = advice.hint, advice.number
-        if not sighting.result_is_right:
-            progress.first_wrong = sighting.text
-            point(progress, "checkpoint", sighting.places, self.name_of)
-        if example := example_of(cases[number], found[number], hints.answers[number], self.run.manifest.homes):
-            rows = {"run": example.call, "expected": example.expected, "got": example.actual, "note": example.note}
-            progress.example = self.relative("\n".join(labelled(label, text) for label, text in rows.items() if text))
-            progress.unsearched = sum(other.unsearched for other in self.report.exercises.values()) < _MOST_SEARCHES
-
-    def outcomes(self, progress: Progress, metered: bool) -> list[Outcome] | None:
-        """None if the code has to be stopped."""
-        with self.guarded(progress, self.run.manifest.limits.cases) as student:
-            assert self.run.loader is not None
-            cases, explain = self.cases.get(progress.name, []), self.run.loader.explain
-            if metered:
-                return metered_outcomes(cases, student, files_of(self.work()), explain)
-            return [case.outcome(student, explain) for case in cases]
-        return None
-
-    def search(self, progress: Progress) -> None:
-        """Whatever goes wrong in an edited function, the results stand."""
-        progress.unsearched, name = False, progress.name
-        with suppress(Exception), self.guarded(progress, self.run.manifest.limits.search) as student:
-            search(progress, self.cases[name], self.hints[name].answers, student, self.work(), self.name_of)
-
-    @contextmanager
-    def guarded(self, progress: Progress, seconds: float) -> Iterator[Any]:
-        """Gives the student's definitions. The body is left if it runs out of time or exits."""
-        self.begin(seconds, progress.name)
+        self.begin(seconds, name)
         with capped_output():
             self.run.student()
             self.load(progress)
-            assert self.run.loader is not None
-            with suppress(OutOfTime, SystemExit), deep_recursion(), time_limit(seconds):
-                yield LocalStudent(self.run.loader, remember=False)
+            try:
+                with scratch_copy(self.run.folder) if search else nullcontext(), deep_recursion(), time_limit(seconds):
+                    found = explain(self.loader(), name, cases, key, self.declared, search)
+            except OutOfTime:
+                progress.hint = progress.hint or "It does not return on one of the small inputs in the tests folder."
+            except (Exception, SystemExit):
+                pass
+            else:
+                self.show(progress, found)
+
+    def show(self, progress: Progress, found: Explanation) -> None:
+        if found.example is not None:
+            case, right = self.cases[progress.name][found.example], self.keys[progress.name].outcomes[found.example]
+            example = example_of(case, found.outcomes[found.example], right, self.run.manifest.homes)
+            rows = {"run": example.call, "expected": example.expected, "got": example.actual, "note": example.note}
+            progress.example = self.relative("\n".join(labelled(label, text) for label, text in rows.items() if text))
+        progress.hint, progress.first_wrong = found.hint, found.first_wrong
+        progress.evidence = found.evidence if found.places else None
+        progress.spots = [
+            Spot(*place, self.relative(self.loader().name_of(place)), shorten(linecache.getline(*place).strip(), 200))
+            for place in sorted(found.places)
+        ]

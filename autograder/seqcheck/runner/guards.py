@@ -1,22 +1,42 @@
 """Limits on code that runs in this process. They work on Linux, macOS and Windows."""
 
 import _thread
+import functools
 import io
 import os
+import shutil
 import signal
 import sys
+import tempfile
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from contextlib import ExitStack, chdir, contextmanager, redirect_stderr, redirect_stdout, suppress
+from itertools import islice
+from pathlib import Path
 from types import FrameType
 from typing import Any, NoReturn
 
 from seqcheck.core.limits import RECURSION
+from seqcheck.source.folder import walk_work
 from seqcheck.source.loader import Skip
 
 WALL_FACTOR = 5  # Wall time is only a backstop, for code that sleeps.
 OUTPUT_BYTES = 10_000
+_COPIED_FILES, _COPIED_BYTES = 200, 2**20  # For a scratch copy: so many files, of this size at most.
+# The events by which Python announces a change to a file, with the number of their arguments that are paths.
+_FILE_EVENTS = {
+    "open": 1,
+    "os.remove": 1,
+    "os.rmdir": 1,
+    "os.mkdir": 1,
+    "os.truncate": 1,
+    "os.chmod": 1,
+    "os.rename": 2,
+}
+_FILE_EVENTS |= {"os.link": 2, "os.symlink": 2, "os.utime": 1, "shutil.rmtree": 1, "sqlite3.connect": 1}
+_COMMAND_EVENTS = ("os.system", "os.exec", "os.spawn", "os.posix_spawn", "os.startfile", "subprocess.Popen")
+_writable: list[Path] = []  # While it holds a folder, nothing outside that may change.
 _SIGNAL = signal.Signals["SIGBREAK" if sys.platform == "win32" else "SIGUSR1"]
 
 
@@ -141,3 +161,43 @@ def no_hard_exit() -> Iterator[None]:
         yield
     finally:
         os._exit = real
+
+
+@contextmanager
+def scratch_copy(folder: Path) -> Iterator[None]:
+    """Run the body in a copy of the student's folder, and let it change no file outside that.
+
+    A mutation can turn code that writes a log into code that overwrites the student's data.
+    """
+    _watch_files()
+    with tempfile.TemporaryDirectory(prefix="seqcheck-", ignore_cleanup_errors=True) as name, ExitStack() as stack:
+        scratch = Path(name).resolve()
+        for path in islice(walk_work(folder), _COPIED_FILES):
+            with suppress(OSError):
+                if path.stat().st_size <= _COPIED_BYTES:
+                    (scratch / path.relative_to(folder)).parent.mkdir(parents=True, exist_ok=True)
+                    shutil.copyfile(path, scratch / path.relative_to(folder))
+        stack.enter_context(chdir(scratch))
+        if torch := sys.modules.get("torch"):  # It writes from C++, which announces nothing.
+            stack.callback(setattr, torch, "save", torch.save)
+            vars(torch)["save"] = lambda *args, **kwargs: None
+        _writable.append(scratch)
+        stack.callback(_writable.clear)
+        yield
+
+
+@functools.cache
+def _watch_files() -> None:
+    """An audit hook cannot be removed, so there is one for good, which does nothing outside `scratch_copy`."""
+
+    def on_event(event: str, arguments: tuple[Any, ...]) -> None:
+        if not _writable or threading.current_thread() is not threading.main_thread():
+            return
+        if event == "open" and not arguments[2] & (os.O_WRONLY | os.O_RDWR | os.O_TRUNC | os.O_CREAT):
+            return
+        paths = [path for path in arguments[: _FILE_EVENTS.get(event, 0)] if not isinstance(path, int)]
+        outside = [p for p in paths if not Path(os.fsdecode(p)).resolve().is_relative_to(_writable[0])]
+        if event in _COMMAND_EVENTS or any(path != os.devnull for path in outside):
+            raise PermissionError("no file of yours may change while the faulty line is looked for")
+
+    sys.addaudithook(on_event)

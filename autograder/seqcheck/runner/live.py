@@ -5,7 +5,6 @@ import inspect
 import linecache
 import random
 import sys
-import traceback
 import warnings
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -16,15 +15,13 @@ from typing import Any
 import pytest
 
 from seqcheck.core.manifest import Manifest
-from seqcheck.core.text import shorten
-from seqcheck.explain.tracing import Place
 from seqcheck.runner.checker import Checker
 from seqcheck.runner.guards import no_hard_exit
 from seqcheck.runner.report import Report, new_report
 from seqcheck.runner.session import RUN
 from seqcheck.source.folder import read_handout, read_sources, walk_work
 from seqcheck.source.loader import Loader, Missing
-from seqcheck.source.program import Program, Source, python_of
+from seqcheck.source.program import Place, Program, Source, python_of
 
 
 class LiveLoader(Loader):
@@ -32,30 +29,27 @@ class LiveLoader(Loader):
 
     def __init__(self, folder: Path, manifest: Manifest, namespace: dict[str, Any]) -> None:
         super().__init__(Program({}, read_sources(folder / "tests" / "stand_ins")), manifest)
-        self.folder, self.namespace = folder, namespace
+        self.folder, self.globals = folder, namespace
+        self.program = Program(_cells_of(namespace), self.program.given)
 
     def get(self, name: str) -> Any:
-        if name in self.namespace:
-            return self.namespace[name]
+        if name in self.globals:
+            return self.globals[name]
         for module in map(importlib.import_module, self.sources):
             if hasattr(module, name):
                 return getattr(module, name)
         raise Missing(f"{name} is not defined. Run the cell that defines it.", name)
 
-    def trace(self, error: BaseException) -> list[traceback.FrameSummary]:
-        steps = [(frame, line) for frame, line in traceback.walk_tb(error.__traceback__)]
-        return traceback.StackSummary.extract(step for step in steps[-50:] if step[0].f_globals is self.namespace)
+    def namespace(self, source: Source) -> dict[str, Any]:
+        return self.globals
 
-    def explain(self, error: BaseException) -> str:
-        text = shorten(traceback.format_exception_only(error)[-1].strip())
-        for frame in self.trace(error)[-1:]:
-            text += f"\n  in {frame.name}, line {frame.lineno} of its cell: {shorten(frame.line or '', 200)}"
-        return text
+    def name_of(self, place: Place) -> str:
+        return f"line {place[1]} of its cell"
 
     def use_stand_ins(self, patch: pytest.MonkeyPatch) -> None:
         """Visible tests never use a student's earlier exercises, so exchange whatever was imported of them."""
         theirs = {name: sys.modules[name] for name in self.sources if name in sys.modules}
-        users = [self.namespace, *map(vars, theirs.values()), *map(vars, _modules_in(self.folder))]
+        users = [self.globals, *map(vars, theirs.values()), *map(vars, _modules_in(self.folder))]
         for name in self.sources:
             patch.setitem(sys.modules, name, None)  # So that undoing it restores, or removes, the entry.
         self.install()
@@ -103,37 +97,24 @@ def _exchange(
 
 
 class LiveChecker(Checker):
-    def __init__(self, report: Report, loader: LiveLoader, cells: Loader, show: Callable[[Report], None]) -> None:
+    def __init__(self, report: Report, loader: LiveLoader, show_results: Callable[[Report], None]) -> None:
         super().__init__(report)
-        self.loader, self.cells, self.show = loader, cells, show
-
-    def work(self) -> Loader:
-        return self.cells
-
-    def name_of(self, place: Place) -> str:
-        return f"line {place[1]} of its cell"
+        self.live_loader, self.show_results = loader, show_results
 
     def results_are_in(self) -> None:
-        self.show(self.report)
+        self.show_results(self.report)
 
     def pytest_sessionstart(self, session: pytest.Session) -> None:
         self.run = session.config.stash[RUN]
-        self.run.use(self.loader)
+        self.run.use(self.live_loader)
 
 
-def _cells_as_modules(namespace: dict[str, Any], manifest: Manifest, patch: pytest.MonkeyPatch) -> Loader:
-    """The cells that define the kernel's functions and classes, each posing as a loaded module."""
+def _cells_of(namespace: dict[str, Any]) -> dict[str, Source]:
+    """The cells that define the kernel's functions and classes."""
     values = [value for value in namespace.values() if isinstance(value, type) or inspect.isfunction(value)]
     functions = [f for value in values for f in (vars(value).values() if isinstance(value, type) else [value])]
     files = {f.__code__.co_filename for f in functions if inspect.isfunction(f) and f.__globals__ is namespace}
-    cells = {}
-    for number, file in enumerate(sorted(files)):
-        name = f"seqcheck_cell_{number}"
-        cells[name] = Source(file, python_of("".join(linecache.getlines(file))))
-        module = ModuleType(name)
-        vars(module).update(namespace, __name__=name, __file__=file)
-        patch.setitem(sys.modules, name, module)
-    return Loader(Program(cells), manifest)
+    return {file: Source(file, python_of("".join(linecache.getlines(file)))) for file in sorted(files)}
 
 
 def check_live(folder: Path, name: str, namespace: dict[str, Any], show: Callable[[Report], None]) -> Report:
@@ -153,8 +134,7 @@ def check_live(folder: Path, name: str, namespace: dict[str, Any], show: Callabl
         if loader.sources:
             stack.callback(_forget_helpers, folder, set(sys.modules))
         loader.use_stand_ins(patch)
-        stack.callback(namespace.pop, "__seen__", None)  # Which the search puts there.
-        LiveChecker(report, loader, _cells_as_modules(namespace, report.manifest, patch), show).check(folder, folder)
+        LiveChecker(report, loader, show).check(folder, folder)
     return report
 
 

@@ -37,7 +37,7 @@ class Recorder:
             names = [exercise.name for exercise in report.manifest.exercises]
             report.exercises = {name: Progress(name) for name in names if wanted is None or name in wanted}
             for key, test in self.run.tests.items():
-                if test.exercise in report.exercises and not test.hidden and not test.search:
+                if test.exercise in report.exercises and not test.hidden:
                     report.exercises[test.exercise].checks.append(VisibleTest(key, test.title, test.points))
         self.checks = {check.id: check for progress in report.exercises.values() for check in progress.checks}
 
@@ -69,21 +69,24 @@ class Recorder:
         if isinstance(error, Unloadable):
             return "error", f"It does not load. {error}"
         if (stub := loader.unwritten(error)) == progress.name:
-            return "missing", f"{stub} is still a stub, or a part of it is."
+            return (
+                "missing",
+                f"{stub} stops at `raise NotImplementedError`, so it is still to be written, or a part is.",
+            )
         if waiting := self.unfinished(progress, stub):
             return waiting
         student = item.funcargs.get("student")
         rows = [("call", last_call(student) if student is not None else None)]
         status: Status = "failed"
         if isinstance(error, OutOfTime):
-            status, where = "timeout", loader.explain(error).partition("\n")[2]
+            status, where = "timeout", loader.describe(error).partition("\n")[2]
             advice = out_of_time(self.run.manifest.exercise(progress.name).seconds)
             rows += [("too slow", f"{str(error).capitalize()}. {advice}\n{where}".strip())]
-        elif loader.trace(error):
-            rows += [("raised", word_failure(error, loader.explain(error)).note)]
+        elif loader.frames(error):
+            rows += [("raised", word_failure(error, loader.describe(error)).note)]
         else:
             wording = word_failure(error, None)
-            rows += [] if isinstance(error, AssertionError) else [("raised", loader.explain(error))]
+            rows += [] if isinstance(error, AssertionError) else [("raised", loader.describe(error))]
             rows += [("expected", wording.expected), ("got", wording.actual), ("note", wording.note)]
         if isinstance(error, NameError):  # The usual cause is an import or a helper that did not load.
             rows += [("because", str(problem)) for problem in loader.problems if error.name in problem.statement.names]

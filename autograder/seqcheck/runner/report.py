@@ -6,9 +6,9 @@ from typing import Literal, NamedTuple
 from seqcheck.core.errors import Broken
 from seqcheck.core.manifest import Manifest
 from seqcheck.core.suite import total
+from seqcheck.explain.explanation import Evidence
 
 Status = Literal["not run", "passed", "failed", "missing", "waiting", "error", "timeout"]
-Evidence = Literal["repair", "checkpoint", "exception", "timeout"]
 PASSED, FAILED, BROKEN = 0, 1, 2  # Exit codes.
 
 
@@ -44,9 +44,8 @@ class Progress:
     first_wrong: str = ""  # Its own table or layers beside the right ones.
     evidence: Evidence | None = None
     spots: list[Spot] = field(default_factory=list)
-    sort: str = ""  # Of the slip that a repair undoes.
-    probed: bool = False
-    unsearched: bool = False  # The search for its faulty line is still to come.
+    explained: bool = False  # Its public cases have been tried.
+    searched: bool = False  # Once the results are shown, its faulty line is looked for.
     uses: set[str] = field(default_factory=set)  # The names that its code may call, and those that its tests do.
     waits_for: str = ""  # Another exercise, whose stub this one called.
     place: tuple[str, int] | None = None  # The file and line of its definition.

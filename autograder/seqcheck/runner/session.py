@@ -13,8 +13,8 @@ from seqcheck.core.suite import PUBLIC_SEED, Test, derive_seed, seed_globals
 from seqcheck.runner.guards import time_limit
 from seqcheck.runner.local import LocalStudent
 from seqcheck.source.folder import read_given_names, read_program
+from seqcheck.source.leftovers import Leftovers
 from seqcheck.source.loader import Loader, Watch
-from seqcheck.source.pace import Pace
 from seqcheck.source.program import Source
 from seqcheck.source.statements import Statement
 
@@ -41,8 +41,8 @@ class Run:
         stand_ins = bool(self.manifest.earlier) and not hidden
         if self.loader is None or stand_ins != self._stand_ins:
             program = read_program(self.folder, self.manifest, self.work, stand_ins)
-            self.loader, self._stand_ins = Loader(program, self.manifest, self._paced), stand_ins
-            self._pace = Pace(self.loader)
+            self.loader, self._stand_ins = Loader(program, self.manifest, self._watched), stand_ins
+            self._leftovers = Leftovers(self.loader)
             self.loader.libraries.update(read_given_names(self.folder, self.manifest))
             self.loader.install()
         seed_globals()
@@ -52,15 +52,15 @@ class Run:
         import numpy
 
         test = self.tests.get(item.nodeid)
-        seed = self.seed if test and test.hidden and not test.search else PUBLIC_SEED
+        seed = self.seed if test and test.hidden else PUBLIC_SEED
         return numpy.random.default_rng(derive_seed(seed, item.path.name, item.name))
 
     def limit_statement(self, source: Source, statement: Statement) -> AbstractContextManager[None]:
         return time_limit(self.manifest.limits.of_statement(statement.kind))
 
     @contextmanager
-    def _paced(self, source: Source, statement: Statement) -> Iterator[None]:
-        with self._pace.watch(source, statement), self.watch(source, statement):
+    def _watched(self, source: Source, statement: Statement) -> Iterator[None]:
+        with self._leftovers.watch(source, statement), self.watch(source, statement):
             yield
 
 

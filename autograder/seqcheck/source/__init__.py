@@ -1,4 +1,4 @@
-"""A student's work as text and as loaded code: statements, outlines, the loader and written answers.
+"""A student's work as text and as loaded code: statements, the program, the loader and written answers.
 
 It may import `core`.
 """

@@ -3,8 +3,9 @@
 Lines end in "\\n" and are counted from 0.
 """
 
+import hashlib
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, pairwise
 
@@ -53,6 +54,14 @@ def find_blocks(text: str, names: Collection[str] | None = None) -> Iterator[Blo
 def find_definitions(text: str) -> dict[str, Block]:
     """The last definition of each top-level function and class."""
     return {block.name: block for block in find_blocks(text) if block.is_definition and block.name}
+
+
+def code_digest(texts: Iterable[str], names: Collection[str]) -> str:
+    """It changes when the definition of one of these names does, in more than blank lines and lines of comment."""
+    blocks = {block.name: block.text for text in texts for block in find_blocks(with_unix_lines(text), names)}
+    lines = [line.rstrip() for text in sorted(blocks.values()) for line in text.split("\n")]
+    code = [line for line in lines if line.lstrip()[:1] not in ("", "#")]
+    return "sha-" + hashlib.sha256(ascii(code).encode()).hexdigest()[:12]
 
 
 def bare_code(text: str) -> str:

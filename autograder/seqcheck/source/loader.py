@@ -2,24 +2,23 @@
 
 import builtins
 import importlib
+import inspect
 import io
 import linecache
 import sys
 import traceback
-from collections.abc import Callable, Mapping
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from importlib.machinery import ModuleSpec
-from types import ModuleType
-from typing import Any, NamedTuple
+from types import FunctionType, ModuleType
+from typing import Any
 
 from seqcheck.core.manifest import Manifest
 from seqcheck.core.text import shorten
-from seqcheck.source.import_rules import ImportRules
-from seqcheck.source.imports import absolute_name, library_names, parents_of, top_of
-from seqcheck.source.outline import may_define, public_names
-from seqcheck.source.program import Program, Source
-from seqcheck.source.statements import Statement, split_statements
+from seqcheck.source.imports import ImportRules, absolute_name, library_names, parents_of, top_of
+from seqcheck.source.program import Function, Place, Program, Source
+from seqcheck.source.statements import Statement
 
 _MOST_ROUNDS = 20  # Of trying again the statements that lacked a name.
 _ABSENT = object()
@@ -44,9 +43,16 @@ class Skip(BaseException):
 
 @dataclass(frozen=True)
 class Problem:
+    """A top-level statement that was left out."""
+
     source: Source
     statement: Statement
     reason: str
+    cause: BaseException | None  # Kept only where a name may be at fault.
+
+    @property
+    def lacked_a_name(self) -> bool:
+        return self.statement.kind != "other" and isinstance(self.cause, NameError | ImportError)
 
     def __str__(self) -> str:
         return f"{self.source.place(self.statement.line)}: {self.reason}"
@@ -62,9 +68,8 @@ class Loader:
         self.packages = {parent for name in self.sources for parent in parents_of(name)}
         self._rules = ImportRules(manifest, self.libraries, {*self.sources, *self.packages}, self._may_define)
         self.builtins = {**vars(builtins), "__import__": self._import, "input": _no_input}
-        self.statements: dict[str, list[Statement]] = {}  # By file name.
         self.problems: list[Problem] = []
-        self._modules: dict[Source, ModuleType] = {}
+        self._modules: dict[str, ModuleType] = {}  # By file name.
         self._replaced: dict[str, Any] = {}
 
     def _usable(self, modules: dict[str, Source]) -> dict[str, Source]:
@@ -97,33 +102,68 @@ class Loader:
         namespace, source = vars(importlib.import_module(module)), self.sources[module]
         if name in self._replaced:
             return self._replaced[name]
-        loaded = [s for s in self.statements.get(source.filename, []) if s.code and name in s.names]
+        loaded = [s for s in self.program.statements(source) if s.code and name in s.names]
         is_stub = bool(loaded) and loaded[-1].kind == "stub"
         if name in namespace and not is_stub:
             return namespace[name]
-        if problems := [p for p in self.problems if p.source == source and name in p.statement.names]:
-            raise Unloadable(str(problems[-1]))
+        if problems := [p for p in self.problems if p.source.filename == source.filename and name in p.statement.names]:
+            raise Unloadable(str(problems[-1])) from problems[-1].cause
         if is_stub:
             raise Missing(f"{name} is still a stub.", name)
         return _ABSENT
 
-    def split(self, source: Source) -> list[Statement]:
-        if source.filename not in self.statements:
-            self.statements[source.filename] = split_statements(source.text, source.filename)
-        return self.statements[source.filename]
+    def namespace(self, source: Source) -> dict[str, Any] | None:
+        """The globals of a file, if it has been loaded."""
+        module = self._modules.get(source.filename)
+        return None if module is None else vars(module)
 
-    def trace(self, error: BaseException) -> list[traceback.FrameSummary]:
-        """The frames of a traceback that are in the student's files."""
-        files = {source.filename for source in self.program.modules.values()}
-        return [frame for frame in traceback.extract_tb(error.__traceback__, -50) if frame.filename in files]
+    def object_of(self, function: Function) -> Any:
+        """The function object that runs, beneath any decorators. None if it did not load, or was replaced."""
+        found: Any = (self.namespace(function.source) or {}).get(function.top.name)
+        if function.top is not function.node:
+            found = inspect.getattr_static(found, function.node.name, None)
+        found = inspect.unwrap(getattr(found, "fget", found))
+        is_its_own = isinstance(found, FunctionType) and found.__code__.co_filename == function.source.filename
+        return found if is_its_own else None
 
-    def explain(self, error: BaseException) -> str:
+    def name_of(self, place: Place) -> str:
+        """Where a line is, as the student would look for it."""
+        return self.program.sources[place[0]].place(place[1])
+
+    def frames(self, error: BaseException) -> list[traceback.FrameSummary]:
+        """Those of a traceback that are in the student's files."""
+        last = traceback.extract_tb(error.__traceback__, -50)
+        return [frame for frame in last if frame.filename in self.program.sources]
+
+    def describe(self, error: BaseException) -> str:
         """An exception, and the student's last line on the way to it."""
         text = shorten(traceback.format_exception_only(error)[-1].strip())
-        for frame in self.trace(error)[-1:]:
-            source = next(source for source in self.program.modules.values() if source.filename == frame.filename)
-            text += f"\n  at {source.place(frame.lineno or 1)}: {shorten(frame.line or '', 200)}"
+        for frame in self.frames(error)[-1:]:
+            text += f"\n  at {self.name_of((frame.filename, frame.lineno or 1))}: {shorten(frame.line or '', 200)}"
         return text
+
+    @contextmanager
+    def rewritten(self, source: Source) -> Iterator[None]:
+        """The loaded program, with another text for one file. Leftover top-level code does not run again."""
+        before, problems, watch = self.program, self.problems, self.watch
+        others = [other for other in before.sources.values() if other.filename != source.filename]
+        loaded = {each: names for each in [source, *others] if (names := self.namespace(each)) is not None}
+        copies = {each: dict(names) for each, names in loaded.items()}
+        retried = [problem.statement for problem in problems if problem.lacked_a_name or not problem.statement.code]
+        self.program, self.watch = before.with_source(source), lambda *_: nullcontext()
+        self.problems = [problem for problem in problems if problem.statement not in retried]
+        try:
+            for each, names in loaded.items():
+                old = before.statements(before.sources[each.filename])
+                stale = [s for s in self.program.statements(each) if s.kind == "import" or s in retried or s not in old]
+                self._load(names, each, [statement for statement in stale if statement.kind != "other"], {})
+            yield
+        finally:
+            self.program, self.problems, self.watch = before, problems, watch
+            for each, names in loaded.items():
+                for added in names.keys() - copies[each].keys():
+                    del names[added]
+                names.update(copies[each])
 
     def unwritten(self, error: BaseException) -> str | None:
         """The exercise whose stub raised this error, if one did."""
@@ -141,7 +181,7 @@ class Loader:
         return ModuleSpec(name, self, origin=origin, is_package=is_package)  # type: ignore[arg-type]
 
     def create_module(self, spec: ModuleSpec) -> ModuleType | None:
-        return self._modules.get(self.sources[spec.name]) if spec.name in self.sources else None
+        return self._modules.get(self.sources[spec.name].filename) if spec.name in self.sources else None
 
     def exec_module(self, module: ModuleType) -> None:
         source = self.sources.get(module.__name__)  # A package without `__init__.py` has none.
@@ -149,36 +189,36 @@ class Loader:
             return
         self._adopt(module, source)
         if module.__name__ in self.program.given:
-            for statement in self.split(source):
+            for statement in self.program.statements(source):
                 exec(statement.code or "raise SyntaxError('a given module is damaged')", vars(module))
         else:
-            self._load(module, source, {})
+            self._load(vars(module), source, self.program.statements(source), {})
 
     def _adopt(self, module: ModuleType, source: Source) -> None:
-        self._modules[source] = module
+        self._modules[source.filename] = module
         module.__file__ = source.filename
         lines = io.StringIO(source.text, newline=None).readlines()
         linecache.cache[source.filename] = (len(source.text), None, lines, source.filename)
 
-    def _load(self, module: ModuleType, source: Source, standing_in: Mapping[str, Any]) -> None:
-        """Run a student's module, and note the statements that fail. `standing_in` takes the place of their names."""
-        namespace = vars(module)
+    def _load(
+        self, namespace: dict[str, Any], source: Source, statements: list[Statement], standing_in: Mapping[str, Any]
+    ) -> None:
+        """Run a student's statements, and note those that fail. `standing_in` takes the place of their names."""
         namespace["__builtins__"] = self.builtins
 
-        def failures_of(statements: list[Statement]) -> list[_Failure]:
+        def problems_of(statements: list[Statement]) -> list[Problem]:
             outcomes = ((s, self._run(source, s, namespace, standing_in)) for s in statements)
-            return [_Failure(statement, error) for statement, error in outcomes if error is not None]
+            return [_problem(source, statement, error) for statement, error in outcomes if error is not None]
 
-        failures = failures_of(self.split(source))
+        problems = problems_of(statements)
         # Cells get reordered, so a definition that lacked a name has another chance once the rest is there.
         for _ in range(_MOST_ROUNDS):
-            again = [failure.statement for failure in failures if failure.lacked_a_name]
-            still_failing = failures_of(again)
-            failures = [failure for failure in failures if not failure.lacked_a_name] + still_failing
+            again = [problem.statement for problem in problems if problem.lacked_a_name]
+            still_failing = problems_of(again)
+            problems = [problem for problem in problems if not problem.lacked_a_name] + still_failing
             if len(still_failing) == len(again):
                 break
-        failures.sort(key=lambda failure: failure.statement.line)
-        self.problems += [Problem(source, failure.statement, failure.reason) for failure in failures]
+        self.problems += sorted(problems, key=lambda problem: problem.statement.line)
 
     def _run(
         self, source: Source, statement: Statement, namespace: dict[str, Any], standing_in: Mapping[str, Any]
@@ -228,8 +268,10 @@ class Loader:
         return module
 
     def _may_define(self, module: str, name: str) -> bool:
+        """True unless it is plain that no statement does."""
         sources = filter(None, [self.sources.get(module), self.program.modules.get(module)])
-        return any(may_define(self.split(source), name) for source in sources)
+        statements = [statement for source in sources for statement in self.program.statements(source)]
+        return any(name in s.names or "*" in s.names or (s.code and name in s.code.co_names) for s in statements)
 
     def _is_stood_in_for(self, name: str) -> bool:
         """Whether a given module hides a file of the student's that nothing else loads."""
@@ -239,35 +281,29 @@ class Loader:
     def standing_in(self, name: str) -> dict[str, Any]:
         """What a given module puts in the place of the student's earlier one."""
         namespace = vars(importlib.import_module(name))
-        return {key: namespace[key] for key in public_names(self.split(self.sources[name])) if key in namespace}
+        own = [statement for statement in self.program.statements(self.sources[name]) if statement.kind != "import"]
+        public = [key for statement in own for key in statement.names if not key.startswith("_")]
+        return {key: namespace[key] for key in public if key in namespace}
 
     def _beneath_stand_in(self, name: str) -> ModuleType:
         """The student's own earlier module, for the helpers in it. Its exercises are still the stand-in's."""
         source = self.program.modules[name]
-        if source not in self._modules:
+        if source.filename not in self._modules:
             names = [other for other in self.program.given if self.program.modules.get(other) == source]
             standing_in = {key: value for other in names for key, value in self.standing_in(other).items()}
             module = ModuleType(name)
             vars(module).update(standing_in, __loader__=self)
             self._adopt(module, source)
-            self._load(module, source, standing_in)
-        own = self._modules[source]
+            self._load(vars(module), source, self.program.statements(source), standing_in)
+        own = self._modules[source.filename]
         vars(own).update({key: value for key, value in vars(sys.modules[name]).items() if key not in vars(own)})
         return own
 
 
-class _Failure(NamedTuple):
-    statement: Statement
-    error: BaseException
-
-    @property
-    def lacked_a_name(self) -> bool:
-        return self.statement.kind != "other" and isinstance(self.error, NameError | ImportError)
-
-    @property
-    def reason(self) -> str:
-        text = str(self.error) if isinstance(self.error, Skip) else traceback.format_exception_only(self.error)[-1]
-        return shorten(text.strip(), 300)
+def _problem(source: Source, statement: Statement, error: BaseException) -> Problem:
+    text = str(error) if isinstance(error, Skip) else traceback.format_exception_only(error)[-1]
+    cause = error if isinstance(error, NameError | ImportError | AttributeError) else None
+    return Problem(source, statement, shorten(text.strip(), 300), cause)
 
 
 class _Exercises(dict[str, Any]):

@@ -4,14 +4,16 @@ import ast
 import re
 import warnings
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import pairwise
 
 from seqcheck.source.blocks import STATEMENT_START, find_blocks, with_unix_lines
 
 UNREADABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
+_MOST_LINES = 300  # Of a statement that does not parse, which are still read for names.
 _DEFINES = re.compile(r"\s*(@|(async\s+)?def\b|class\b)")
 _PROGRESS_BAR = re.compile(r"\s*\d")
+MERGE_MARKER = re.compile(r"(<{7}|>{7}|\|{7})( .*)?|={7}")
 _NAMES_SOMETHING = re.compile(r"\s*((async\s+)?def|class|import|from)\s")
 
 
@@ -22,6 +24,7 @@ class Unparsed:
     line: int  # Of the error.
     reason: str
     head: str  # The first of them that is not blank or a comment.
+    words: list[str] = field(default_factory=list)  # The names in them, which say what the code would have used.
     more: int = 0  # How many statements right after it do not parse either.
 
 
@@ -87,5 +90,7 @@ def _parse(lines: list[str], start: int, stop: int) -> list[ast.stmt] | Unparsed
         head = next((index for index, line in enumerate(own) if line.strip()[:1] not in ("", "#")), 0)
         line = start + min(getattr(error, "lineno", None) or head + 1, len(own))
         reason = re.sub(r"(?<=line )\d+", lambda number: str(start + int(number[0])), describe_error(error))
-        return Unparsed(line, reason, own[head])
+        if MERGE_MARKER.fullmatch(lines[line - 1].rstrip()):
+            reason = "SyntaxError: this is a marker that a merge in git left behind"
+        return Unparsed(line, reason, own[head], list(set(re.findall(r"\w+", "\n".join(own[:_MOST_LINES])))))
     return (ast.increment_lineno(module, start) if start else module).body

@@ -1,14 +1,24 @@
-"""A student's work as text, from modules or from a notebook."""
+"""A student's work, from modules or from a notebook: its text, its syntax trees and what each definition uses."""
 
+import __future__
+
+import ast
 import functools
 import json
 import re
+import warnings
 from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
+from types import CodeType
 from typing import Any
 
 from seqcheck.source.blocks import CELL, bare_code, with_unix_lines
+from seqcheck.source.parsing import Unparsed
+from seqcheck.source.statements import Statement, parse_statements, split_statements
 
+Place = tuple[str, int]  # A file and a line.
 _MAGIC_LINE = re.compile(r"^([ \t]*+)(?:%time (.*)|[%!?].*|[\w.]++\?+)$", re.MULTILINE)
 _PYTHON_CELL_MAGICS = ("time", "timeit", "capture", "writefile", "file", "prun")
 
@@ -17,6 +27,13 @@ _PYTHON_CELL_MAGICS = ("time", "timeit", "capture", "writefile", "file", "prun")
 class Source:
     filename: str
     text: str
+
+    def lines(self) -> list[str]:
+        return with_unix_lines(self.text).split("\n")
+
+    def with_lines(self, changes: dict[int, str]) -> "Source":
+        """With other texts for these lines. One past the end is added."""
+        return Source(self.filename, "\n".join((dict(enumerate(self.lines(), 1)) | changes).values()))
 
     def place(self, line: int) -> str:
         """Where a line is, as the student would look for it."""
@@ -39,16 +56,132 @@ def _cell_heads(text: str) -> list[tuple[int, int]]:
     return [(number, int(head[1])) for number, line in lines if (head := re.fullmatch(rf"{CELL}(\d{{1,9}})", line))]
 
 
-@dataclass(frozen=True)
-class Program:
-    """Sources by module name. Names with equal sources are one module: that is how a notebook answers to several.
+@dataclass(eq=False)
+class Function:
+    """A function of the student's, or a method of one of their classes, as a syntax tree."""
 
-    A helper package has dotted names, such as `helpers.util`. `helpers` is its `__init__.py`, if it has one.
+    source: Source
+    top: ast.FunctionDef | ast.ClassDef  # The top-level statement: itself, or its class.
+    node: ast.FunctionDef
+
+    @functools.cached_property
+    def size(self) -> int:
+        return sum(isinstance(node, ast.expr | ast.stmt) for node in ast.walk(self.node))
+
+    def holds(self, place: Place) -> bool:
+        filename, line = place
+        return filename == self.source.filename and self.node.lineno <= line <= (self.node.end_lineno or line)
+
+    def compiled(self, body: list[ast.stmt] | None = None) -> CodeType:
+        """The code of this function as its tree now is, or with another body. A method is compiled in its class."""
+        node = changed(self.node, body=body or self.node.body, returns=None)
+        code = _compile(node if self.top is self.node else changed(self.top, body=[node]), self.source)
+        for name in [self.top.name] if self.top is self.node else [self.top.name, node.name]:
+            code = next(c for c in code.co_consts if isinstance(c, CodeType) and c.co_name == name)
+        return code
+
+
+@dataclass(eq=False)
+class Program:
+    """A student's text, parsed once, with its definitions and what each of them uses.
+
+    Names with equal sources are one module: that is how a notebook answers to several. A helper package has dotted
+    names, such as `helpers.util`, and `helpers` is its `__init__.py`, if it has one.
     """
 
     modules: dict[str, Source]
     given: dict[str, Source] = field(default_factory=dict)  # Trusted, and free to import anything.
     replacements: dict[str, str] = field(default_factory=dict)  # Source that takes the place of an exercise.
+
+    def __post_init__(self) -> None:
+        self.sources = {source.filename: source for source in self.modules.values()}
+        self.compiled: dict[str, list[Statement]] = {}  # By file name, as the trees are.
+        self._trees: dict[str, list[ast.stmt | Unparsed]] = {}
+
+    def with_source(self, source: Source) -> "Program":
+        """The same, with another text for one file."""
+        modules = {name: source if old.filename == source.filename else old for name, old in self.modules.items()}
+        other = Program(modules, self.given, self.replacements)
+        other.compiled = {file: rows for file, rows in self.compiled.items() if file != source.filename}
+        other._trees = {file: tree for file, tree in self._trees.items() if file != source.filename}
+        return other
+
+    def tree(self, source: Source) -> list[ast.stmt | Unparsed]:
+        if source.filename not in self._trees:
+            self._trees[source.filename] = parse_statements(source.text)
+        return self._trees[source.filename]
+
+    def statements(self, source: Source) -> list[Statement]:
+        if source.filename not in self.compiled:
+            self.compiled[source.filename] = split_statements(source.text, source.filename, self.tree(source))
+        return self.compiled[source.filename]
+
+    def functions(self, names: Collection[str]) -> list[Function]:
+        """Those that the last top-level definitions of these names hold, in the order of the text."""
+        found = []
+        for source in dict.fromkeys(source for name, source in self.modules.items() if name not in self.given):
+            if any(name in names for statement in self.statements(source) for name in statement.names):
+                tops = [node for node in self.tree(source) if isinstance(node, ast.FunctionDef | ast.ClassDef)]
+                for top in {node.name: node for node in tops if node.name in names}.values():
+                    nodes = top.body if isinstance(top, ast.ClassDef) else [top]
+                    found += [Function(source, top, node) for node in nodes if isinstance(node, ast.FunctionDef)]
+        return found
+
+    def function_at(self, place: Place) -> Function:
+        names = {name for statement in self.statements(self.sources[place[0]]) for name in statement.names}
+        return next(function for function in self.functions(names) if function.holds(place))
+
+    def recompile(self, function: Function) -> None:
+        """Have a change to its tree take effect when the program is loaded."""
+        statements = self.statements(function.source)
+        for index, statement in enumerate(statements):
+            if statement.code and statement.line == function.top.lineno:
+                statements[index] = statement._replace(code=_compile(function.top, function.source))
+
+    def reach(self, names: Iterable[str], stop: Collection[str] = ()) -> set[str]:
+        """These names and all that they may use, but not through those in `stop`. It errs on the side of too many."""
+        found = set(names)
+        waiting = list(found)
+        while waiting:
+            new = self._uses.get(waiting.pop(), set()) - found
+            found |= new
+            waiting += new.difference(stop)
+        return found
+
+    def own_code(self, name: str, exercises: Collection[str]) -> set[str]:
+        """An exercise and the helpers that it may use, without the other exercises."""
+        return {name} | self.reach([name], stop=exercises).difference(exercises)
+
+    @functools.cached_property
+    def variables(self) -> set[str]:
+        """The names that top-level code gives a value to."""
+        return {name for statement in self._all_statements() if statement.is_action for name in statement.binds()}
+
+    @functools.cached_property
+    def _uses(self) -> dict[str, set[str]]:
+        uses: dict[str, set[str]] = defaultdict(set)
+        for statement in self._all_statements():
+            mentioned = statement.mentions()
+            altered = mentioned & self.variables if statement.is_action else set()  # As `TABLE["x"] = f` does.
+            for name in statement.binds() | altered:
+                uses[name] |= mentioned
+        return uses
+
+    def _all_statements(self) -> list[Statement]:
+        return [statement for source in self.sources.values() for statement in self.statements(source)]
+
+
+def changed(node: Any, **fields: Any) -> Any:
+    """A shallow copy of a node of a syntax tree, with other values in some fields."""
+    made = ast.AST.__new__(type(node))
+    vars(made).update(vars(node), **fields)
+    return made
+
+
+def _compile(node: ast.stmt, source: Source) -> CodeType:
+    flags = __future__.annotations.compiler_flag
+    with warnings.catch_warnings(action="ignore"):  # Many a mutation draws one.
+        return compile(ast.Module([node], []), source.filename, "exec", flags, dont_inherit=True)
 
 
 def text_of(data: bytes) -> str:

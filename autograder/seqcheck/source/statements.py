@@ -4,9 +4,10 @@ import __future__
 
 import ast
 import copy
+import dis
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from types import CodeType
 from typing import NamedTuple
 
@@ -18,19 +19,45 @@ _MOST_LAMBDAS = 500  # Within one another. Python compiles more, but slowly, and
 
 
 class Statement(NamedTuple):
+    """Plain enough for `marshal`, so that one worker can hand its statements to the next."""
+
     line: int
     kind: str  # "import", "definition", "stub" (a function that only raises), "assignment", "other" or "broken"
     names: list[str]  # What it defines. For a broken one, the first words on its first line.
     code: CodeType | None
     error: str = ""
+    words: Sequence[str] = ()  # For a broken one, all the names in its text.
+
+    @property
+    def is_action(self) -> bool:
+        """Whether it does some work as the module loads."""
+        return self.kind in ("assignment", "other")
+
+    def binds(self) -> set[str]:
+        if self.code is None or self.kind in ("definition", "stub"):
+            return set(self.names)
+        return {step.argval for step in dis.get_instructions(self.code) if step.opname == "STORE_NAME"}
+
+    def mentions(self) -> set[str]:
+        """Globals, attributes and modules, and strings that `getattr` could take for one."""
+        found = set(self.words)
+        for code in _codes_within(self.code):
+            found.update(part for name in code.co_names for part in name.split("."))
+            found.update(value for value in code.co_consts if isinstance(value, str) and value.isidentifier())
+        return found
 
 
-def split_statements(text: str, filename: str) -> list[Statement]:
+def parse_statements(text: str) -> list[ast.stmt | Unparsed]:
     parsed = parse_leniently(text)
+    return list(_without_leftover_stubs(parsed)) if "NotImplementedError" in text else parsed
+
+
+def split_statements(text: str, filename: str, parsed: list[ast.stmt | Unparsed] | None = None) -> list[Statement]:
+    """`parsed` saves parsing a text again."""
     found: list[Statement] = []
     future_flags, many_lambdas = 0, text.count("lambda") > _MOST_LAMBDAS
     with warnings.catch_warnings(action="ignore"):
-        for node in _without_leftover_stubs(parsed) if "NotImplementedError" in text else parsed:
+        for node in parse_statements(text) if parsed is None else parsed:
             if isinstance(node, Unparsed):
                 found.append(_broken(node))
                 continue
@@ -44,6 +71,34 @@ def split_statements(text: str, filename: str) -> list[Statement]:
                 if code := found[-1].code:
                     future_flags |= code.co_flags & __future__.annotations.compiler_flag
     return found
+
+
+def operands(statements: Iterable[Statement], *operations: str) -> set[str]:
+    """The names that these bytecode operations take, in the statements and in the functions inside them."""
+    codes = (code for statement in statements for code in _codes_within(statement.code))
+    return {step.argval for code in codes for step in dis.get_instructions(code) if step.opname in operations}
+
+
+def globals_used(statements: Iterable[Statement]) -> set[str]:
+    return operands(statements, "LOAD_GLOBAL", "LOAD_NAME", "LOAD_FROM_DICT_OR_GLOBALS")
+
+
+def shortfall(statements: list[Statement], name: str) -> str | None:
+    """Why an exercise is not finished, as far as its text shows. None if it looks finished."""
+    found = [statement for statement in statements if name in statement.names]
+    loaded = [statement for statement in found if statement.code][-1:]
+    if loaded and loaded[0].kind != "stub":
+        return "still has a NotImplementedError" if "NotImplementedError" in globals_used(loaded) else None
+    if any(statement.code is None for statement in found):
+        return "has a syntax error"
+    return "is still a stub" if loaded else "is not defined"
+
+
+def _codes_within(code: CodeType | None) -> list[CodeType]:
+    codes = [code] if code else []
+    for outer in codes:
+        codes += [constant for constant in outer.co_consts if isinstance(constant, CodeType)]
+    return codes
 
 
 def one_import_each(node: ast.stmt) -> Iterator[ast.stmt]:
@@ -72,7 +127,7 @@ def _without_leftover_stubs(nodes: list[ast.stmt | Unparsed]) -> Iterator[ast.st
 def _broken(fault: Unparsed) -> Statement:
     first_words = re.findall(r"\w+", fault.head.partition("(")[0])[:3]
     more = f" (and {fault.more:,} more after it)" if fault.more else ""
-    return Statement(fault.line, "broken", first_words, None, fault.reason + more)
+    return Statement(fault.line, "broken", first_words, None, fault.reason + more, fault.words)
 
 
 def _lambda_depth(statement: ast.stmt) -> int:

@@ -91,16 +91,20 @@ def report_lines(report: Report) -> list[Line]:
         lines += [("", ""), (next_step(report), "bold")]
         lines += [(textwrap.indent(failure_text(first), "  "), "")] if first.failure else []
     for progress in report.in_focus:
-        if progress.hint:
-            lines += [("", ""), (f"Hint for {progress.name}: {progress.hint.strip()}", "cyan")]
+        if not progress.searched:  # The search may find a better hint.
+            lines += _hint_lines(progress)
         if progress.example and (progress is first or not progress.failure):
             lines += [("", ""), (f"A small input on which {progress.name} goes wrong:", "bold")]
             lines += [(textwrap.indent(progress.example, "  "), "")]
         if progress.first_wrong and progress is first:
             lines += [("", ""), ("What first goes wrong:", "bold"), (textwrap.indent(progress.first_wrong, "  "), "")]
-    if any(progress.unsearched for progress in report.in_focus):
+    if any(progress.searched for progress in report.in_focus):
         lines += [("", ""), ("Looking for the faulty line ...", "dim")]
     return [(tame(text), style) for text, style in lines]
+
+
+def _hint_lines(progress: Progress) -> list[Line]:
+    return [("", ""), (f"Hint for {progress.name}: {progress.hint.strip()}", "cyan")] if progress.hint else []
 
 
 def pointer_text(progress: Progress) -> str:
@@ -108,15 +112,16 @@ def pointer_text(progress: Progress) -> str:
     if progress.evidence is None:
         return ""
     spots = [f"{spot.name}: {spot.code}" for spot in progress.spots]
-    return "\n".join([_HOW_SURE[progress.evidence], *(f"  {spot}" for spot in spots), progress.sort]).strip()
+    return "\n".join([_HOW_SURE[progress.evidence], *(f"  {spot}" for spot in spots)])
 
 
 def search_lines(report: Report) -> list[Line]:
     """What follows `report_lines` once the search has ended."""
     lines = []
-    for progress in report.in_focus:
+    for progress in (progress for progress in report.in_focus if progress.searched):
+        lines += _hint_lines(progress)
         if text := pointer_text(progress):
             lines += [("", ""), (f"Where to look in {progress.name}:", "bold"), (textwrap.indent(text, "  "), "")]
-    if not lines and any(progress.example for progress in report.in_focus):
-        lines = [("No line stands out. Follow the small input through your code by hand.", "")]
+    if any(p.example for p in report.in_focus) and not any(progress.spots for progress in report.in_focus):
+        lines += [("No line stands out. Follow the small input through your code by hand.", "")]
     return [(tame(text), style) for text, style in lines]

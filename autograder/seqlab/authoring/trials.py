@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from seqcheck.core.manifest import Exercise
-from seqcheck.explain.outcomes import alike
 from seqlab.core.exercise_result import ExerciseResult
 from seqlab.core.numbers import show_points
 from seqlab.course.folder import Assignment
-from seqlab.course.mistakes import Mistake
+from seqlab.course.mistakes import Kind, Mistake
+from seqlab.course.near_miss import NearMiss
 from seqlab.course.stubs import definition, definitions, with_definition
 from seqlab.grading.grader import Grader
 from seqlab.grading.judge.protocol import Reply, Request
@@ -17,6 +17,16 @@ from seqlab.grading.judge.protocol import Reply, Request
 Faults = Callable[[ExerciseResult, Reply], Iterator[str]]
 _CONSTANTS = ["return None", "return 0.0", "return []", "return True", "raise ValueError"]
 _ECHO = "return args[0]"
+# The least and the most of an exercise's points that each kind of mistake may earn, with the default ladder.
+_LADDER = NearMiss()
+_BANDS: dict[Kind, tuple[float, float]] = {
+    "edge": (_LADDER.one_edit, 1),
+    "slip": (_LADDER.one_edit, _LADDER.typo),
+    "idea": (_LADDER.idea, 0.5),
+    "exponential": (0, 0.25),
+    "shortcut": (0, 0.25),
+}
+_ROUNDING = 0.005
 _TYPOS = [f"raised {name}" for name in ("NameError", "ImportError", "ModuleNotFoundError")]
 
 
@@ -26,10 +36,8 @@ class Trial:
     modules: dict[str, str]  # Where it differs from the reference.
     exercises: list[str]
     faults: Faults
-    cases: bool = False
-    search: bool = False
-    appraise: bool = False
-    mistake: Mistake | None = None
+    explained: bool = False
+    is_right: bool = False
 
 
 def right(grader: Grader, label: str, modules: dict[str, str], names: list[str]) -> Trial:
@@ -38,18 +46,9 @@ def right(grader: Grader, label: str, modules: dict[str, str], names: list[str])
             yield f"loses points: {_first_failure(result)}"
         elif reply.seconds > grader.manifest.exercise(result.name).seconds / 2:
             yield f"takes {reply.seconds:.1f} s, over half of the exercise's `seconds`"
-        if result.status == "passed" and (failure := result.counterexample):
-            values = f"expected {failure.expected}, got {failure.actual}."
-            yield f"gets a counterexample: {values} {failure.note}\n{failure.call}"
-        if result.status == "passed" and result.first_wrong:
-            yield f"does not meet its checkpoint, which may lack a route:\n{result.first_wrong}"
-        if result.mistake:
-            yield f"is diagnosed as '{result.mistake}'"
-        elif reply.tried_cases and reply.outcomes is None:
-            seconds = grader.manifest.limits.cases
-            yield f"does not get through the public cases, which have {seconds:g} s and must give short results"
+        yield from reply.texts
 
-    return Trial(label, modules, names, faults, cases=True, search=not modules)
+    return Trial(label, modules, names, faults, explained=True, is_right=True)
 
 
 def stubs(grader: Grader, names: list[str]) -> Trial:
@@ -66,7 +65,7 @@ def shortcuts(grader: Grader, names: list[str]) -> Iterator[Trial]:
     def unlocks_nothing(result: ExerciseResult, reply: Reply) -> Iterator[str]:
         if grader.manifest.exercise(result.name).quiz:
             return
-        if reply.effort == "real":
+        if reply.is_attempt:
             yield "counts as a real attempt. Hidden tests need more inputs that the visible ones lack"
         elif result.score:
             yield f"earns {show_points(result.score)} points"
@@ -81,9 +80,9 @@ def shortcuts(grader: Grader, names: list[str]) -> Iterator[Trial]:
         yield Trial(f"a mere `{body}`", everywhere(body), names, passes_nothing)
     (tables,) = grader.ask(Request(task="memorise", seed=grader.seed, exercises=names))
     memorised = {name: text for name, text in zip(names, tables.texts) if text}
-    yield Trial("an echo of the input", everywhere(_ECHO), list(memorised), unlocks_nothing, appraise=True)
+    yield Trial("an echo of the input", everywhere(_ECHO), list(memorised), unlocks_nothing, explained=True)
     modules = _with_definitions(grader, memorised)
-    yield Trial("a table of the visible answers", modules, list(memorised), unlocks_nothing, appraise=True)
+    yield Trial("a table of the visible answers", modules, list(memorised), unlocks_nothing, explained=True)
 
 
 def wrong(grader: Grader, mistake: Mistake) -> Trial:
@@ -93,7 +92,7 @@ def wrong(grader: Grader, mistake: Mistake) -> Trial:
             yield "loses no points"
         elif mistake.diagnosed and result.status != "failed":
             yield f"has the status '{result.status}', which gets no diagnosis: {result.summary}"
-        elif mistake.diagnosed and reply.tried_cases and not found:
+        elif mistake.diagnosed and not found:
             yield f"gets no diagnosis: {_why_undiagnosed(grader, mistake)}"
         elif mistake.diagnosed and any(check.reason in _TYPOS for check in result.checks):
             yield "uses a name that is not defined, so any student's typo would get its hint"
@@ -101,13 +100,15 @@ def wrong(grader: Grader, mistake: Mistake) -> Trial:
             yield f"is diagnosed as '{found}'"
         if mistake.kind == "exponential" and all(check.passed for check in result.checks if not check.hidden):
             yield "passes every visible test, so nothing tells the student that it is too slow"
-        if mistake.kind and (reply.effort == "real") == (mistake.kind == "shortcut"):
-            verdict = "counts" if reply.effort == "real" else "does not count"
+        if mistake.kind and reply.is_attempt == (mistake.kind == "shortcut"):
+            verdict = "counts" if reply.is_attempt else "does not count"
             yield f"has the kind '{mistake.kind}', but {verdict} as a real attempt"
+        share, (least, most) = result.score / result.max_score, _BANDS[mistake.kind] if mistake.kind else (0, 1)
+        if not least - _ROUNDING <= share <= most + _ROUNDING:
+            yield f"earns {share:.0%}, but one of the kind '{mistake.kind}' must earn {least:.0%} to {most:.0%}"
 
     label, modules = f"the mistake '{mistake.id}'", {mistake.module: mistake.text}
-    appraise = mistake.kind is not None
-    return Trial(label, modules, [mistake.exercise], faults, cases=True, appraise=appraise, mistake=mistake)
+    return Trial(label, modules, [mistake.exercise], faults, explained=True)
 
 
 def differs(assignment: Assignment, modules: dict[str, str], exercise: Exercise) -> bool:
@@ -134,13 +135,13 @@ def _with_definitions(grader: Grader, codes: dict[str, str]) -> dict[str, str]:
 
 
 def _why_undiagnosed(grader: Grader, mistake: Mistake) -> str:
-    hints = grader.hints([mistake.exercise])[mistake.exercise]
-    own = [signature.wrong for signature in hints.signatures if signature.id == mistake.id]
-    if not hints.answers:
+    key = grader.keys([mistake.exercise])[mistake.exercise]
+    own = [known.wrong for known in key.mistakes if known.id == mistake.id]
+    if not key.outcomes:
         return "the exercise has no public cases"
     if {} in own:
         return "it is right on every public case"
-    twins = {s.id for s in hints.signatures if s.id != mistake.id and any(alike(s.wrong, wrong) for wrong in own)}
+    twins = {known.id for known in key.mistakes if known.id != mistake.id and any(map(known.equals, own))}
     return f"no case tells it from {', '.join(sorted(twins))}" if twins else "its outcomes vary, or it does not finish"
 
 

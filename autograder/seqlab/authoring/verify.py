@@ -6,13 +6,12 @@ from dataclasses import dataclass, field
 
 from seqcheck.core.manifest import Exercise
 from seqlab.authoring import trials
-from seqlab.authoring.order import out_of_order
 from seqlab.authoring.trials import Trial
 from seqlab.core.errors import UserError
 from seqlab.core.files import read_text, write_atomically
 from seqlab.course.explanations import EXPLANATIONS, read_explanations
 from seqlab.course.folder import Assignment
-from seqlab.course.mistakes import Mistake, read_alternatives
+from seqlab.course.mistakes import read_alternatives
 from seqlab.grading.grader import Grader
 from seqlab.grading.judge.protocol import Reply, Request
 from seqlab.integrity.check.problems import read_by_hand
@@ -30,7 +29,6 @@ class Proof:
     mistakes: int = 0
     diagnosed: int = 0
     alternatives: int = 0
-    shares: list[tuple[Mistake, float]] = field(default_factory=list)  # Of the points, for each mistake and seed.
     problems: list[str] = field(default_factory=list)
     to_do: list[str] = field(default_factory=list)  # What a draft still lacks.
 
@@ -67,7 +65,6 @@ def verify(
     finally:
         pool.shutdown(cancel_futures=True)
     for proof in proofs.values():
-        proof.problems += dict.fromkeys(out_of_order(proof.shares))
         (proof.to_do if draft else proof.problems).extend(_gaps(proof))
     return list(proofs.values()), problems
 
@@ -114,17 +111,16 @@ def _plan(grader: Grader, proofs: dict[str, Proof]) -> Iterator[Trial]:
 
 
 def _grade(grader: Grader, trial: Trial, number: int) -> list[Reply]:
-    """`number` counts the seeds from 0. What the public cases give does not depend on the seed."""
+    """The last reply about each exercise. `number` counts the seeds from 0."""
+    is_explained = trial.explained and not (number and trial.is_right)  # Public cases do not depend on the seed.
     request = Request(
         seed=f"{grader.seed}-{number}" if number else grader.seed,
         modules=grader.modules(trial.modules),
         exercises=trial.exercises,
-        cases="always" if trial.cases and not number else "never",
-        search="always" if trial.search else "never",
-        appraise=trial.appraise,
-        on_its_own=True,
+        explain="for points" if is_explained else "never",
+        is_own=True,
     )
-    return list(grader.ask(request))
+    return list({reply.exercise.name: reply for reply in grader.ask(request) if reply.exercise}.values())
 
 
 def _note(proofs: dict[str, Proof], trial: Trial, number: int, replies: list[Reply]) -> None:
@@ -134,8 +130,6 @@ def _note(proofs: dict[str, Proof], trial: Trial, number: int, replies: list[Rep
             proof = proofs[result.name]
             proof.tests = len(result.checks)
             proof.problems += [f"{trial.label} {fault}{where}" for fault in trial.faults(result, reply)]
-            if trial.mistake:
-                proof.shares.append((trial.mistake, result.score / result.max_score))
 
 
 def _gaps(proof: Proof) -> Iterator[str]:

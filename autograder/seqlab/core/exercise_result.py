@@ -7,6 +7,7 @@ from pydantic import BaseModel
 Level = Literal["points", "hints", "full"]  # How much a student is shown.
 Status = Literal["passed", "failed", "missing", "error", "timeout"]
 Evidence = Literal["repair", "checkpoint", "exception", "timeout"]
+Rung = Literal["typo", "one_edit", "two_edits", "idea"]
 
 
 class Failure(BaseModel):
@@ -66,7 +67,8 @@ class ExerciseResult(BaseModel):
     first_wrong: str = ""  # Preformatted: the student's own table or layers beside the right ones, on a public input.
     location: Location | None = None
     explanations: dict[str, str] = {}  # Of a quiz's answers, by question, once the course has released them.
-    near_miss: int | None = None  # The number of small edits that it is from right, where that raised the score.
+    rung: Rung | None = None  # Its place on the ladder, where that raised the score.
+    near_miss: int | None = None  # The number of slips that the rung stands for.
     review: bool = False  # A person should look at this score.
     behaviour: str = ""  # Staff only: a digest that answers share when they behave alike on the public cases.
     code_digest: str = ""  # Staff only: it changes when the code of the exercise, or of one of its helpers, does.
@@ -77,7 +79,7 @@ class ExerciseResult(BaseModel):
     def verdicts_only(self) -> "ExerciseResult":
         """All that may leave a run in which the student's code could read the reference."""
         checks = [check.model_copy(update={"reason": "", "failure": None, "traceback": ""}) for check in self.checks]
-        status: Status = "passed" if self.status == "passed" else "failed"
+        status: Status = self.status if self.status in ("passed", "timeout") else "failed"
         return ExerciseResult(
             name=self.name,
             score=self.score,

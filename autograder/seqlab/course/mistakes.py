@@ -1,7 +1,7 @@
 """The catalogue of wrong solutions, and the correct ones in other styles."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 
 from pydantic import BaseModel, ConfigDict
 
@@ -13,6 +13,7 @@ from seqlab.course.stubs import definition, with_definition
 
 # Right but for rare inputs; the right algorithm with a small error; a wrong one; one that is too slow; no attempt.
 Kind = Literal["edge", "slip", "idea", "exponential", "shortcut"]
+KINDS = get_args(Kind)
 
 
 class _Entry(BaseModel):

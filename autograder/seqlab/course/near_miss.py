@@ -1,18 +1,47 @@
-"""`[near_miss]` in `seqlab.toml`: the shares of an exercise that work keeps when small edits would make it right."""
+"""`near_miss` in `seqlab.toml`: the ladder. Each rung is the least share of an exercise that such work keeps."""
 
-from typing import Self
+from itertools import pairwise
+from typing import Any, Self, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
+from seqlab.core.exercise_result import Rung
+
+RUNGS: tuple[Rung, ...] = get_args(Rung)  # From the highest down.
+
 
 class NearMiss(BaseModel):
-    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False, frozen=True)
 
-    one_edit: float = Field(default=0, ge=0, lt=1)
-    two_edits: float = Field(default=0, ge=0, lt=1)
+    typo: float = Field(default=0.85, ge=0, lt=1)
+    one_edit: float = Field(default=0.7, ge=0, lt=1)
+    two_edits: float = Field(default=0.45, ge=0, lt=1)
+    idea: float = Field(default=0.3, ge=0, lt=1)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _fill_in(cls, given: Any) -> Any:
+        """`false` turns the ladder off. A default gives way where it would stand on the wrong side of a given share."""
+        if isinstance(given, bool):
+            return {} if given else dict.fromkeys(RUNGS, 0)
+        if not (isinstance(given, dict) and all(isinstance(share, int | float) for share in given.values())):
+            return given
+        shares = dict(given)
+        for place, rung in enumerate(RUNGS):
+            highest = min((given[above] for above in RUNGS[:place] if above in given), default=1)
+            lowest = max((given[below] for below in RUNGS[place:] if below in given), default=0)
+            shares.setdefault(rung, max(lowest, min(cls.model_fields[rung].default, highest)))
+        return shares
 
     @model_validator(mode="after")
     def _in_order(self) -> Self:
-        if self.two_edits > self.one_edit:
-            raise ValueError("two_edits cannot be more than one_edit, or a second bug would earn points")
+        for higher, lower in pairwise(RUNGS):
+            if self.share(lower) > self.share(higher):
+                raise ValueError(f"{lower} cannot be more than {higher}, or one more bug would earn points")
         return self
+
+    def share(self, rung: Rung | None) -> float:
+        return getattr(self, rung) if rung else 0
+
+
+NO_LADDER = NearMiss.model_validate(False)

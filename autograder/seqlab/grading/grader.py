@@ -9,7 +9,7 @@ from typing import Self
 
 from seqcheck.core.manifest import package_names
 from seqcheck.core.suite import PUBLIC_SEED, total
-from seqcheck.explain.diagnosis import Hints, hints_text
+from seqcheck.explain.key import AnswerKey, keys_text
 from seqcheck.source.program import Source
 from seqlab.core.errors import UserError
 from seqlab.core.exercise_result import ExerciseResult
@@ -76,7 +76,7 @@ class Grader:
         return self.processes.ask(request)
 
     def grade(self, submission: Submission, progress: Callable[[Result], None] | None = None) -> Result:
-        """`progress` gets a partial result after each exercise, in which the rest count as out of time."""
+        """`progress` gets a partial result after each step, in which exercises not yet reached count as out of time."""
         done: dict[str, ExerciseResult] = {}
         notices: list[str] = []
         if submission.problem is None:
@@ -86,8 +86,8 @@ class Grader:
                 modules=modules,
                 exercises=self.names,
                 voided=self.voided,
-                locate="always" if self.search else "for points",
-                near_miss=self.near_miss,
+                explain="always" if self.search else "for points",
+                ladder=self.near_miss,
             )
             for reply in self.ask(request):
                 notices += reply.texts
@@ -105,11 +105,11 @@ class Grader:
     def hints_file(self) -> str:
         """The text of a handout's `tests/hints.json`."""
         asked = [exercise.name for exercise in self.manifest.exercises if not exercise.quiz]
-        return hints_text({name: hints for name, hints in self.hints(asked).items() if hints.answers})
+        return keys_text({name: key for name, key in self.keys(asked).items() if key.outcomes})
 
-    def hints(self, names: list[str]) -> dict[str, Hints]:
+    def keys(self, names: list[str]) -> dict[str, AnswerKey]:
         replies = list(self.ask(Request(task="record", exercises=names)))
-        return {name: reply.hints for name, reply in zip(names, replies) if reply.hints}
+        return {name: reply.key for name, reply in zip(names, replies) if reply.key}
 
     def _with_prelude(self, source: Source) -> Source:
         is_notebook = source.filename.lower().endswith(".ipynb")

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import BaseModel, Field
 
-from seqlab.grading.sandbox.listing import MOST_LINES, WIDEST
+from seqlab.grading.sandbox.on_paper import MOST_LINES, WIDEST
 
 Text = Annotated[str, Field(max_length=WIDEST)]
 Number = Annotated[int, Field(ge=1, le=MOST_LINES, strict=True)]  # Of a line in the listing.
@@ -33,6 +33,9 @@ class Questions(BaseModel):
     """As a worker gives them."""
 
     places: Annotated[list[tuple[str, int]], Field(min_length=1, max_length=MOST_LINES)]  # A file and a line.
+    constants: Annotated[
+        list[Text], Field(max_length=MOST_LINES)
+    ]  # Their globals, which are printed first.
     holds: Holds
     change: Change
 

@@ -1,36 +1,70 @@
-"""The rule that turns test outcomes into a score. It runs nothing: `Evidence` says what the tests gave."""
+"""The score rule. It is the only code that sets an exercise's score, and it runs nothing.
 
-from dataclasses import dataclass, replace
-from typing import Literal, Protocol
+An exercise earns the greater of its tests' points and its rung on the ladder. `docs/scores.md` gives the reasons.
+"""
 
-from seqcheck.core.manifest import Manifest
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
 from seqcheck.core.suite import total
-from seqcheck.explain.repair.workbench import Step
-from seqlab.core.exercise_result import Check, ExerciseResult
+from seqcheck.explain.repair.patch import Patch
+from seqlab.core.exercise_result import Check, Rung
+from seqlab.core.numbers import show_points
+from seqlab.course.mistakes import Kind
 from seqlab.course.near_miss import NearMiss
 
-# "rote" is a constant, an echo or a table of the visible answers. "slight" is too little code to be an attempt.
-Effort = Literal["real", "slight", "rote"]
+# What code does on inputs that the student has not seen. It is "rote" if it gives one answer or echoes its input. It is
+# "unknown" if it does not load, has to be stopped or is a class.
+Results = Literal["varied", "rote", "raises", "unknown"]
+_CONVINCING = 0.25  # A share of the hidden points that no shortcut earns.
+_SOME, _HALFWAY, _MOST = 0.2, 0.45, 0.5  # Shares of a right solution's steps.
+_ALIKE, _SUBSTANTIAL = 0.5, 0.3  # Shares of a right solution's words, and of its length.
 
 
 @dataclass(frozen=True)
-class StandIns:
-    """What takes the place of a student's prerequisites in one run of an exercise's tests."""
+class Evidence:
+    """What is known of an exercise that fails, beyond its tests. The judge has checked all that could raise a score."""
 
-    reference: tuple[str, ...] = ()  # Exercises, and modules of earlier assignments.
-    stubs: tuple[str, ...] = ()
-    edits: tuple[Step, ...] = ()  # To the student's own code.
-
-
-class Evidence(Protocol):
-    def run(self, name: str, stand_ins: StandIns) -> ExerciseResult: ...
-    def passes_alone(self, name: str) -> bool: ...
-    def uses(self, name: str) -> set[str]: ...
-    def effort(self, name: str) -> Effort: ...
-    def mended_helpers(self, name: str) -> tuple[Step, ...]: ...
+    patch: Patch = field(default_factory=Patch)  # With it, the code passes every test.
+    catalogued: Kind | None = None  # The kind of the catalogued mistake that it behaves as, on hidden inputs too.
+    resembles_an_idea: bool = False  # It behaves as a catalogued wrong idea does, but for another fault.
+    is_too_slow: bool = False  # It ends on small inputs, and yet runs out of time, mended or not.
+    results: Results = "unknown"
+    progress: float = 0.0  # The share of a right solution's intermediate values that it makes too.
+    likeness: float = 0.0  # The share of a right solution's names and operations that it has too.
+    size: float = 0.0  # Its length, over that of the shortest right solution.
 
 
-def score_of(points: float, checks: list[Check]) -> float:
+class Score(NamedTuple):
+    points: float
+    rung: Rung | None = None  # Only where it raised the score.
+    is_attempt: bool = True  # Otherwise it is a shortcut or a guess, and its callers are graded as if it were a stub.
+    review: bool = False
+    steps: tuple[str, ...] = ()
+
+
+def score(points: float, checks: list[Check], evidence: Evidence | None, ladder: NearMiss) -> Score:
+    """Without `evidence`, the tests alone decide."""
+    tested = tests_points(points, checks)
+    steps = [_about_tests(points, checks, tested)]
+    if evidence is None or tested == points:
+        return Score(tested, steps=tuple(steps))
+    rung, reason = place(evidence)
+    steps.append(reason)
+    is_attempt = _is_attempt(checks, evidence, rung)
+    if not is_attempt and tested and (evidence.results in ("rote", "raises") or evidence.patch.picks_a_guess):
+        tested = 0
+        steps.append("Answers by rote and sets of guesses earn what a stub does, even where a test accepts them.")
+    floor = round(min(ladder.share(rung) * points, points - 0.01), 2)
+    if floor:
+        steps.append(f"That is the rung `{rung}`: {ladder.share(rung):.0%} of {show_points(points)} is {floor:g}.")
+        steps.append(f"The greater of {tested:g} and {floor:g} stands.")
+    review = _is_doubtful(evidence, rung, max(tested, floor) / points)
+    return Score(max(tested, floor), rung if floor > tested else None, is_attempt, review, tuple(steps))
+
+
+def tests_points(points: float, checks: list[Check]) -> float:
     """The points of the tests that pass, within the cap of each that fails. Only a clean pass earns everything."""
     failed = [check for check in checks if check.points and not check.passed]
     if not failed:
@@ -39,43 +73,83 @@ def score_of(points: float, checks: list[Check]) -> float:
     return round(min(earned, points - 0.01, *(check.at_most * points for check in failed)), 2)
 
 
-def best_run(
-    name: str, manifest: Manifest, graded: dict[str, ExerciseResult], evidence: Evidence
-) -> tuple[ExerciseResult, StandIns]:
-    """The run that decides an exercise's score. `graded` holds the exercises above it."""
-    if evidence.passes_alone(name):
-        return evidence.run(name, StandIns()), StandIns()
-    own, *helped = choices(name, manifest, graded, evidence)
-    for choice in helped:
-        if evidence.run(name, choice).status == "passed":
-            return evidence.run(name, choice), choice
-    best = max([own, *helped], key=lambda choice: evidence.run(name, choice).score)  # The first, in a tie.
-    return evidence.run(name, best), best
+def place(evidence: Evidence) -> tuple[Rung | None, str]:
+    """The rung, and what shows it. The catalogue comes before a patch, so that one behaviour has one score."""
+    patch, progress = evidence.patch, f"{evidence.progress:.0%} of the intermediate values of a right solution"
+    catalogued = evidence.catalogued if evidence.size >= _ALIKE else None
+    if patch.picks_a_guess:
+        return None, "It holds several versions of one step, and an edit would only choose among them."
+    if evidence.is_too_slow or evidence.catalogued == "exponential":
+        return None, "It ends on small inputs and runs out of time on larger ones, which no small edit mends."
+    if evidence.catalogued == "shortcut":
+        return None, "It behaves as a catalogued shortcut does."
+    if patch.typos and not patch.edits:
+        return "typo", "With its spelling, punctuation, indents and imports mended, it passes every test."
+    if catalogued == "idea":
+        return "idea", "It behaves as a catalogued wrong idea does, on hidden inputs too."
+    if patch.changes_idea:
+        return "idea", "The edits that make it pass every test put another idea in the place of its own."
+    if len(patch.edits) == 1:
+        return "one_edit", "With one small edit it passes every test."
+    if catalogued:
+        return "one_edit", "It behaves as a catalogued slip does, on hidden inputs too."
+    if patch:
+        return "two_edits", "With two small edits it passes every test."
+    if evidence.progress >= _MOST and not evidence.resembles_an_idea:
+        return "two_edits", f"No small edit was found that mends it, but it makes {progress}."
+    if evidence.progress >= (_SOME if evidence.results in ("varied", "unknown") else _HALFWAY):
+        return "idea", f"No small edit was found that mends it. It makes {progress}."
+    return None, f"No small edit was found that mends it, and it makes only {progress}."
 
 
-def choices(name: str, manifest: Manifest, graded: dict[str, ExerciseResult], evidence: Evidence) -> list[StandIns]:
-    """The student's own prerequisites, then the reference for those that failed, then for all real attempts."""
-    written = [n for n in manifest.prerequisites(name) if n in graded and graded[n].status != "missing"]
-    if not set(written) & evidence.uses(name):
-        written = []
-    real = [n for n in written if graded[n].status == "passed" or evidence.effort(n) == "real"]
-    failed = [n for n in real if graded[n].status != "passed"]
-    stubs = tuple(n for n in written if n not in real)  # A shortcut unlocks what a stub does.
-    # A prerequisite that passed its own tests may still be what breaks its callers.
-    references = [(), (*failed, *manifest.earlier), (*real, *manifest.earlier)]
-    plain = [StandIns(reference, stubs) for reference in dict.fromkeys(references)]
-    edits = evidence.mended_helpers(name)  # A bug in a helper was charged to the first exercise that uses it.
-    return plain + ([replace(plain[-1], edits=edits)] if edits else [])
+def is_convincing(checks: list[Check]) -> bool:
+    """Whether the hidden tests alone show a real attempt."""
+    hidden = [check for check in checks if check.hidden]
+    passed = [check for check in hidden if check.passed]
+    enough = sum(check.points for check in passed) >= _CONVINCING * sum(check.points for check in hidden)
+    return enough and any(not check.voided for check in passed)
 
 
-def final_score(result: ExerciseResult, evidence: Evidence) -> float:
-    """Answers given by rote earn what a stub does, even where a test accepts them."""
-    partly_right = 0 < result.score < result.max_score
-    return 0 if partly_right and evidence.effort(result.name) == "rote" else result.score
+def _is_attempt(checks: list[Check], evidence: Evidence, rung: Rung | None) -> bool:
+    """Code that never gets to a result cannot show what it knows, so there its words speak for it."""
+    if evidence.patch.picks_a_guess or evidence.catalogued == "shortcut":
+        return False
+    speaks_for_itself = evidence.results != "rote" and evidence.likeness >= _ALIKE
+    return bool(rung) or evidence.is_too_slow or is_convincing(checks) or speaks_for_itself
 
 
-def near_miss_score(result: ExerciseResult, edits: int, shares: NearMiss, evidence: Evidence) -> float:
-    """The least that work earns if this many small edits make it pass. It must be a real attempt."""
-    share = {1: shares.one_edit, 2: shares.two_edits}.get(edits, 0)
-    floor = round(min(share * result.max_score, result.max_score - 0.01), 2)
-    return floor if floor > result.score and evidence.effort(result.name) == "real" else result.score
+def _is_doubtful(evidence: Evidence, rung: Rung | None, share: float) -> bool:
+    """Whether it is real work that a person might well give more."""
+    is_placed = bool(evidence.patch or evidence.catalogued) and (rung is not None or share > 0)
+    return not is_placed and evidence.size >= _SUBSTANTIAL and share < 0.45
+
+
+def _about_tests(points: float, checks: list[Check], tested: float) -> str:
+    passed = [check for check in checks if check.passed]
+    earned = total(check.points for check in passed)
+    text = f"It passes {len(passed)} of {len(checks)} tests, which are worth {earned:g} of {show_points(points)}."
+    return text + f" It fails an essential one, which caps that at {tested:g}." * (tested < earned - 0.011)
+
+
+@dataclass(frozen=True)
+class StandIns:
+    """What takes the place of a student's other code in one run of the tests, so that a bug is charged once."""
+
+    reference: tuple[str, ...] = ()  # Exercises, and modules of earlier assignments.
+    stubs: tuple[str, ...] = ()
+    patch: Patch = field(default_factory=Patch)
+
+
+def stand_in_choices(
+    written: list[str], failed: Collection[str], shortcuts: Collection[str], earlier: Collection[str], patch: Patch
+) -> list[StandIns]:
+    """The runs of which the best counts, from the least help to the most. `written` are the exercise's prerequisites.
+
+    A prerequisite that passed its own tests may still be what breaks its callers, so the reference stands in for those
+    too in the end. `patch` mends what earlier exercises have already lost points for.
+    """
+    stubs = tuple(name for name in written if name in shortcuts)  # A shortcut unlocks what a stub does.
+    real = [name for name in written if name not in shortcuts]
+    references = [(), (*(name for name in real if name in failed), *earlier), (*real, *earlier)]
+    choices = [StandIns(reference, stubs) for reference in dict.fromkeys(references)]
+    return choices + ([StandIns(choices[-1].reference, stubs, patch)] if patch else [])

@@ -208,8 +208,7 @@ def _totals(assignment: Assignment) -> list[str]:
 def _time_limits(manifest: Manifest) -> str:
     (usual, _), *_ = Counter(exercise.seconds for exercise in manifest.exercises).most_common()
     others = ", ".join(f"`{e.name}` has {e.seconds:g}" for e in manifest.exercises if e.seconds != usual)
-    each = f"The tests of one exercise share {usual:g} seconds" + (f" ({others})" if others else "")
-    return f"{each}, and your whole hand-in has {manifest.ceiling:g} seconds."
+    return f"The tests of one exercise share {usual:g} seconds" + (f" ({others})." if others else ".")
 
 
 def _cells(line: str) -> list[str]:

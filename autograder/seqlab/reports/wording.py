@@ -4,7 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from seqcheck.core.display import split_returned
-from seqlab.core.exercise_result import Check, Evidence, ExerciseResult, Failure, Location
+from seqcheck.core.suite import total
+from seqlab.core.exercise_result import Check, Evidence, ExerciseResult, Failure, Location, Rung
+from seqlab.core.numbers import show_points
 from seqlab.core.result import Result
 from seqlab.reports.listing import place_name
 
@@ -13,6 +15,12 @@ _SURENESS: dict[Evidence, str] = {
     "checkpoint": "Likely, but not checked: your values start to go wrong about here.",
     "exception": "A clue: an exception was raised here. Its cause may be in an earlier line.",
     "timeout": "A clue: your code was running here when it was stopped.",
+}
+_RUNGS: dict[Rung, str] = {
+    "typo": "your code is right but for spelling, punctuation, an indent or an import",
+    "one_edit": "your code is the right algorithm with one slip",
+    "two_edits": "your code is on the right way, with two slips or one step that is wrong or missing",
+    "idea": "your code is a real try, with a wrong idea, several bugs or much left to do",
 }
 
 
@@ -58,11 +66,8 @@ def sureness(location: Location) -> str:
 
 
 def score_notes(exercise: ExerciseResult, result: Result) -> list[str]:
-    """Why the score is not simply the points of the tests that the student's own code passes."""
-    notes = [exercise.summary, _replacement(exercise, result)]
-    if edits := exercise.near_miss:
-        change = "one small edit makes" if edits == 1 else f"{'two' if edits == 2 else edits} small edits make"
-        notes.append(f"A near miss: {change} your code right, so it earns more than its tests alone would give.")
+    """What happened, and how the score arose."""
+    notes = [exercise.summary, _how_it_arose(exercise), _replacement(exercise, result)]
     if exercise.status != "missing" and (voided := sum(check.voided for check in exercise.checks)):
         tests = "One test was" if voided == 1 else f"{voided} tests were"
         notes.append(f"{tests} voided for the whole class, and counted as passed.")
@@ -78,6 +83,22 @@ def remarks(check: Check) -> list[str]:
     is_cap = check.at_most < 1 and check.points and not check.passed
     cap = f"without it the tests give at most {check.at_most:.0%} of the points" if is_cap else ""
     return list(filter(None, [check.reason, cap]))
+
+
+def _how_it_arose(exercise: ExerciseResult) -> str:
+    if exercise.status in ("passed", "missing") or not exercise.checks:
+        return ""
+    passed = [check for check in exercise.checks if check.passed]
+    earned, points = total(check.points for check in passed), show_points(exercise.score)
+    if exercise.rung or exercise.near_miss:
+        reason = _RUNGS[exercise.rung or ("one_edit" if exercise.near_miss == 1 else "two_edits")]
+        return f"It earns {points}, which is more than its tests alone give, because {reason}."
+    if exercise.score >= earned - 0.011:
+        return f"It earns {points}, the points of the {len(passed)} of its {len(exercise.checks)} tests that pass."
+    caps = [check.at_most * exercise.max_score for check in exercise.checks if not check.passed]
+    if min(caps, default=exercise.max_score) < exercise.score + 0.011:
+        return f"It earns {points}, the most that work can which fails one of the essential tests."
+    return "It earns what a stub does, as constants, tables of answers and sets of guesses do."
 
 
 def _replacement(exercise: ExerciseResult, result: Result) -> str:

@@ -1,17 +1,14 @@
-"""Public cases: what they record, which mistake they name, and the snippet that they show."""
+"""Public cases and their answer key: which mistake they name, and the snippet that they show."""
 
 import json
 
 import pytest
+from loaded import Task
 
 from seqcheck import case
-from seqcheck.core.manifest import Exercise, Manifest
-from seqcheck.explain.cases import in_stages
-from seqcheck.explain.diagnosis import Hints, Signature, hints_text, read_hints
 from seqcheck.explain.examples import example_of, snippet
-from seqcheck.explain.outcomes import wrong_values
+from seqcheck.explain.key import keys_text, read_keys
 
-MANIFEST = Manifest(1, "Sums", [Exercise("total", "sums", 1)], promises=["unchanged_arguments"])
 NUMBERS = [3, 4]
 
 
@@ -25,58 +22,77 @@ def twice(total):
     return total(doubled(NUMBERS))
 
 
-CASES = in_stages([case([3, 4, 5], note="Add them."), [case([-3]), case([])], twice], "total", MANIFEST)
+def code(result):
+    return f"def total(values):\n    return {result}\n"
+
+
 MISTAKES = {
-    "drops-last": lambda values: sum(values[:-1]),
-    "no-signs": lambda values: sum(map(abs, values)),
-    "crashes": lambda values: sum(values) if len(values) < 3 else values[3],
+    "drops-last": code("sum(values[:-1])"),
+    "no-signs": code("sum(map(abs, values))"),
+    "crashes": code("sum(values) if len(values) < 3 else values[3]"),
 }
 
 
-def outcomes(function):
-    return [entry.outcome(type("Student", (), {"total": staticmethod(function)})) for entry in CASES]
+@pytest.fixture(scope="module")
+def task():
+    return Task(
+        "total", code("sum(values)"), [case([3, 4, 5], note="Add them."), [case([-3]), case([])], twice], MISTAKES
+    )
 
 
-ANSWERS = outcomes(sum)
-HINTS = Hints(ANSWERS, [Signature(name, "", wrong_values(outcomes(f), ANSWERS)) for name, f in MISTAKES.items()])
+def example(task, text):
+    return example_of(task.cases[0], task.explain(text).outcomes[0], task.key.outcomes[0], {"total": "sums"})
 
 
 @pytest.mark.parametrize(
-    ("function", "name"),
+    ("text", "name"),
     [
-        *((function, name) for name, function in MISTAKES.items()),
-        (lambda values: sum(map(abs, values[:-1])) if values else None, "drops-last"),
-        (lambda values: values[99], None),
-        (lambda values: 1000, None),
-        (lambda values: float(sum(values)), None),
+        *((text, name) for name, text in MISTAKES.items()),
+        (code("sum(map(abs, values[:-1])) if values else None"), "drops-last"),
+        (code("values[99]"), None),
+        (code("1000"), None),
+        (code("float(sum(values))"), None),
     ],
 )
-def test_the_first_wrong_stage_names_the_mistake(function, name):
-    assert getattr(HINTS.diagnose(outcomes(function)), "id", None) == name
+def test_the_first_wrong_stage_names_the_mistake(text, name, task):
+    assert getattr(task.explain(text).mistake, "id", None) == name
 
 
-def test_an_example_shows_what_was_returned():
-    example = example_of(CASES[0], outcomes(MISTAKES["drops-last"])[0], ANSWERS[0], MANIFEST.homes)
-    assert example.call == "from sums import total\n\ntotal([3, 4, 5])"
-    assert (example.expected, example.actual, example.note) == ("12", "7", "Add them.")
+def test_an_example_shows_what_was_returned(task):
+    shown = example(task, MISTAKES["drops-last"])
+    assert shown.call == "from sums import total\n\ntotal([3, 4, 5])"
+    assert (shown.expected, shown.actual, shown.note) == ("12", "7", "Add them.")
 
 
-def test_a_case_holds_code_to_its_promises():
-    example = example_of(CASES[0], outcomes(lambda values: values.pop() + sum(values))[0], ANSWERS[0], MANIFEST.homes)
-    assert "changed its argument number 1" in example.note
+def test_a_case_holds_code_to_its_promises(task):
+    assert "changed its argument number 1" in example(task, code("values.pop() + sum(values)")).note
 
 
-def test_a_scenario_becomes_a_snippet_that_stands_alone():
-    *steps, last = snippet(CASES[-1], {}).splitlines()
+def test_a_scenario_becomes_a_snippet_that_stands_alone(task):
+    *steps, last = snippet(task.cases[-1], {}).splitlines()
     namespace = {"total": sum}
     exec("\n".join(steps), namespace)
     assert eval(last, namespace) == 14
 
 
-def test_hints_come_back_from_their_file(tmp_path):
-    (tmp_path / "tests").mkdir()
-    (tmp_path / "tests/hints.json").write_text(hints_text({"total": HINTS}))
-    assert read_hints(tmp_path) == {"total": HINTS}
-    (tmp_path / "tests/hints.json").write_text(json.dumps({"format": 3}))
-    with pytest.raises(ValueError, match="format 3"):
-        read_hints(tmp_path)
+def read_back(folder, text):
+    (folder / "tests").mkdir(exist_ok=True)
+    (folder / "tests/hints.json").write_text(text)
+    return read_keys(folder)
+
+
+def test_a_key_comes_back_from_its_file_and_holds_no_code(tmp_path, task):
+    assert read_back(tmp_path, keys_text({"total": task.key})) == {"total": task.key}
+    assert "sum(" not in keys_text({"total": task.key})
+    with pytest.raises(ValueError, match="format 99"):
+        read_back(tmp_path, json.dumps({"format": 99}))
+
+
+def test_a_key_of_format_2_still_names_its_mistakes(tmp_path, task):
+    answers = [{"stage": 0, "value": value, "shown": str(value), "remark": ""} for value in (12, -3, 0, 14)]
+    signatures = [{"id": "crashes", "hint": "It crashes.", "wrong": {"0": {"raises": "IndexError"}}}]
+    key = read_back(
+        tmp_path, json.dumps({"format": 2, "exercises": {"total": {"answers": answers, "signatures": signatures}}})
+    )["total"]
+    wrong = key.differences(task.explain(MISTAKES["crashes"]).outcomes)
+    assert key.diagnose(task.cases, wrong).hint == "It crashes."

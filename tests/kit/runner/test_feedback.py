@@ -24,7 +24,8 @@ def test_the_results_come_first_and_then_the_line_without_its_edit(handout):
     handout.solve(negate=SLIP)
     output = handout.check(GITHUB_ACTIONS="true").stdout
     results, _, search = output.partition("Looking for the faulty line")
-    assert "the sign is wrong" in results
+    assert "negate(3)" in results
+    assert "the sign is wrong" in search
     assert "Probably here" in search
     assert "basics.py, line 8: result = zero + x" in search
     assert "file=basics.py,line=8::" in search
@@ -42,7 +43,7 @@ def test_an_endless_loop_gets_its_input_and_its_line(handout):
 def test_a_check_cell_points_into_its_cell_and_tells_validation_why(handout):
     handout.write("cell.txt", SLIP)
     script = "exec(compile(open('cell.txt').read(), 'cell.txt', 'exec'))\nfrom seqcheck.notebook import check\n"
-    script += "print(check('negate'), negate(3), '__seen__' in globals()); check('double')"
+    script += "print(check('negate'), negate(3), '__probe__' in globals()); check('double')"
     done = handout.python("-c", script, NBGRADER_EXECUTION="validate")
     assert done.stdout == "0 3 False\n"
     assert "line 3 of its cell: result = zero + x" in done.stderr
@@ -64,3 +65,37 @@ def test_each_request_gives_one_more_nudge(handout):
     assert third == second
     assert "no hints for double" in handout.check("--hint", "double").stdout
     assert handout.check("--hint", "triple").returncode == 2
+
+
+@pytest.mark.parametrize("folder", ["''", "__file__[: -len('basics.py')]"])
+def test_the_search_changes_no_file_of_the_students(handout, folder):
+    handout.write("kinds.txt", "2")
+    body = f"data, log = {folder} + 'kinds.txt', {folder} + 'notes.log'\n    factor = int(open(data).read())\n    open(log, 'w').write('called')"
+    handout.solve(negate=f"def negate(x):\n    {body}\n    return x * x * x * factor + 7\n")
+    assert "Looking for the faulty line" in handout.check("negate").stdout
+    assert (handout.folder / "kinds.txt").read_text() == "2"
+
+
+def test_the_search_leaves_a_kernels_variables_alone(handout):
+    handout.write(
+        "cell.txt", "DATA = [3, 1]\ndef negate(x):\n    seen = []\n    seen.append(len(DATA))\n    return x**3 + 7\n"
+    )
+    script = "exec(compile(open('cell.txt').read(), 'cell.txt', 'exec'))\nfrom seqcheck.notebook import check\n"
+    assert handout.python("-c", f"{script}check('negate'); print(DATA)").stdout.endswith("\n[3, 1]\n")
+
+
+def test_one_exercise_does_not_wait_for_a_prerequisite_that_it_never_calls(handout):
+    handout.solve(
+        double="def double(x):\n    open('ran.txt', 'w')\n", quadruple="def quadruple(x):\n    return 4 * x\n"
+    )
+    assert handout.check("quadruple").returncode == 0
+    assert not (handout.folder / "ran.txt").exists()
+
+
+def test_merge_markers_are_named(handout):
+    handout.solve(
+        negate="def negate(x):\n    y = x\n<<<<<<< HEAD\n    return -y\n=======\n    return 0 - y\n>>>>>>> main\n"
+    )
+    search = handout.check("negate").stdout.partition("Looking for the faulty line")[2]
+    assert "A merge in git" in search
+    assert "line 8: <<<<<<< HEAD" in search

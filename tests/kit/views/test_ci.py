@@ -87,7 +87,7 @@ def test_a_broken_run_says_so_on_github(handout):
 
 
 def test_hints_of_a_newer_format_are_not_guessed_at(handout):
-    handout.write("tests/hints.json", json.dumps({"format": 3}))
+    handout.write("tests/hints.json", json.dumps({"format": 99}))
     done = handout.check()
     assert done.returncode == 0
-    assert "does not know format 3" in done.stdout
+    assert "does not know format 99" in done.stdout

@@ -54,7 +54,7 @@ def test_a_missing_stub_is_stale_until_it_is_written(calendar, seqlab):
         ),
         (HIDDEN, "range(100, 3000, 100)", "(100, 200)", "a mere `return 0.0` passes 'Years that end in 00'"),
         (MISTAKES, '0)", ""]', '0)", " and yaer"]', "any student's typo"),
-        (MISTAKES, "hint =", 'kind = "idea"\nhint =', "earns 80%, but one of the kind 'idea' must earn 0% to 50%"),
+        (MISTAKES, "hint =", 'kind = "idea"\nhint =', "earns 80%, but one of the kind 'idea' must earn 30% to 50%"),
         ("assignments/calendar/tests/cases.py", "case(1900), ", "", "it is right on every public case"),
         (
             "assignments/calendar/tests/cases.py",

@@ -71,7 +71,7 @@ FILES = {
     "solutions/columns/hidden/test_columns.py": f"{TESTS}\nCOUNT = 9",
     "solutions/columns/mistakes/columns.toml": MISTAKE,
 }
-WRONG_ADD = ADD.replace("a + b", "a * b")
+WRONG_ADD = ADD.replace("a + b", "(a**3 % 17 + 5) * (b**2 % 13) // 2")  # No small edit mends it.
 
 
 def write_course(folder, **changed):
@@ -88,27 +88,25 @@ def grade(tmp_path_factory):
 
 def test_a_checkpoint_points_where_no_edit_mends(grade):
     result = grade(ADD + TOTALS.replace("add(sums, row)", "[a**1.5 % 7 + b**2.5 % 5 for a, b in zip(row, sums)]"))
-    assert (result.location.evidence, result.location.lines[-1]) == ("checkpoint", 7)
+    assert (result.location.evidence, 7 in result.location.lines) == ("checkpoint", True)
     assert 2 not in result.location.lines  # The right function that it no longer calls.
     assert "The first wrong cell (*) is [b, x]. It should be 5.8" in result.first_wrong
     assert result.for_student("hints").first_wrong == ""
 
 
-def test_a_mistake_is_named_beside_a_failed_prerequisite(grade):
-    result = grade(WRONG_ADD + TOTALS.replace("rows[1:]", "rows[1:-1]"))
-    assert (result.mistake, result.counterexample.expected, result.counterexample.actual) == (
-        "skips-last",
-        "[11, 18]",
-        "[4, 7]",
-    )
+@pytest.mark.parametrize(("add", "actual"), [(ADD.replace("a + b", "a * b"), "[4, 7]"), (WRONG_ADD, None)])
+def test_a_mistake_is_named_beside_a_failed_prerequisite(add, actual, grade):
+    result = grade(add + TOTALS.replace("rows[1:]", "rows[1:-1]"))
+    shown = result.counterexample
+    assert (result.mistake, shown.expected, shown.actual, result.score) == ("skips-last", "[11, 18]", actual, 7)
 
 
-def test_no_text_leaves_a_run_that_holds_the_reference(grade):
+def test_no_text_and_no_line_leaves_a_run_that_holds_the_reference(grade):
     result = grade(
         WRONG_ADD + TOTALS.replace("sums", "telltale").replace("return telltale", "return ['telltale', *telltale]")
     )
     assert "totals([[1, 2], [3, 5], [7, 11]])" in result.counterexample.call
-    assert (result.counterexample.actual, result.first_wrong) == (None, "")
+    assert (result.counterexample.actual, result.first_wrong, result.location) == (None, "", None)
 
 
 def test_a_prerequisites_fault_gives_its_caller_no_hint(grade):

@@ -9,8 +9,8 @@ from economy import without_search
 
 from seqlab.core.errors import GraderFault
 from seqlab.grading.grader import Grader
-from seqlab.grading.judge.disk import ensure_room
 from seqlab.grading.judge.server import JUDGE_MEMORY_MB
+from seqlab.grading.judge.watchdog import ensure_room
 from seqlab.grading.sandbox.worker import MAX_OUTPUT
 from seqlab.intake.submission import Submission
 

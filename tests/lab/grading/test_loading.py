@@ -10,7 +10,7 @@ from seqcheck.source.program import Source, notebook_source
 from seqcheck.source.statements import split_statements
 from seqlab.course.stubs import definition, definitions, with_definition
 from seqlab.grading.grader import Grader
-from seqlab.grading.judge import loading
+from seqlab.grading.judge import workers
 from seqlab.intake.submission import Submission
 
 RIGHT = "def is_leap(year):\n    return year % 4 == 0 and (year % 100 != 0 or year % 400 == 0)\n"
@@ -56,7 +56,7 @@ def test_leftovers_cost_nothing(leftover, notice, grader):
 
 
 def test_any_number_of_leftovers_that_kill_python(grader):
-    text = f"import os\n{RIGHT}" + "os._exit(0)\n" * (3 * loading.MAX_RESTARTS)
+    text = f"import os\n{RIGHT}" + "os._exit(0)\n" * (3 * workers.MAX_RESTARTS)
     assert grader.grade(Submission.of_texts("student", {"years": text})).score == 10
 
 

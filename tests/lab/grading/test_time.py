@@ -5,6 +5,8 @@ from conftest import write_calendar
 from economy import without_search
 
 from seqlab.core.errors import GraderFault
+from seqlab.core.files import write_tree
+from seqlab.course.folder import Course
 from seqlab.grading.grader import Grader
 from seqlab.intake.submission import Submission
 
@@ -89,3 +91,26 @@ def test_a_suite_that_never_ends_is_a_fault_of_the_grader(calendar):
     add_test(calendar, "while True: pass")
     with grader_with(calendar, "[limits]\nchecking = 0.05\njudge = 0.5\n") as grader, pytest.raises(GraderFault):
         grade(grader, RIGHT)
+
+
+def test_a_hang_is_waited_out_once_and_costs_no_other_exercise_a_point(tmp_path):
+    names = ["first", "second", "third", "last"]
+    rows = "".join(f'{{ name = "{name}", module = "work", points = 1, seconds = 0.4 }},' for name in names)
+    tests = "from seqcheck import exercise, expect\n"
+    tests += "".join(f"@exercise('{n}')\ndef test_{n}(student):\n    expect(student.{n}(), 1)\n" for n in names)
+    files = {
+        "seqlab.toml": "format = 1",
+        "assignments/hw/assignment.toml": f'format = 1\ntitle = ""\nexercises = [{rows}]\n[limits]\nsubmission = 1\ncases = 0.2',
+        "assignments/hw/tests/test_work.py": tests,
+        "solutions/hw/hidden/test_work.py": tests,
+        "solutions/hw/work.py": "".join(
+            f"def {n}():\n    ### BEGIN SOLUTION\n    return 1\n    ### END SOLUTION\n" for n in names
+        ),
+    }
+    write_tree(tmp_path, {name: text.encode() for name, text in files.items()})
+    text = "".join(f"def {name}():\n    while True: pass\n" for name in names[:3]) + "def last():\n    return 1"
+    partial = []
+    with Grader.for_own_code(Course(tmp_path).assignment("hw")) as grader:
+        result = grader.grade(Submission.of_texts("", {"work": text}), partial.append)
+    assert [exercise.status for exercise in result.exercises] == ["timeout"] * 3 + ["passed"]
+    assert (partial[3].score, [exercise.hint for exercise in partial[3].exercises]) == (1, [None] * 4)

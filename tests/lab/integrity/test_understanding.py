@@ -18,8 +18,7 @@ from seqlab.core.files import read_tree, write_tree
 from seqlab.core.result import Result
 from seqlab.course.folder import Course
 from seqlab.grading.sandbox.confine import available
-from seqlab.grading.sandbox.handwriting import written
-from seqlab.grading.sandbox.listing import MOST_LINES
+from seqlab.grading.sandbox.on_paper import MOST_LINES, written
 from seqlab.intake.submission import Submission
 from seqlab.integrity.check.pages import write_check
 from seqlab.integrity.check.problems import read_by_hand
@@ -323,7 +322,7 @@ def test_points_for_the_check_are_announced_and_ask_for_no_answer(tmp_path):
     assert (on.manifest, on.blanks) == (off.manifest, off.blanks) and off.marked_by_staff == []
     assert [(part.name, part.points) for part in on.marked_by_staff] == [("check", 5)]
     assert "worth 5 more" in points_table(on, None) and "five-minute" not in points_table(off, None)
-    assert "share 10 seconds (`spread` has 3), and your whole hand-in has 240 seconds" in points_table(off, None)
+    assert "share 10 seconds (`spread` has 3)" in points_table(off, None)
     for bad in ("true", "-1", "'5'"):
         with pytest.raises(UserError, match=r"assignments\.sums\.check"):
             write_course(tmp_path / "bad", f"[assignments.sums]\ncheck = {bad}").assignment("sums")

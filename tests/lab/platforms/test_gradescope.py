@@ -27,7 +27,7 @@ class Container:
         path.write_text(path.read_text().replace(old, new))
 
     def settings(self, text):
-        self.edit("seqlab.toml", "\n", f"\n{text}\n")
+        self.edit("seqlab.toml", "near_miss = false\n", f"near_miss = false\n{text}\n")
 
     def grade(self, files, python=sys.executable, exit_code=0):
         release(Course(self.course.root).assignment("dates"), self.zip)

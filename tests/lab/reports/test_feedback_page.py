@@ -125,7 +125,8 @@ def test_each_kind_of_evidence_has_its_own_words():
 @pytest.mark.parametrize(
     ("exercise", "said"),
     [
-        ({"near_miss": 2}, "A near miss: two small edits"),
+        ({"near_miss": 2, "checks": [check()]}, "with two slips"),
+        ({"rung": "typo", "checks": [check()]}, "right but for spelling"),
         ({"first_wrong": "yours  1\nright  2"}, "yours 1 right 2"),
         ({"extra": True}, "This is extra credit"),
         ({"checks": [check(passed=True, voided=True)]}, "One test was voided"),

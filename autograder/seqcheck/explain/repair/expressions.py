@@ -1,27 +1,29 @@
-"""Edits within one statement: the rules, and those that are easier to write as code."""
+"""Mutations within one statement: the rules, and those that are easier to write as code."""
 
 import ast
-import difflib
+import functools
 import itertools
 import math
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
 from seqcheck.explain.repair import rules
-from seqcheck.explain.repair.edits import (
+from seqcheck.explain.repair.mutation import (
     Bindings,
-    Edit,
+    Change,
+    Mutation,
     Slot,
     build,
-    changed,
     fits,
     in_context,
     parse,
     slots,
     variables_of,
 )
+from seqcheck.source.program import changed
 
 _OPERATORS: list[list[type]] = [
     [ast.Add, ast.Sub, ast.Mult],
@@ -36,7 +38,7 @@ _OPERATORS: list[list[type]] = [
 ]
 _VALUES = (ast.Name, ast.Subscript, ast.Call, ast.Attribute, ast.BinOp, ast.ListComp)
 _KIND_OF_LETTER = {"I": "int", "L": "list"}
-_COMMON_NAMES = [name for kind in (list, dict, str) for name in dir(kind) if not name.startswith("_")]
+_MOST_FIELDS = 12
 _SMALL = 14  # Nodes of an expression that may be repeated elsewhere.
 
 
@@ -45,76 +47,94 @@ def _relatives(families: list[list[Any]], member: Any) -> list[Any]:
 
 
 class Expressions:
-    """The edits of one function, tier by tier, always in the same order."""
+    """The mutations of one function, tier by tier, always in the same order.
 
-    def __init__(self, function: ast.FunctionDef, siblings: list[str]) -> None:
-        self.slots, self.variables, self.siblings = list(slots(function)), variables_of(function), siblings
+    `module` is its file. What the student has written elsewhere there may be what is missing here.
+    """
+
+    def __init__(self, function: ast.FunctionDef, module: list[ast.stmt]) -> None:
+        self.slots, self.variables = list(slots(function)), variables_of(function)
         self.values = [slot for slot in self.slots if _is_value(slot)]
+        self.siblings = [node.name for node in module if isinstance(node, ast.FunctionDef)]
+        self.fields = _fields_of({argument.arg for argument in function.args.args}, function, module)
 
-    def first(self) -> Iterator[Edit]:
+    def first(self) -> Iterator[Mutation]:
         for slot in self.slots:
-            for variant in itertools.chain(
-                _other_operators(slot.node), _other_orders(slot), self._other_constants(slot.node)
-            ):
-                yield _exchange(slot, variant)
+            yield from _other_operators(slot)
+            yield from _other_orders(slot)
+            yield from (_exchange(rules.CONSTANT, slot, other) for other in self._other_constants(slot.node))
             yield from self._other_functions(slot)
         yield from self._by_rules(rules.FIRST)
 
-    def second(self) -> Iterator[Edit]:
+    def second(self) -> Iterator[Mutation]:
         yield from self._by_rules(rules.SECOND)
         for slot in self.slots:
             if isinstance(slot.node, ast.Name) and slot.field != "func" and slot.node.id not in ("self", "np", "torch"):
                 like = self.variables.get(slot.node.id, slot.node)
                 for name, other in self.variables.items():
                     if name != slot.node.id:
-                        yield _exchange(slot, changed(slot.node, id=name), ((like, other),))
+                        yield _exchange(rules.NAME, slot, changed(slot.node, id=name), ((like, other),))
+        for slot, unused in itertools.product(self.values, self._unused):
+            bound = {"A": slot.node, "V": unused}
+            is_whole = isinstance(slot.parent, ast.stmt | ast.Call) and slot.field in ("value", "args")
+            for pattern in ("A + V", "A - V", "A * V", "A / V") if is_whole else ():
+                yield _by_pattern(rules.FORMULA, slot, pattern, bound, ((slot.node, unused),))
+            yield _by_pattern(rules.KIND, slot, "[V[_] for _ in A]", bound, ((slot.node, "list"),))
 
-    def third(self) -> Iterator[Edit]:
+    def third(self) -> Iterator[Mutation]:
         yield from self._by_rules(rules.THIRD)
         for slot, variable in itertools.product(self.slots, self.variables.values()):
             if isinstance(slot.node, ast.Call):  # An argument was forgotten.
-                yield _exchange(slot, changed(slot.node, args=[*slot.node.args, variable]), ((slot.node, "array"),))
+                longer = changed(slot.node, args=[*slot.node.args, variable])
+                yield _exchange(rules.CALL, slot, longer, ((slot.node, "array"),))
             elif isinstance(slot.node, ast.Constant) and type(slot.node.value) is int:
-                yield _exchange(slot, variable, ((variable, "int"),))
+                yield _exchange(rules.INDEX, slot, variable, ((variable, "int"),))
 
-    def fourth(self) -> Iterator[Edit]:
+    def fourth(self) -> Iterator[Mutation]:
         """One expression for another, and a condition that lacks a part."""
         for slot in self.values:
             own = ast.dump(slot.node)
             others = [] if isinstance(slot.node, ast.Name) else list(self.variables.values())
             for other in others + [node for dump, node in self._small.items() if dump != own]:
-                yield _exchange(slot, other, ((slot.node, other),))
+                yield _exchange(rules.FORMULA, slot, other, ((slot.node, other),))
         for slot in (slot for slot in self.slots if slot.field == "test"):
-            for variable in self.variables.values():
-                for pattern in ("V and A", "not V or A"):
-                    yield _by_pattern(slot, pattern, {"A": slot.node, "V": variable})
+            for variable, pattern in itertools.product(self.variables.values(), ("V and A", "not V or A")):
+                yield _by_pattern(rules.CONDITION, slot, pattern, {"A": slot.node, "V": variable})
 
     @cached_property
     def _small(self) -> dict[str, ast.expr]:
         nodes = [slot.node for slot in self.values if not isinstance(slot.node, ast.Name)]
         return {ast.dump(node): node for node in nodes if len(list(ast.walk(node))) <= _SMALL}
 
-    def _by_rules(self, table: list[rules.Rule]) -> Iterator[Edit]:
-        for pattern, kind, replacements in table:
+    @cached_property
+    def _unused(self) -> list[ast.expr]:
+        """The variables, and the fields of its arguments, that the function never reads."""
+        read = {ast.unparse(slot.node) for slot in self.values if isinstance(slot.node, ast.Name | ast.Attribute)}
+        return [node for node in [*self.variables.values(), *self.fields] if ast.unparse(node) not in read]
+
+    def _by_rules(self, table: dict[str, list[rules.Rule]]) -> Iterator[Mutation]:
+        listed = [(topic, *rule) for topic, group in table.items() for rule in group]
+        for topic, pattern, kind, replacements in listed:
             form = parse(pattern)
             for slot in self.values if pattern == "A" else self.slots:
                 bound: Bindings = {}
                 if (pattern == "A" or type(form) is type(slot.node)) and fits(form, slot.node, bound):
                     needs = ((bound["A"], kind),) if kind else ()
                     for replacement in replacements:
-                        yield from self._filled(slot, replacement, bound, needs)
+                        for free, need in self._fillings(slot, replacement):
+                            yield _by_pattern(topic, slot, replacement, bound | free, (*needs, *need))
 
-    def _filled(self, slot: Slot, replacement: str, bound: Bindings, needs: tuple[Any, ...]) -> Iterator[Edit]:
-        """The replacement with each choice for its free letter."""
-        if "E" in replacement:
-            for other in self._small.values():
-                yield _by_pattern(slot, replacement, bound | {"E": other}, (*needs, (slot.node.value, other)))
-        elif free := re.search(r"\b[VIL]\b", replacement):
-            for other in self.variables.values():
-                kind = ((other, _KIND_OF_LETTER[free[0]]),) if free[0] in _KIND_OF_LETTER else ()
-                yield _by_pattern(slot, replacement, bound | {free[0]: other}, (*needs, *kind))
-        else:
-            yield _by_pattern(slot, replacement, bound, needs)
+    def _fillings(self, slot: Slot, replacement: str) -> list[tuple[Bindings, tuple[Any, ...]]]:
+        """Each choice for the free letter of a replacement, with the kind of value that it must be."""
+        match letter := _free_letter(replacement):
+            case "E":
+                others = [*self.variables.values(), *self._small.values()]
+                return [({letter: other}, ((slot.node.value, other),)) for other in others]
+            case "I" | "L":
+                return [({letter: other}, ((other, _KIND_OF_LETTER[letter]),)) for other in self.variables.values()]
+            case "V":
+                return [({letter: other}, ()) for other in self.variables.values()]
+        return [({}, ())]
 
     def _other_constants(self, node: ast.AST) -> Iterator[ast.AST]:
         if not isinstance(node, ast.Constant):
@@ -140,39 +160,41 @@ class Expressions:
             others += [value == "True"] if value in ("True", "False") else []
         yield from (ast.Constant(other) for other in dict.fromkeys(others) if other != value)
 
-    def _other_functions(self, slot: Slot) -> Iterator[Edit]:
+    def _other_functions(self, slot: Slot) -> Iterator[Mutation]:
         node = slot.node
         if isinstance(node, ast.Call):
             name = getattr(node.func, "attr", None) or getattr(node.func, "id", None)
             for option in (option for option, names in rules.OPTIONS.items() if name in names):
-                yield _exchange(slot, changed(node, keywords=node.keywords + build(parse(f"f({option})"), {}).keywords))
-        elif isinstance(node, ast.Name | ast.Attribute):
+                keywords = node.keywords + build(parse(f"f({option})"), {}).keywords
+                yield _exchange(rules.CALL, slot, changed(node, keywords=keywords))
+        elif isinstance(node, ast.Name | ast.Attribute) and slot.field == "func":
             field = "id" if isinstance(node, ast.Name) else "attr"
             name = getattr(node, field)
-            others = _relatives([*rules.SLIPS, self.siblings], name) if slot.field == "func" else []
-            others += _nearest_spelling(name, self.siblings) if slot.field == "func" else []
-            others += [name[:-1]] if name.endswith("_") and field == "attr" else []  # Torch's in-place methods.
-            others += [name.title()] if name in ("true", "false", "none") else []
-            others += self._other_attributes(node) if isinstance(node, ast.Attribute) and slot.field != "func" else []
-            for other in others:
-                new = (
-                    ast.Constant(ast.literal_eval(other))
-                    if other in ("True", "False", "None")
-                    else changed(node, **{field: other})
-                )
-                yield _exchange(slot, new)
-            for other in _relatives(rules.IDEAS, name) if slot.field == "func" else []:
-                yield Edit((node.lineno,), _exchange(slot, changed(node, **{field: other})).changes, is_slip=False)
-
-    def _other_attributes(self, node: ast.Attribute) -> list[str]:
-        owner = getattr(node.value, "id", None)
-        found = [s.node for s in self.slots if isinstance(s.node, ast.Attribute) and s.field != "func"]
-        return list(dict.fromkeys(n.attr for n in found if getattr(n.value, "id", "") == owner and n.attr != node.attr))
+            others = _relatives([*rules.SLIPS, self.siblings], name)
+            others += [name[:-1]] if name.endswith("_") else []  # Torch's in-place methods.
+            yield from (_exchange(rules.CALL, slot, changed(node, **{field: other})) for other in others)
+            for other in _relatives(rules.IDEAS, name):
+                yield replace(_exchange(rules.CALL, slot, changed(node, **{field: other})), is_slip=False)
+        elif isinstance(node, ast.Attribute) and isinstance(node.value, ast.Name):
+            for other in self.fields:
+                if ast.dump(other.value) == ast.dump(node.value) and other.attr != node.attr:
+                    yield _exchange(rules.NAME, slot, other)
 
 
-def _nearest_spelling(name: str, siblings: list[str]) -> list[str]:
-    known = [*_COMMON_NAMES, *siblings]
-    return [] if name in known else difflib.get_close_matches(name, known, n=1, cutoff=0.7)
+def _fields_of(owners: set[str], function: ast.FunctionDef, module: list[ast.stmt]) -> list[ast.Attribute]:
+    """Such as `model.weights`, for an argument `model`, wherever in the file that is read."""
+    nodes = [node for top in [function, *module] for node in ast.walk(top)]
+    called = {node.func for node in nodes if isinstance(node, ast.Call)}
+    fields = [node for node in nodes if isinstance(node, ast.Attribute) and node not in called]
+    found = {(node.value.id, node.attr) for node in fields if isinstance(node.value, ast.Name)}
+    names = sorted((owner, attribute) for owner, attribute in found if owner in owners)[:_MOST_FIELDS]
+    return [ast.Attribute(ast.Name(owner, ast.Load()), attribute, ast.Load()) for owner, attribute in names]
+
+
+@functools.cache
+def _free_letter(replacement: str) -> str:
+    found = re.search(r"\b[EVIL]\b", replacement)
+    return found[0] if found else ""
 
 
 def _is_value(slot: Slot) -> bool:
@@ -180,41 +202,50 @@ def _is_value(slot: Slot) -> bool:
     return isinstance(slot.node, _VALUES) and is_read and slot.field != "func" and not isinstance(slot.parent, ast.Expr)
 
 
-def _exchange(slot: Slot, new: ast.AST, needs: tuple[Any, ...] = ()) -> Edit:
+def _exchange(topic: str, slot: Slot, new: ast.AST, needs: tuple[Any, ...] = ()) -> Mutation:
     context = getattr(slot.node, "ctx", ast.Load())
-    return Edit((slot.node.lineno,), lambda: slot.becomes(in_context(new, context)), needs)
+    return Mutation(topic, (slot.node.lineno,), lambda: slot.becomes(in_context(new, context)), needs)
 
 
-def _by_pattern(slot: Slot, pattern: str, bound: Bindings, needs: tuple[Any, ...] = ()) -> Edit:
-    context = getattr(slot.node, "ctx", ast.Load())
-    return Edit((slot.node.lineno,), lambda: slot.becomes(in_context(build(parse(pattern), bound), context)), needs)
+def _by_pattern(topic: str, slot: Slot, pattern: str, bound: Bindings, needs: tuple[Any, ...] = ()) -> Mutation:
+    def changes() -> list[Change]:
+        return slot.becomes(in_context(build(parse(pattern), bound), getattr(slot.node, "ctx", ast.Load())))
+
+    return Mutation(topic, (slot.node.lineno,), changes, needs)
 
 
-def _other_operators(node: ast.AST) -> Iterator[ast.AST]:
+def _other_operators(slot: Slot) -> Iterator[Mutation]:
+    node = slot.node
     if isinstance(node, ast.BinOp | ast.BoolOp | ast.AugAssign):
-        yield from (changed(node, op=other()) for other in _relatives(_OPERATORS, type(node.op)))
+        topic = rules.CONDITION if isinstance(node, ast.BoolOp) else rules.FORMULA
+        for other in _relatives(_OPERATORS, type(node.op)):
+            yield _exchange(topic, slot, changed(node, op=other()))
     elif isinstance(node, ast.Compare):
         for index, operator in enumerate(node.ops):
             for other in _relatives(_OPERATORS, type(operator)):
-                yield changed(node, ops=[*node.ops[:index], other(), *node.ops[index + 1 :]])
+                operators = [*node.ops[:index], other(), *node.ops[index + 1 :]]
+                yield _exchange(rules.CONDITION, slot, changed(node, ops=operators))
 
 
-def _other_orders(slot: Slot) -> Iterator[ast.AST]:
+def _other_orders(slot: Slot) -> Iterator[Mutation]:
     """Parts exchanged or left out, a call taken off, and a condition negated."""
     node = slot.node
-    for field in ("args", "elts", "values", "keywords") if isinstance(node, ast.Call | ast.Tuple | ast.BoolOp) else ():
+    topic = {ast.Call: rules.CALL, ast.Tuple: rules.KIND, ast.BoolOp: rules.CONDITION}.get(type(node))
+    for field in ("args", "elts", "values", "keywords") if topic else ():
         parts = getattr(node, field, [])[:]
         for first, second in itertools.combinations(range(min(len(parts), 5)), 2) if field != "keywords" else ():
             swapped = parts[:]
             swapped[first], swapped[second] = parts[second], parts[first]
-            yield changed(node, **{field: swapped})
+            yield _exchange(rules.ORDER, slot, changed(node, **{field: swapped}))
         for index in range(min(len(parts), 5)):
             rest = parts[:index] + parts[index + 1 :]
-            yield rest[0] if field == "values" and len(rest) == 1 else changed(node, **{field: rest})
+            shorter = rest[0] if field == "values" and len(rest) == 1 else changed(node, **{field: rest})
+            yield _exchange(str(topic), slot, shorter)
     if isinstance(node, ast.Call):
-        yield from node.args[:1]
-        yield from [node.func.value] if isinstance(node.func, ast.Attribute) else []
-        yield from [ast.Subscript(node.func, node.args[0], ast.Load())] if len(node.args) == 1 else []
+        others: list[ast.expr] = [*node.args[:1], *([node.func.value] if isinstance(node.func, ast.Attribute) else [])]
+        others += [ast.Subscript(node.func, node.args[0], ast.Load())] if len(node.args) == 1 else []
+        yield from (_exchange(rules.CALL, slot, other) for other in others)
     if slot.field in ("test", "ifs"):
-        yield ast.UnaryOp(ast.Not(), node)
-        yield from [] if isinstance(slot.parent, ast.While) else [ast.Constant(True)]
+        yield _exchange(rules.CONDITION, slot, ast.UnaryOp(ast.Not(), node))
+        if not isinstance(slot.parent, ast.While):
+            yield _exchange(rules.CONDITION, slot, ast.Constant(True))

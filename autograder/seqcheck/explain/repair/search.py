@@ -1,294 +1,317 @@
-"""Trying edits, the likeliest first, until the function is right on every trial.
+"""Trying mutations, the likeliest first, until the code is right on every trial.
 
 The search is bounded by a count of the work done, never by the clock, so it finds the same on every machine.
 """
 
+import ast
+import copy
+import io
+import itertools
 import math
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, NamedTuple
 
-from seqcheck.core.suite import seed_globals
-from seqcheck.explain.diagnosis import is_telling
-from seqcheck.explain.outcomes import alike
-from seqcheck.explain.repair.crashes import behind_exception, endless_loop
-from seqcheck.explain.repair.edits import Edit
-from seqcheck.explain.repair.kinds import Kinds
-from seqcheck.explain.repair.running import Place, Run, Trial, run_trial, swapped
-from seqcheck.explain.repair.workbench import BORROWED, Function, Step, Workbench
-from seqcheck.source.effort import live_words, words_of
+from seqcheck.explain.cases import Case, Outcome, alike
+from seqcheck.explain.key import KnownMistake
+from seqcheck.explain.repair.mutation import Mutation, Slot, slots
+from seqcheck.explain.repair.patch import Edit, Patch, mutations
+from seqcheck.explain.trace import UNCOMPILABLE, Trace, Tracer
+from seqcheck.source.dataflow import Dataflow
+from seqcheck.source.program import Function, Place
 
 # Work is counted in units of about a microsecond.
-_PER_NODE, _PER_RUN, _PER_CALL = 4, 40, 2
+_PER_MUTATION, _PER_NODE, _PER_RUN, _PER_CALL = 8, 4, 40, 2
 _PER_LINE, _PER_LINE_ON_ARRAYS = 1, 6
-# The shares of the budget: for the code as it is, one edit, and edits that are borrowed.
-_SURVEY, _ALONE, _BORROWING = 0.05, 0.5, 0.18
-_AFTER_LEADS = (0.22, 0.1, 0.05, 0.05)  # For a second edit after each of the first ones that got furthest.
+# The shares of the budget: for one edit, for a second after each of the first ones that got furthest, and for looking
+# on once there is a patch, since a rival may mend the true fault where the first only makes up for it.
+_FIRST_EDIT, _SECOND_EDITS, _RIVALS = 0.6, (0.2, 0.12, 0.08), 0.1
+_TIER_ODDS = {1: 1.0, 2: 0.6, 3: 0.4, 4: 0.15}
 _AMPLE_FUEL, _LEAST_FUEL = 30_000, 600  # Lines of the student's code in one run.
-_LONG = 4000
-_MOST_REPAIRS = 5
-_KEPT_FAILING, _KEPT_PASSING = 8, 12  # Trials that every promising edit is ranked on.
-_UNUSABLE = (SyntaxError, ValueError, TypeError, RecursionError, SystemError)  # An edit that does not compile.
+_LONG, _LARGEST = 4000, 2500  # Lines of a run that only slows the search, and nodes of a function.
+_MOST_PATCHES = 4
+_KEPT_FAILING, _KEPT_PASSING = 6, 10  # Trials that every promising mutation is ranked on.
+_GUESS_SIZE, _GUESS_LIKENESS = 6, 0.75
 
 
-@dataclass(frozen=True)
-class Repair:
-    steps: tuple[Step, ...]
-    places: tuple[Place, ...]
-    misses: int = 0  # Trials from hidden tests on which it differs from the reference.
+@dataclass(eq=False)
+class Trial:
+    """An input with its right outcome."""
+
+    case: Case
+    right: Outcome
+    number: int | None = None  # Among the public cases. None for a call that a test makes.
 
 
 @dataclass
 class Findings:
-    repairs: list[Repair] = field(default_factory=list)  # Each is right on every trial, and mends other lines.
-    raised: list[Place] = field(default_factory=list)
-    endless: list[Place] = field(default_factory=list)
-    gains: list[tuple[Place, float]] = field(default_factory=list)  # The share of failures that an edit there mends.
-    work: int = 0
+    patches: list[Patch] = field(default_factory=list)  # Each is right on every trial.
+    gains: dict[Place, float] = field(default_factory=dict)  # The most of the failures that one edit there mends.
+    nears_an_idea: bool = False  # One edit makes the code behave as a catalogued wrong idea does.
+
+
+class _Change(NamedTuple):
+    function: Function
+    edit: Edit
+    mutation: Mutation
+
+
+class _Run(NamedTuple):
+    trial: Trial
+    trace: Trace
+
+    @property
+    def passed(self) -> bool:
+        return self.trace.outcome.matches(self.trial.right)
+
+    @property
+    def ran_on(self) -> bool:
+        return self.trace.outcome.ending == "ran on"
 
 
 class Search:
-    """`names` are the top-level definitions that may be edited. `budget` is in units of work.
-
-    `suspects` are the lines that are likeliest to be faulty. Edits there are tried sooner.
-    """
+    """`odds` says how likely each line is to be the faulty one. `budget` is in units of work."""
 
     def __init__(
         self,
-        bench: Workbench,
-        names: set[str],
-        student: Any,
-        trials: list[Trial],
+        tracer: Tracer,
+        functions: list[Function],
+        mistakes: Sequence[KnownMistake],
+        odds: dict[Place, float],
         budget: float,
-        suspects: Sequence[Place] = (),
     ) -> None:
-        self.bench, self.student, self.trials, self.budget = bench, student, trials, budget
-        self.suspects = suspects
-        self.functions = [function for function in bench.functions(names) if function.loaded]
-        self.files = {source.filename for source in bench.loader.program.modules.values()}
+        self.tracer, self.mistakes, self.odds, self.budget = tracer, mistakes, odds, budget
+        self.functions = [f for f in functions if f.size <= _LARGEST and tracer.loader.object_of(f)]
+        self.found, self.work, self.limit = Findings(), 0.0, 0.0
         self.per_line = _PER_LINE
-        self.found = Findings()
-        self.ranked_on: list[Trial] = []
-        self.leads: dict[str, tuple[tuple[float, ...], Repair]] = {}  # The first edit that behaves in each way.
-        self.words = {f: (live_words(f.node), set(words_of(f.node))) for f in self.functions}
-        self.reached: set[Place] = set()
-        self.tolerated = 0
-        self.cut_short: set[Trial] = set()  # By an exception, so that nobody knows how long they are.
+        self.leads: dict[str, tuple[tuple[float, ...], _Change]] = {}  # The first mutation that behaves in each way.
 
-    def glance(self) -> Findings:
-        """Only run the code as it is, for the lines of an exception or an endless loop."""
-        self._survey()
-        return self.found
-
-    def run(self, strict: bool = True) -> Findings:
-        """Unless `strict`, a repair may miss a few hidden trials, whose tests may allow for ties or for rounding."""
-        failing = self._survey()
-        hidden_failures = sum(run.trial.hidden for run in failing)
-        self.tolerated = 0 if strict or hidden_failures == len(failing) else hidden_failures // 2
-        if not failing:
-            return self.found
-        # A loop that never ends most often lacks a statement, and those are in tier 3.
-        self._explore(Repair((), ()), [3, 1, 2] if failing[0].endless else [1, 2, 3, 4], _ALONE)
-        for lead, share in zip(self._best_leads(), _AFTER_LEADS):
-            self._explore(lead, [1, 2, 3], share)
-        if self.bench.donors:
-            self._explore(Repair((), ()), [BORROWED], _BORROWING / 3)
-            for _ in range(2):
-                for lead in self._best_leads()[:2]:
-                    self._explore(lead, [BORROWED, 1, 2, 3], _BORROWING / 6)
-        self.found.repairs.sort(key=lambda repair: repair.misses)
-        return self.found
-
-    def _try(self, trial: Trial, fuel: int = _AMPLE_FUEL) -> Run:
-        if trial.case.scenario:
-            seed_globals()
-        run = run_trial(trial, self.student, self.files, fuel)
-        self.found.work += _PER_RUN + _PER_CALL * run.calls + self.per_line * len(run.path)
-        return run
-
-    def _survey(self) -> list[Run]:
-        """Run the code as it is, and choose the trials that edits are ranked on."""
-        runs: list[Run] = []
-        for trial in self.trials:
-            if self.found.work > self.budget * _SURVEY and _wrong(runs):
-                break
-            run = self._try(trial)
-            runs += [run] if run.passed or not trial.guard else []
-        self._note_crashes(_wrong(runs))
-        # A long input only slows the search, and is easily taken for an endless loop. The suite will try it anyway.
-        short = [run for run in runs if len(run.path) < _LONG]
+    def run(self, trials: list[Trial], traces: list[Trace]) -> Findings:
+        """`traces` are those of the code as it is."""
+        runs = list(map(_Run, trials, traces))
+        short = [run for run in runs if len(run.trace.path) < _LONG]
         runs = short if _wrong(short) else short + _wrong(runs)[:1]
-        self.trials, self.reached = [run.trial for run in runs], {place for run in runs for place in run.path}
-        self.cut_short = {run.trial for run in runs if run.error}
         kept = _spread(_wrong(runs), _KEPT_FAILING) + _spread([run for run in runs if run.passed], _KEPT_PASSING)
         self.ranked_on = [run.trial for run in kept]
-        return _wrong(runs)
+        self.others = [trial for trial in trials if trial not in self.ranked_on and trial in dict(runs)]
+        self.reached = {place for run in runs for place in run.trace.path}
+        self.cut_short = {run.trial for run in runs if run.trace.error}  # Nobody knows how long these are.
+        self.live = self._live_statements()
+        with self._own_globals():
+            self._explore([], _FIRST_EDIT)
+            best_leads = sorted(self.leads.values(), key=lambda lead: lead[0], reverse=True)
+            for (_, lead), share in zip(best_leads, _SECOND_EDITS):
+                if not self.found.patches:
+                    self._explore([lead], share)
+        return self.found
 
-    def _note_crashes(self, failing: list[Run]) -> None:
-        for run in failing:
-            if run.endless:
-                self.found.endless = self.found.endless or endless_loop(run, self.functions)
-            elif run.error:
-                self.found.raised = self.found.raised or behind_exception(run, self.functions)
+    def _explore(self, before: list[_Change], share: float) -> None:
+        """Try one more mutation after those `before`."""
+        self.limit = self.work + share * self.budget
+        with ExitStack() as stack:
+            for change in before:
+                stack.enter_context(self._applied(change.function, change.mutation))
+            runs = [self._try(trial) for trial in self.ranked_on]
+            if failing := _wrong(runs):
+                is_idea = self._is_a_wrong_idea(failing)
+                self.found.nears_an_idea |= is_idea
+                for change in self._candidates(failing[0]):
+                    if self.work > self.limit or len(self.found.patches) >= _MOST_PATCHES:
+                        return
+                    self._consider([*before, change], failing, is_idea)
 
-    def _best_leads(self) -> list[Repair]:
-        """The edits that got furthest. Each is followed once."""
-        best = sorted(self.leads, key=lambda key: self.leads[key][0], reverse=True)[: len(_AFTER_LEADS)]
-        return [self.leads.pop(key)[1] for key in best]
+    def _candidates(self, failing: _Run) -> list[_Change]:
+        """The mutations that the failing run would reach, and that suit the kinds of value that it had there."""
+        with self.tracer.watching(self.functions):
+            for trial in [failing.trial, *self.ranked_on[-2:]]:
+                self._try(trial, _LONG)
+        self.per_line = _PER_LINE_ON_ARRAYS if any("array" in k for k in self.tracer.kinds.values()) else _PER_LINE
+        found, reached = [], set(failing.trace.path)
+        for function in self.functions:
+            lines = {line for place in reached if function.holds(place) for line in (place[1], place[1] + 1)}
+            for edit, mutation in mutations(self.tracer.loader.program, function) if lines else ():
+                self.work += _PER_MUTATION
+                is_reached = not lines.isdisjoint(mutation.lines) or function.node.lineno in mutation.lines
+                if is_reached and all(self._suits(*need) for need in mutation.needs):
+                    found.append(_Change(function, edit, mutation))
+        rivals = Counter((change.edit.tier, _places(change)) for change in found)
 
-    def _explore(self, start: Repair, tiers: list[int], share: float) -> None:
-        """Try one more edit after those of `start`."""
-        if self.found.repairs:
-            return
-        limit = self.found.work + share * self.budget
-        with self._made(start.steps):
-            failing = [run for run in map(self._try, self.ranked_on) if not run.passed]
-            if not failing:
-                return
-            kinds = self._kinds(failing[0].trial)
-            self.per_line = _PER_LINE_ON_ARRAYS if kinds.has_seen("array") else _PER_LINE
-            for step, function, edit in self._candidates(tiers, set(failing[0].path)):
-                if self.found.work > limit or len(self.found.repairs) >= _MOST_REPAIRS:
-                    return
-                places = tuple((step.filename, line) for line in edit.lines)
-                if not self._is_known(places) and all(kinds.allow(*need) for need in edit.needs):
-                    self._consider(Repair((*start.steps, step), start.places + places), function, edit, failing)
+        def odds(change: _Change) -> float:
+            here = max(self.odds.get(place, 0) for place in _places(change)) + 0.02
+            return here * _TIER_ODDS[change.edit.tier] / rivals[change.edit.tier, _places(change)]
 
-    def _candidates(self, tiers: list[int], reached: set[Place]) -> Iterator[tuple[Step, Function, Edit]]:
-        """Edits at or next to the lines that the failing run reached. Once one repairs, only the likeliest go on."""
-        for tier, at_suspects in _rounds(tiers) if self.suspects else [(tier, False) for tier in tiers]:
-            for function in self.functions if tier <= 2 or not self.found.repairs else ():
-                yield from self._edits_of(function, tier, reached, at_suspects)
+        return sorted(found, key=odds, reverse=True)
 
-    def _edits_of(
-        self, function: Function, tier: int, reached: set[Place], at_suspects: bool
-    ) -> Iterator[tuple[Step, Function, Edit]]:
-        """Those at the suspect lines, or those at the others."""
-        filename, first = function.source.filename, function.node.lineno
-        lines = {line for place in reached if function.holds(*place) for line in (place[1], place[1] + 1)}
-        suspected = {line for name, line in self.suspects if function.holds(name, line)}
-        if not lines or (at_suspects and not suspected):
-            return
-        for number, edit in enumerate(self.bench.edits(function, tier)):
-            self.found.work += _PER_NODE
-            is_reached = not lines.isdisjoint(edit.lines) or first in edit.lines
-            if is_reached and at_suspects == bool(suspected.intersection(edit.lines)):
-                yield Step(filename, first, tier, number), function, edit
+    def _suits(self, node: ast.expr, wanted: ast.expr | str) -> bool:
+        """Whether an expression had this kind of value, or one like that of another expression."""
 
-    def _is_known(self, places: tuple[Place, ...]) -> bool:
-        """Whether these lines already have two repairs. A second is kept in case the first fails the whole suite."""
-        return sum(places[0] in repair.places for repair in self.found.repairs) >= 2
+        def kinds(of: ast.expr) -> set[str]:
+            return self.tracer.kinds.get(getattr(of, "id", of), set()) - {"none"}
 
-    def _consider(self, repair: Repair, function: Function, edit: Edit, failing: list[Run]) -> None:
-        """Most edits are dismissed on the first failing trial. The rest are repairs, or leads for a further edit."""
-        self.found.work += _PER_NODE * function.size
-        with suppress(*_UNUSABLE), edit.applied(), swapped(function, function.compiled()):
+        if isinstance(wanted, str):
+            own = kinds(node) or {"int", "array", "list"}  # The run did not get as far as its value.
+            return wanted in own or (wanted == "list" and "tuple" in own)
+        own, other = ({_BROADLY.get(kind, kind) for kind in kinds(each)} for each in (node, wanted))
+        return not (own and other) or bool(own & other)
+
+    def _consider(self, changes: list[_Change], failing: list[_Run], is_idea: bool) -> None:
+        """Most mutations are dismissed on the first failing trial. The rest are patches, or leads to a further edit."""
+        change = changes[-1]
+        if sum(_places(change)[0] in patch.places for patch in self.found.patches) >= 2:
+            return  # A second patch of one line is kept in case the first fails the whole suite, but no third.
+        with suppress(*UNCOMPILABLE), self._applied(change.function, change.mutation):
             before, after = failing[0], self._again(failing[0])
-            unchanged = alike(after.value, before.value) and set(after.path) <= set(before.path)
-            if after.endless or unchanged:
+            is_same = after.trace.outcome.matches(before.trace.outcome) and set(after.trace.path) <= set(
+                before.trace.path
+            )
+            if after.ran_on or is_same:
                 return
-            if after.passed or (not after.error and len(failing) > 1 and self._again(failing[-1]).passed):
-                self._rank(repair, function, len(failing))
-            elif _closeness(after) > _closeness(before):
-                failures = len(failing) if _is_near(after) else math.inf
-                self._add_lead(repair, repr(after.value), (-failures, *_closeness(after)))
+            if after.passed or (not after.trace.error and len(failing) > 1 and self._again(failing[-1]).passed):
+                self._rank(changes, len(failing), is_idea)
+            elif self._closeness(after) > self._closeness(before):
+                failures = len(failing) if self._is_known(after) else math.inf
+                self._add_lead(changes, repr(after.trace.outcome), (-failures, *self._closeness(after)))
 
-    def _again(self, run: Run) -> Run:
-        """With little more fuel than that run took, since many an edit makes a loop endless."""
-        return self._try(run.trial, _LEAST_FUEL + (0 if run.endless else 4 * len(run.path)))
-
-    def _rank(self, repair: Repair, function: Function, failures_before: int) -> None:
-        runs = self._runs_until(self.ranked_on, lambda wrong: len(wrong) > failures_before or wrong[-1].endless)
-        wrong = _wrong(runs)
-        if self._is_tolerable(wrong):
-            others = [trial for trial in self.trials if trial not in self.ranked_on]
-            missed = _wrong(self._runs_until(others, lambda more: not self._is_tolerable(wrong + more)))
-            if self._is_tolerable(wrong + missed):
-                if self._keeps_the_work(function, runs):
-                    self.found.repairs.append(replace(repair, misses=len(wrong + missed)))
+    def _rank(self, changes: list[_Change], failures_before: int, is_idea: bool) -> None:
+        runs = self._runs_until(self.ranked_on, lambda wrong: len(wrong) > failures_before or wrong[-1].ran_on)
+        if not (wrong := _wrong(runs)):
+            runs += self._runs_until(self.others, lambda wrong: True)
+            if not (wrong := _wrong(runs)):
+                if self._keeps_the_work(changes[-1].function, runs):
+                    self._add_patch(changes, is_idea)
                 return
-            wrong.append(missed[-1])
-            self.ranked_on.insert(1, missed[-1].trial)  # It may catch out later edits too.
-        if len(repair.steps) == 1 and len(wrong) < failures_before and not wrong[-1].endless:
-            self.found.gains += [(place, 1 - len(wrong) / failures_before) for place in repair.places]
-        if len(wrong) <= failures_before and not wrong[-1].endless:
-            behaviour = repr([run.value for run in wrong[:2]] + [len(wrong)])
-            self._add_lead(repair, behaviour, (-len(wrong), *_closeness(wrong[0])))
+            self.others.remove(wrong[0].trial)
+            self.ranked_on.insert(1, wrong[0].trial)  # It may catch out later mutations too.
+        if len(wrong) <= failures_before and not wrong[-1].ran_on:
+            behaviour = repr([run.trace.outcome for run in wrong[:2]] + [len(wrong)])
+            self._add_lead(changes, behaviour, (-len(wrong), *self._closeness(wrong[0])))
+            for place in _places(changes[-1]) if len(changes) == 1 else ():
+                self.found.gains[place] = max(self.found.gains.get(place, 0), 1 - len(wrong) / failures_before)
 
-    def _is_tolerable(self, wrong: list[Run]) -> bool:
-        return len(wrong) <= self.tolerated and all(run.trial.hidden and not run.error for run in wrong)
+    def _add_lead(self, changes: list[_Change], behaviour: str, rank: tuple[float, ...]) -> None:
+        if len(changes) == 1:
+            self.leads.setdefault(behaviour, (rank, changes[0]))
 
-    def _runs_until(self, trials: list[Trial], hopeless: Callable[[list[Run]], bool]) -> list[Run]:
+    def _add_patch(self, changes: list[_Change], is_idea: bool) -> None:
+        patch = Patch(
+            edits=tuple(change.edit for change in changes),
+            places=tuple(place for change in changes for place in _places(change)),
+            topics=tuple(change.mutation.topic for change in changes),
+            changes_idea=(is_idea and len(changes) > 1) or not all(change.mutation.is_slip for change in changes),
+        )
+        if not self.found.patches:
+            self.limit = min(self.limit, self.work + _RIVALS * self.budget)
+        self.found.patches.append(replace(patch, picks_a_guess=self._holds_a_spare_version()))
+
+    def _keeps_the_work(self, function: Function, runs: list[_Run]) -> bool:
+        """A mutation that makes most of a function needless has written a new one, and points at no fault."""
+        ran = {place for place in self.reached if function.holds(place)}
+        still_runs = ran & {place for run in runs for place in run.trace.path}
+        still_live = self.live & self._live_statements()
+        return len(ran) <= 3 or (len(still_runs) >= len(ran) / 2 and len(still_live) >= len(self.live) / 2)
+
+    def _live_statements(self) -> set[Place]:
+        flow = Dataflow(self.functions)
+        outputs = [statement for function in self.functions for statement in flow.outputs(function.top.name)]
+        return {(flow.function[s].source.filename, s.lineno) for s in flow.behind(outputs)}
+
+    def _holds_a_spare_version(self) -> bool:
+        """Whether the mended code holds two versions of one formula, and does without one of them."""
+        formulas = [(f, slot, words) for f in self.functions for slot in slots(f.node) if (words := _formula(slot))]
+        for (function, slot, words), (_, other, its_words) in itertools.permutations(formulas, 2):
+            is_alike = (words & its_words).total() >= _GUESS_LIKENESS * (words | its_words).total()
+            is_apart = slot.node not in ast.walk(other.node) and other.node not in ast.walk(slot.node)
+            if is_alike and is_apart and ast.dump(slot.node) != ast.dump(other.node):
+                spoilt = Mutation("", (), lambda slot=slot: slot.becomes(ast.Constant(None)))  # type: ignore[misc]
+                with suppress(*UNCOMPILABLE), self._applied(function, spoilt):
+                    if not _wrong(self._runs_until([*self.ranked_on, *self.others], lambda wrong: True)):
+                        return True
+        return False
+
+    def _is_a_wrong_idea(self, failing: list[_Run]) -> bool:
+        """Whether the failures are those of a catalogued wrong idea."""
+        for mistake in (mistake for mistake in self.mistakes if mistake.is_idea):
+            known = [mistake.wrong.get(-1 if run.trial.number is None else run.trial.number) for run in failing]
+            if all(outcome and outcome.matches(run.trace.outcome) for outcome, run in zip(known, failing)):
+                return any(run.trace.outcome.is_telling for run in failing)
+        return False
+
+    def _is_known(self, run: _Run) -> bool:
+        """Whether a catalogued mistake gives this very outcome."""
+        known = [mistake.wrong[run.trial.number] for mistake in self.mistakes if run.trial.number in mistake.wrong]
+        return run.trace.outcome.is_telling and any(map(run.trace.outcome.matches, known))
+
+    def _closeness(self, run: _Run) -> tuple[float, float]:
+        """A result is closer than an exception, and an exception is closer the more lines came before it."""
+        if run.ran_on or run.trace.error:
+            return (-1 if run.ran_on else 0), len(set(run.trace.path))
+        return 1, 1 if self._is_known(run) else _agreement(run.trace.outcome.value, run.trial.right.value)
+
+    def _try(self, trial: Trial, fuel: int = _AMPLE_FUEL) -> _Run:
+        trace = self.tracer.run(trial.case, fuel, is_trial=True)
+        self.work += _PER_RUN + _PER_CALL * trace.calls + self.per_line * len(trace.path)
+        return _Run(trial, trace)
+
+    def _again(self, run: _Run) -> _Run:
+        """With little more fuel than that run took, since many a mutation makes a loop endless."""
+        return self._try(run.trial, _LEAST_FUEL + (0 if run.ran_on else 4 * len(run.trace.path)))
+
+    def _runs_until(self, trials: list[Trial], hopeless: Callable[[list[_Run]], bool]) -> list[_Run]:
         runs = []
         for trial in trials:
             run = self._try(trial)
-            if run.endless and trial in self.cut_short:
-                continue
-            runs.append(run)
-            if not run.passed and hopeless(_wrong(runs)):
-                break
+            if not (run.ran_on and trial in self.cut_short):
+                runs.append(run)
+                if not run.passed and hopeless(_wrong(runs)):
+                    break
         return runs
 
-    def _keeps_the_work(self, function: Function, runs: list[Run]) -> bool:
-        """An edit that makes most of a function needless has written a new one, and points at no fault."""
-        before = {place for place in self.reached if function.holds(*place)}
-        still_run = before & {place for run in runs for place in run.path}
-        live_before, all_before = self.words[function]
-        still_live = live_words(function.node) & all_before
-        kept = len(still_run) >= len(before) / 2 and len(still_live) >= len(live_before) / 2
-        return kept or len(before) <= 3
-
-    def _add_lead(self, repair: Repair, behaviour: str, rank: tuple[float, ...]) -> None:
-        if len(repair.steps) < 3:
-            self.leads.setdefault(f"{len(repair.steps)} {behaviour}", (rank, repair))
-
     @contextmanager
-    def _made(self, steps: tuple[Step, ...]) -> Iterator[None]:
-        with ExitStack() as stack:
-            for step in steps:
-                function, edit = self.bench.edit(step)
-                stack.enter_context(edit.applied())
-                stack.enter_context(swapped(function, function.compiled()))
+    def _applied(self, function: Function, mutation: Mutation) -> Iterator[None]:
+        self.work += _PER_NODE * function.size
+        with mutation.applied(), self.tracer.swapped(function, function.compiled()):
             yield
 
-    def _kinds(self, trial: Trial) -> Kinds:
-        kinds = Kinds()
+    @contextmanager
+    def _own_globals(self) -> Iterator[None]:
+        """A mutation may change any variable that it can name. So it gets copies, and a sink for each open file."""
         with ExitStack() as stack:
             for function in self.functions:
-                with suppress(*_UNUSABLE):
-                    stack.enter_context(swapped(function, kinds.watching(function)))
-            for each in [trial, *self.ranked_on[-2:]]:
-                self._try(each)
-        return kinds
+                namespace = self.tracer.loader.object_of(function).__globals__
+                named = {node.id for node in ast.walk(function.node) if isinstance(node, ast.Name)}
+                for name in named & namespace.keys():
+                    value = namespace[name]
+                    stack.callback(namespace.__setitem__, name, value)
+                    with suppress(Exception):  # A module cannot be copied, and need not be.
+                        namespace[name] = io.StringIO() if isinstance(value, io.IOBase) else copy.deepcopy(value)
+            yield
 
 
-def _rounds(tiers: list[int]) -> list[tuple[int, bool]]:
-    """Each tier at the suspect lines and at the others. The large tiers wait for all of the suspects' edits."""
-    rounds = [(tier, at_suspects) for tier in tiers for at_suspects in (True, False)]
-    return sorted(rounds, key=lambda round: round[0] > 2 and not round[1])
+_BROADLY = {"tuple": "list", "set": "list", "float": "array"}  # Kinds that are mistaken for each other.
 
 
-def _wrong(runs: list[Run]) -> list[Run]:
+def _places(change: _Change) -> tuple[Place, ...]:
+    return tuple((change.edit.filename, line) for line in change.mutation.lines)
+
+
+def _wrong(runs: list[_Run]) -> list[_Run]:
     return [run for run in runs if not run.passed]
 
 
-def _spread(runs: list[Run], count: int) -> list[Run]:
+def _spread(runs: list[_Run], count: int) -> list[_Run]:
     return runs[:: -(-len(runs) // count)] if runs else []
 
 
-def _closeness(run: Run) -> tuple[float, float]:
-    """A result is closer than an exception, and an exception is closer the more lines came before it.
-
-    The closest wrong result is one that a single known mistake explains.
-    """
-    if run.endless or run.error:
-        return (-1 if run.endless else 0), len(set(run.path))
-    return 1, 1 if _is_near(run) else _agreement(run.value, run.trial.answer)
-
-
-def _is_near(run: Run) -> bool:
-    return is_telling(run.value) and any(alike(run.value, value) for value in run.trial.near)
+def _formula(slot: Slot) -> Counter[str]:
+    """The names and operators of an expression that is large enough to be a step of its own, and else nothing."""
+    stands_alone = slot.field in ("value", "elts", "values", "body", "orelse") and isinstance(slot.node, ast.expr)
+    if not stands_alone or isinstance(slot.parent, ast.Attribute | ast.Subscript | ast.BoolOp):
+        return Counter()
+    parts = [node for node in ast.walk(slot.node) if isinstance(node, ast.Name | ast.Attribute | ast.operator)]
+    words = Counter(getattr(node, "id", None) or getattr(node, "attr", type(node).__name__) for node in parts)
+    return words if words.total() >= _GUESS_SIZE and not isinstance(slot.node, ast.List | ast.Tuple) else Counter()
 
 
 def _agreement(value: Any, answer: Any) -> float:

@@ -1,13 +1,16 @@
-"""Edits of whole statements: one dropped, moved across an indent, repeated elsewhere or forgotten."""
+"""Mutations of whole statements: one dropped, moved across an indent, repeated elsewhere or forgotten."""
 
 import ast
 import itertools
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from seqcheck.explain.repair.edits import Change, Edit, build, changed, is_inert, parse, variables_of
+from seqcheck.explain.repair import rules
+from seqcheck.explain.repair.mutation import Change, Mutation, build, parse, variables_of
+from seqcheck.source.dataflow import is_inert
+from seqcheck.source.program import changed
 
 _LOOPS = (ast.For, ast.While)
 _SIMPLE = (ast.Assign, ast.AugAssign, ast.Expr, ast.Return)
@@ -52,12 +55,12 @@ class Block:
             lines.append(lines[-1] if is_inert(statement) else _last_line(statement))
         return lines
 
-    def insertion(self, index: int, pattern: Any, bound: dict[str, ast.expr], needs: tuple[Any, ...] = ()) -> Edit:
+    def insertion(self, index: int, pattern: Any, bound: dict[str, ast.expr], needs: tuple[Any, ...] = ()) -> Mutation:
         def changes() -> list[Change]:
             new = build(parse(pattern), bound) if isinstance(pattern, str) else pattern
             return [self.becomes([*self.statements[:index], new, *self.statements[index:]])]
 
-        return Edit(self.around(index), changes, needs)
+        return Mutation(rules.MISSING, self.around(index), changes, needs)
 
 
 def _last_line(statement: ast.stmt) -> int:
@@ -75,11 +78,11 @@ def blocks_of(owner: ast.AST, outer: Block | None = None) -> Iterator[Block]:
         yield from blocks_of(handler, outer)
 
 
-def _edit(statement: ast.stmt, *new: tuple[Block, list[ast.stmt]]) -> Edit:
-    return Edit((statement.lineno,), lambda: [block.becomes(statements) for block, statements in new])
+def _moved(statement: ast.stmt, *new: tuple[Block, list[ast.stmt]]) -> Mutation:
+    return Mutation(rules.PLACE, (statement.lineno,), lambda: [block.becomes(statements) for block, statements in new])
 
 
-def moves(function: ast.FunctionDef) -> Iterator[Edit]:
+def moves(function: ast.FunctionDef) -> Iterator[Mutation]:
     for block in blocks_of(function):
         statements = block.statements
         yield from _several_outwards(block)
@@ -87,12 +90,12 @@ def moves(function: ast.FunctionDef) -> Iterator[Edit]:
             if is_inert(statement):
                 continue
             before, after = statements[:index], statements[index + 1 :]
-            yield _edit(statement, (block, before + after))
+            yield replace(_moved(statement, (block, before + after)), topic=rules.NEEDLESS)
             if after:
-                swapped = _edit(statement, (block, [*before, after[0], statement, *after[1:]]))
-                yield Edit((statement.lineno, after[0].lineno), swapped.changes)
+                swapped = _moved(statement, (block, [*before, after[0], statement, *after[1:]]))
+                yield replace(swapped, lines=(statement.lineno, after[0].lineno))
             for variant in _other_keywords(statement):
-                yield _edit(statement, (block, [*before, *variant, *after]))
+                yield replace(_moved(statement, (block, [*before, *variant, *after])), topic=rules.CONDITION)
             yield from _outwards(block, statement)
             yield from _inwards(block, index)
 
@@ -107,7 +110,7 @@ def _other_keywords(statement: ast.stmt) -> Iterator[list[ast.stmt]]:
         yield [changed(statement, orelse=[]), *statement.orelse]
 
 
-def _outwards(block: Block, statement: ast.stmt) -> Iterator[Edit]:
+def _outwards(block: Block, statement: ast.stmt) -> Iterator[Mutation]:
     """To just after or just before one of the statements that enclose it."""
     inner = block
     while outer := inner.outer:
@@ -115,35 +118,35 @@ def _outwards(block: Block, statement: ast.stmt) -> Iterator[Edit]:
             at = outer.statements.index(inner.owner)
             for index in (at + 1, at):
                 moved = [*outer.statements[:index], statement, *outer.statements[index:]]
-                yield _edit(statement, (block, block.without(statement)), (outer, moved))
+                yield _moved(statement, (block, block.without(statement)), (outer, moved))
         inner = outer
 
 
-def _inwards(block: Block, index: int) -> Iterator[Edit]:
+def _inwards(block: Block, index: int) -> Iterator[Mutation]:
     """To the end of a block of the statement above, or to the start of a loop further down."""
     statement, rest = block.statements[index], (block, block.without(block.statements[index]))
     for above in block.statements[max(index - 1, 0) : index]:
         for inner in blocks_of(above, block):
-            yield _edit(statement, rest, (inner, [*inner.statements, statement]))
+            yield _moved(statement, rest, (inner, [*inner.statements, statement]))
         if isinstance(above, (*_LOOPS, ast.If)):
             yield from _several_inwards(block, index, Block(above, "body", block))
         if isinstance(above, ast.If) and not above.orelse:
-            yield _edit(statement, rest, (Block(above, "orelse", block), [statement]))
+            yield _moved(statement, rest, (Block(above, "orelse", block), [statement]))
     for below in block.statements[index + 1 :] if isinstance(statement, _SIMPLE) else []:
         for inner in (inner for inner in blocks_of(below, block) if isinstance(inner.owner, _LOOPS)):
-            moved = _edit(statement, rest, (inner, [statement, *inner.statements]))
-            yield Edit((statement.lineno, inner.owner.lineno), moved.changes)
+            moved = _moved(statement, rest, (inner, [statement, *inner.statements]))
+            yield replace(moved, lines=(statement.lineno, inner.owner.lineno))
 
 
-def _several_inwards(block: Block, index: int, inner: Block) -> Iterator[Edit]:
+def _several_inwards(block: Block, index: int, inner: Block) -> Iterator[Mutation]:
     statements = block.statements
     for end in range(index + 2, min(index + 3, len(statements)) + 1):
         moved = statements[index:end]
-        edit = _edit(moved[0], (block, statements[:index] + statements[end:]), (inner, inner.statements + moved))
-        yield Edit(tuple(statement.lineno for statement in moved), edit.changes)
+        mutation = _moved(moved[0], (block, statements[:index] + statements[end:]), (inner, inner.statements + moved))
+        yield replace(mutation, lines=tuple(statement.lineno for statement in moved))
 
 
-def _several_outwards(block: Block) -> Iterator[Edit]:
+def _several_outwards(block: Block) -> Iterator[Mutation]:
     """The last two or three statements of a block, to just after the statement that holds it."""
     statements, outer = block.statements, block.outer
     if outer and block.owner in outer.statements:
@@ -151,11 +154,11 @@ def _several_outwards(block: Block) -> Iterator[Edit]:
         for count in range(2, min(4, len(statements))):
             moved = statements[-count:]
             widened = [*outer.statements[:after], *moved, *outer.statements[after:]]
-            edit = _edit(moved[0], (block, statements[:-count]), (outer, widened))
-            yield Edit(tuple(statement.lineno for statement in moved), edit.changes)
+            mutation = _moved(moved[0], (block, statements[:-count]), (outer, widened))
+            yield replace(mutation, lines=tuple(statement.lineno for statement in moved))
 
 
-def insertions(function: ast.FunctionDef) -> Iterator[Edit]:
+def insertions(function: ast.FunctionDef) -> Iterator[Mutation]:
     blocks, variables = list(blocks_of(function)), variables_of(function).values()
     short = [part for block in blocks for statement in block.statements for part in _short_parts(statement)]
     repeatable = {ast.dump(statement): statement for statement in short}
@@ -181,7 +184,7 @@ def insertions(function: ast.FunctionDef) -> Iterator[Edit]:
         yield from _forgotten_conditions(block, list(variables)) if block.in_loop else ()
 
 
-def _forgotten_steps(block: Block, variables: list[ast.Name]) -> Iterator[Edit]:
+def _forgotten_steps(block: Block, variables: list[ast.Name]) -> Iterator[Mutation]:
     """A method that is called for its effect, or at the end of a loop, a value that is kept for the next round."""
     end = len(block.statements)
     for variable, (method, kind) in itertools.product(variables, _EFFECTS.items()):
@@ -191,14 +194,14 @@ def _forgotten_steps(block: Block, variables: list[ast.Name]) -> Iterator[Edit]:
         yield block.insertion(end, "V = W", {"V": kept, "W": current}, ((kept, current),))
 
 
-def _forgotten_conditions(block: Block, variables: list[ast.Name]) -> Iterator[Edit]:
+def _forgotten_conditions(block: Block, variables: list[ast.Name]) -> Iterator[Mutation]:
     """A statement that the first round of a loop should leave out."""
     statements = block.statements
     for (index, statement), variable in itertools.product(enumerate(statements), variables):
         if isinstance(statement, _SIMPLE):
             guarded = ast.If(variable, [statement], [])
-            edit = _edit(statement, (block, [*statements[:index], guarded, *statements[index + 1 :]]))
-            yield Edit(edit.lines, edit.changes, ((variable, "int"),))
+            mutation = _moved(statement, (block, [*statements[:index], guarded, *statements[index + 1 :]]))
+            yield replace(mutation, topic=rules.SPECIAL_CASE, needs=((variable, "int"),))
 
 
 def _short_parts(statement: ast.stmt) -> Iterator[ast.stmt]:
@@ -211,14 +214,15 @@ def _short_parts(statement: ast.stmt) -> Iterator[ast.stmt]:
             yield from (changed(statement, targets=[target], value=value) for target, value in zip(targets, values))
 
 
-def _forgotten_else(block: Block, statement: ast.stmt) -> Edit:
-    return Edit(
+def _forgotten_else(block: Block, statement: ast.stmt) -> Mutation:
+    return Mutation(
+        rules.MISSING,
         (*block.around(len(block.statements)), block.owner.lineno),
         lambda: [(block.owner, "orelse", [ast.fix_missing_locations(statement)])],
     )
 
 
-def _forgotten_returns(body: Block, variables: dict[str, ast.Name]) -> Iterator[Edit]:
+def _forgotten_returns(body: Block, variables: dict[str, ast.Name]) -> Iterator[Mutation]:
     """At the end, or at the start for an empty argument. A copy of an argument may be forgotten there too."""
     end, start = len(body.statements), int(is_inert(body.statements[0]))
     if not isinstance(body.statements[-1], ast.Return):

@@ -8,12 +8,11 @@ from seqcheck.core.display import call_source, class_homes, with_imports
 from seqcheck.core.suite import derive_seed
 from seqcheck.source.program import Source
 from seqlab.core.errors import GraderFault
-from seqlab.grading.judge.loading import Workers
 from seqlab.grading.judge.protocol import Request
 from seqlab.grading.judge.suite import Suite
 from seqlab.grading.judge.watchdog import Stopped
+from seqlab.grading.judge.workers import Workers
 from seqlab.grading.own_code import OwnCode, Questions
-from seqlab.grading.sandbox.listing import lines_of
 from seqlab.grading.sandbox.questions import questions
 from seqlab.grading.scoring import StandIns
 
@@ -49,20 +48,20 @@ def ask_about_code(suite: Suite, request: Request, workers: Workers) -> OwnCode 
 def _public_calls(suite: Suite, names: list[str]) -> Iterator[tuple[str, str]]:
     """The first short cases of each exercise, from the one with the most points down."""
     for name in sorted(names, key=lambda name: -suite.manifest.exercise(name).points):
-        cases = [case for case in suite.cases[name] if case.args and not (case.scenario or case.probe)]
+        cases = [case for case in suite.cases[name] if case.args and not case.scenario]
         sources = ((call_source(name, case.args, case.kwargs), class_homes(case.args)) for case in cases)
         short = (with_imports(text, homes) for text, homes in sources if len(text) <= _LONGEST_CASE)
         yield from ((name, text) for text in itertools.islice(short, _CASES_EACH))
 
 
 def _with_listing(found: Questions, exercise: str, call: str, modules: dict[str, Source]) -> OwnCode:
-    """The printed lines come from the hand-in itself, whatever the worker says. Raises if they do not fit."""
+    """The printed code comes from the hand-in itself, whatever the worker says. Raises if they do not fit."""
     sources = {source.filename: source for source in modules.values()}
-    lines = {filename: dict(enumerate(lines_of(sources[filename]), 1)) for filename in dict(found.places)}
-    listing = [lines[filename][number].expandtabs(4).rstrip() for filename, number in found.places]
+    lines = {filename: dict(enumerate(sources[filename].lines(), 1)) for filename in dict(found.places)}
+    listing = found.constants + [lines[filename][number].expandtabs(4).rstrip() for filename, number in found.places]
     height = sum(len(textwrap.wrap(line, _PRINTED_WIDTH)) for line in listing)
     if height > _MOST_PRINTED or found.change.line > len(listing):
         raise ValueError("The questions do not fit the sheet.")
-    filename, number = found.places[found.holds.line - 1]
+    filename, number = found.places[found.holds.line - 1 - len(found.constants)]
     place = sources[filename].place(number)
     return OwnCode(exercise=exercise, call=call, place=place, listing=listing, holds=found.holds, change=found.change)

@@ -20,10 +20,10 @@ from seqcheck.core.text import shorten
 from seqlab.core.errors import GraderFault
 from seqlab.grading.judge.transcript import Transcript
 from seqlab.grading.judge.watchdog import GLANCE, Account, Stopped, Watchdog
+from seqlab.grading.sandbox.audit import FLAGS
 from seqlab.grading.sandbox.channel import Channel
 from seqlab.grading.sandbox.codec import MAX_BYTES, BadMessage, Objects, decode, encode
 from seqlab.grading.sandbox.forkserver import Child
-from seqlab.grading.sandbox.snooping import FLAGS
 from seqlab.grading.sandbox.worker import MAX_OUTPUT
 
 _EXCEPTIONS = frozenset(

@@ -11,6 +11,8 @@ import socket
 import sys
 import traceback
 import warnings
+from collections.abc import Iterator
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -22,11 +24,15 @@ from seqcheck.core.suite import PUBLIC_SEED, Test, derive_seed, seed_globals
 from seqcheck.runner.session import RUN, Run
 from seqlab.core.errors import GraderFault
 from seqlab.course.folder import Assignment, Course
-from seqlab.grading.judge.judge import Judge
+from seqlab.grading.judge.judge import Grading
+from seqlab.grading.judge.oracle import Oracle
 from seqlab.grading.judge.protocol import Reply, Request
-from seqlab.grading.judge.remote import Student, Zygote
+from seqlab.grading.judge.questioning import ask_about_code
+from seqlab.grading.judge.remote import Connection, Student, Zygote
+from seqlab.grading.judge.runs import Runs
 from seqlab.grading.judge.suite import Suite
 from seqlab.grading.judge.watchdog import Stopped
+from seqlab.grading.judge.workers import Workers
 from seqlab.grading.processes import AUTHORS_ERROR
 from seqlab.grading.sandbox.channel import Channel
 from seqlab.grading.sandbox.confine import limit_memory
@@ -71,7 +77,7 @@ class Engine:
         if not any(str(name).endswith("conftest.py") for name, _ in session.config.pluginmanager.list_name_plugin()):
             self._plain = {test.item.nodeid for test in tests if _is_plain(test.item)}
         try:
-            self.judge = Judge(Suite(self.assignment, self.zygote, tests, self.run_test))
+            self.oracle = Oracle(Suite(self.assignment, self.zygote, tests, self.run_test))
         except Exception:
             print(f"{AUTHORS_ERROR}Its public cases could not be loaded:\n{traceback.format_exc(-1)}")
             return True
@@ -92,7 +98,7 @@ class Engine:
             self.run.seed = request.seed
             signal.setitimer(signal.ITIMER_PROF, self.run.manifest.limits.judge)  # Its signal ends this process.
             try:
-                for reply in self.judge.work(request):
+                for reply in self._replies(request):
                     send(reply)
             except (GraderFault, Stopped) as error:
                 send(Reply(fault=str(error)))
@@ -100,12 +106,26 @@ class Engine:
                 send(Reply(fault=traceback.format_exc()))
             send(Reply(done=True))
 
+    def _replies(self, request: Request) -> Iterator[Reply]:
+        oracle, limits = self.oracle, self.run.manifest.limits
+        with closing(Workers(self.zygote, limits, limits.submission)) as workers:
+            match request.task:
+                case "grade":
+                    yield from Grading(Runs(oracle, request, workers)).replies()
+                case "record":
+                    yield from (Reply(key=oracle.key(name, workers)) for name in request.exercises)
+                case "memorise":
+                    yield Reply(texts=[oracle.run(n, request.seed, workers).as_table(n) for n in request.exercises])
+                case "question":
+                    yield Reply(own_code=ask_about_code(oracle.suite, request, workers))
+                case "canary":
+                    with closing(Connection(self.zygote)) as worker:
+                        yield Reply(texts=worker.request("reachable", request.paths))
+
     def run_test(self, test: Test, student: Student) -> BaseException | None:
         """What the test raised, or None if it ran to a pass."""
         self.run.remote, self._calls = student, {}
-        seed_globals(
-            derive_seed(self.run.seed if test.hidden and not test.search else PUBLIC_SEED, "globals", test.item.name)
-        )
+        seed_globals(derive_seed(self.run.seed if test.hidden else PUBLIC_SEED, "globals", test.item.name))
         if test.item.nodeid in self._plain:
             error = self._call_directly(test.item)
         else:
@@ -142,7 +162,7 @@ def _is_plain(item: pytest.Item) -> bool:
         and not (inspect.iscoroutinefunction(item.function) or inspect.isasyncgenfunction(item.function))
         and set(inspect.signature(item.function).parameters) <= {"student", "rng"}
         and set(item.fixturenames) <= {"student", "rng", "request"}
-        and all(mark.name in ("exercise", "smallest") for mark in item.iter_markers())
+        and all(mark.name == "exercise" for mark in item.iter_markers())
     )
 
 

@@ -1,17 +1,17 @@
 """An assignment as a judge holds it: its tests, its public cases and its reference."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import cached_property
 
 from seqcheck.core.suite import Test
 from seqcheck.explain.cases import read_cases
-from seqcheck.source.blocks import find_definitions
+from seqcheck.explain.checkpoints import read_declarations
+from seqcheck.source.blocks import code_digest, find_definitions
 from seqcheck.source.folder import read_sources
 from seqcheck.source.program import Program, Source
 from seqlab.course.folder import Assignment
 from seqlab.course.mistakes import Mistake, read_alternatives, read_mistakes
-from seqlab.course.stubs import standalone
+from seqlab.course.stubs import definition, standalone, with_definition
 from seqlab.grading.judge.remote import Student, Zygote
 from seqlab.grading.scoring import StandIns
 
@@ -24,9 +24,9 @@ class Suite:
     def __init__(self, assignment: Assignment, zygote: Zygote, tests: list[Test], run_test: RunTest) -> None:
         self.assignment, self.manifest, self.zygote, self.run_test = assignment, assignment.manifest, zygote, run_test
         self.homes = self.manifest.homes
-        self.tests = {name: [t for t in tests if t.exercise == name and not t.search] for name in self.homes}
-        self.searches = {name: [t for t in tests if t.exercise == name and t.search] for name in self.homes}
+        self.tests = {name: [t for t in tests if t.exercise == name] for name in self.homes}
         self.cases = read_cases(assignment.public, self.manifest)
+        self.declared = read_declarations(assignment.public)
         self.reference = {name: Source(f"{name}.py", text) for name, text in assignment.reference.items()}
         self._handed_out = {  # Answers that the course gives, which a student's edits must not spoil.
             e.name: standalone(self.reference[e.module].text, e.name, tuple(self.homes))
@@ -44,22 +44,30 @@ class Suite:
     def _alternatives(self) -> list[dict[str, str]]:
         return list(read_alternatives(self.assignment).values())
 
-    def donors(self, name: str) -> list[str]:
-        """The exercise in each right solution."""
-        styles = [self.assignment.reference, *self._alternatives]
-        found = [find_definitions(style.get(self.homes[name], "")).get(name) for style in styles]
-        return [block.text for block in found if block]
+    @cached_property
+    def earlier_names(self) -> set[str]:
+        """The modules of earlier assignments, and all that they define."""
+        earlier = self.manifest.earlier
+        return {*earlier, *(name for module in earlier for name in find_definitions(self.reference[module].text))}
 
-    def right_solutions(self, name: str) -> list[dict[str, Source]]:
-        """The exercise's module in each style. The reference comes before it, for whatever the style leaves out."""
+    def stub_digest(self, name: str) -> str:
+        return code_digest([self.assignment.stubs[self.homes[name]]], [name])
+
+    def stubbed(self, name: str) -> str:
+        """The reference module, with this one exercise as it is handed out."""
         home = self.homes[name]
-        styles = [style[home] for style in self._alternatives if home in style]
-        texts = [f"{self.reference[home].text}\n{text}" for text in styles if name in find_definitions(text)]
-        return [{}, *({home: Source(f"{home}.py", text)} for text in texts)]
+        return with_definition(self.reference[home].text, name, definition(self.assignment.stubs[home], name))
+
+    def right_solutions(self, name: str) -> list[Source]:
+        """The exercise's module in each style. The reference comes before it, for whatever the style leaves out."""
+        reference = self.reference[self.homes[name]]
+        styles = [style.get(self.homes[name], "") for style in self._alternatives]
+        texts = [f"{reference.text}\n{text}" for text in styles if name in find_definitions(text)]
+        return [reference, *(Source(reference.filename, text) for text in texts)]
 
     def as_handout_has_it(self, program: Program) -> Program:
         """Visible tests and public cases use the handout's substitutes for modules of earlier assignments."""
-        return replace(program, given=self._substitutes) if self._substitutes else program
+        return Program(program.modules, self._substitutes, program.replacements) if self._substitutes else program
 
     def program(self, modules: dict[str, Source], stand_ins: StandIns) -> Program:
         earlier = [name for name in stand_ins.reference if name in self.manifest.earlier]

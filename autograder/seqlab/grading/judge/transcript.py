@@ -1,6 +1,7 @@
 """The calls of one test, kept so that its failure can be shown as a snippet that a student can run."""
 
 import dataclasses
+import functools
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -8,6 +9,7 @@ from typing import Any
 from seqcheck.core.checks import NOTHING, Remote, call_and_compare
 from seqcheck.core.display import call_source, class_homes, source, with_imports, with_returned
 from seqcheck.core.text import shorten
+from seqcheck.explain.cases import Case, Outcome
 
 _MAX_BYTES = 6000  # Of a request whose arguments are still worth printing.
 _MAX_LINES = 12
@@ -23,6 +25,10 @@ class Call:
     result: Any = NOTHING
     raised: str = ""  # The class of its exception.
     gradients: list[Any] = dataclasses.field(default_factory=list)  # What each `backward()` sent into its result.
+
+    @functools.cached_property
+    def outcome(self) -> Outcome:
+        return Outcome("raised", self.raised) if self.result is NOTHING else Case().returned(self.result, show=False)
 
 
 @dataclasses.dataclass(frozen=True)

@@ -1,7 +1,9 @@
-"""Holding a worker to its limits while the judge waits for it."""
+"""Holding a worker to its limits while the judge waits for it, and telling a full disk from a student's fault."""
 
 import math
 import os
+import shutil
+import tempfile
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -10,12 +12,14 @@ from typing import Literal
 
 import psutil
 
+from seqlab.core.errors import GraderFault
 from seqlab.grading.sandbox.confine import MAX_THREADS
 
 TICK = 0.05  # Seconds between looks at all that a worker uses.
 GLANCE = 0.005  # Seconds of silence after which the judge checks whether the worker sleeps.
 MAX_FILES = 200
 MAX_WRITTEN = 64 * 2**20
+_PROBE = bytes(2**16)
 _BUSY = (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
 
 
@@ -31,7 +35,7 @@ class Stopped(BaseException):
 class Account:
     """What is kept over all of a submission's workers."""
 
-    left: float = math.inf  # Seconds.
+    left: float = math.inf  # Seconds of loading. All else that a worker does has a clock of its own.
     flags: set[str] = field(default_factory=set)
 
 
@@ -42,14 +46,15 @@ class Watchdog:
         self.pid, self.scratch, self.account = pid, scratch, account
         self.left = 60.0
         self.spent = 0.0
+        self.is_loading = True
         self._cpu = 0.0
         self._due = time.monotonic() + TICK
         self._process: psutil.Process | None = None
         self.begin_request()
 
-    def restart(self, seconds: float) -> None:
+    def restart(self, seconds: float, is_loading: bool = False) -> None:
         """Start the clock. What it has not yet seen of the time before, less than a tick, falls to the new account."""
-        self.left, self.spent = seconds, 0.0
+        self.left, self.spent, self.is_loading = seconds, 0.0, is_loading
 
     def begin_request(self) -> None:
         self._steps, self._last_step = 0, time.monotonic()
@@ -84,11 +89,11 @@ class Watchdog:
     def charge(self, seconds: float) -> None:
         self.left -= seconds
         self.spent += seconds
-        self.account.left -= seconds
+        self.account.left -= seconds if self.is_loading else 0
         if self.left < 0:
             raise Stopped("time", "ran out of time")
-        if self.account.left < 0:
-            raise Stopped("limit", "was stopped, since your hand-in had used all of its time")
+        if self.is_loading and self.account.left < 0:
+            raise Stopped("limit", "was stopped, since loading your files takes too long")
 
     def _writes_too_much(self, process: psutil.Process) -> bool:
         count = size = 0
@@ -107,3 +112,15 @@ class Watchdog:
             return False  # It has just deleted one, or this system does not count.
         except OSError:
             return True  # A path too long to follow.
+
+
+def ensure_room(scratch: Path, refused: bool = False) -> None:
+    """Call it when code has failed. `refused` is the worker's word that a write found no space."""
+    try:
+        with tempfile.TemporaryFile(dir=scratch, buffering=0) as file:
+            full = file.write(_PROBE) != len(_PROBE)
+    except OSError:
+        full = True
+    # The file that was refused may be gone by now, so there must be room for all that a worker may write.
+    if full or (refused and shutil.disk_usage(scratch).free < MAX_WRITTEN):
+        raise GraderFault(f"The disk of {scratch.parent} is full. Make room or set TMPDIR, and grade again.")

@@ -18,6 +18,7 @@ from typing import Any
 MAX_BYTES = 16 * 2**20
 MAX_JSON_BYTES = 4 * 2**20
 MAX_ELEMENTS = 2_000_000  # In all of a message's arrays.
+MAX_ROWS = 200_000  # In one array. Each becomes a list in a test, which is far slower than a number.
 MAX_DEPTH = 32
 MAX_COLLISIONS = 200
 _SCALARS = frozenset([str, int, float, bool, type(None)])
@@ -214,7 +215,9 @@ class _Decoder:
 
 def _extent(shape: Collection[int]) -> int:
     """The work of walking an array. One of shape (10**9, 0) has no elements, but many rows."""
-    return math.prod(filter(None, shape))
+    sizes = [size for size in shape if size]
+    rows = sum(math.prod(sizes[:depth]) for depth in range(1, len(shape)))
+    return math.prod(sizes) if rows <= MAX_ROWS else MAX_ELEMENTS + 1
 
 
 def _refuse_collisions(values: list[Any]) -> None:

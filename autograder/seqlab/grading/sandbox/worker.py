@@ -23,16 +23,16 @@ from seqcheck.core.errors import is_out_of_memory
 from seqcheck.core.limits import RECURSION
 from seqcheck.core.manifest import Manifest
 from seqcheck.core.suite import seed_globals
-from seqcheck.explain.checkpoints import files_of, guide_of
-from seqcheck.explain.repair.workbench import Step, Workbench
-from seqcheck.explain.tracing import metered_outcomes
-from seqcheck.runner.local import LocalStudent
-from seqcheck.source.effort import effort
+from seqcheck.explain.cases import Case, Outcome, in_stages
+from seqcheck.explain.checkpoints import Declarations, declarations_in
+from seqcheck.explain.explanation import compare_with_checkpoint, explain
+from seqcheck.explain.key import KnownMistake, key_from, record_key
+from seqcheck.explain.repair.patch import Edit, apply_edits
+from seqcheck.explain.values import follow
+from seqcheck.source.leftovers import Leftovers, place_of
 from seqcheck.source.loader import Loader, Missing, Skip, Unloadable
-from seqcheck.source.pace import Pace, place_of
 from seqcheck.source.program import Program, Source
 from seqcheck.source.statements import Statement
-from seqlab.grading.sandbox import repairs
 from seqlab.grading.sandbox.channel import Channel
 from seqlab.grading.sandbox.codec import Objects, decode, encode
 
@@ -43,7 +43,7 @@ class Worker(Objects):
     def __init__(
         self, link: socket.socket, manifest: Manifest, given: dict[str, Source], statements: dict[str, list[Statement]]
     ) -> None:
-        self.guide = given.pop("checkpoints", None)  # It must not hide a student's helper of that name.
+        self.checkpoints = given.pop("checkpoints", None)  # It must not hide a student's helper of that name.
         self.channel, self.manifest, self.sources, self.statements = Channel(link), manifest, given, statements
         self.given = list(given)
         self.loader = Loader(Program({}, given), manifest)
@@ -83,8 +83,8 @@ class Worker(Objects):
             return {"classes": ["MemoryError"], "text": "MemoryError", "trace": "", "unwritten": None}
         return {
             "classes": [kind.__name__ for kind in type(error).__mro__ if kind.__module__ == "builtins"],
-            "text": self.loader.explain(error),
-            "trace": "".join(traceback.format_list(self.loader.trace(error)[-10:])),
+            "text": self.loader.describe(error),
+            "trace": "".join(traceback.format_list(self.loader.frames(error)[-10:])),
             "unwritten": self.loader.unwritten(error),
             "no_space": isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT),
         }
@@ -101,7 +101,7 @@ class Worker(Objects):
                 raise Skip(reason)
             if announce:
                 self.send("at", [place, statement.kind])
-            with self.pace.watch(source, statement) if announce else nullcontext():
+            with self.leftovers.watch(source, statement) if announce else nullcontext():
                 yield
 
         def sources(indices: dict[str, int]) -> dict[str, Source]:
@@ -110,15 +110,14 @@ class Worker(Objects):
         self.loader = Loader(
             Program(sources(modules), self.sources | sources(given), replacements), self.manifest, watch
         )
-        self.pace = Pace(self.loader)
-        self.bench: Workbench | None = None
+        self.leftovers = Leftovers(self.loader)
         known = marshal.loads(compiled) if compiled else {}  # From an earlier worker of this same submission.
-        self.loader.statements = {
+        self.loader.program.compiled = {
             file: [Statement(*row) for row in rows] for file, rows in known.items()
         } | self.statements
         self.loader.install()
         for source in self.loader.sources.values() if announce else []:
-            self.loader.split(source)  # Now, so that its time is not put down to some statement.
+            self.loader.program.statements(source)  # Now, so that its time is not put down to some statement.
 
     def do_survey(self, names: list[str]) -> dict[str, Any]:
         """Load the modules, and say what is wrong with them."""
@@ -128,21 +127,19 @@ class Worker(Objects):
                 self.loader.get(name)
             except (Missing, Unloadable) as error:
                 unusable[name] = ["missing" if isinstance(error, Missing) else "error", str(error)]
-        own = {
-            file: list(map(tuple, rows)) for file, rows in self.loader.statements.items() if file not in self.statements
-        }
+        program, exercises = self.loader.program, self.manifest.homes
+        own = {file: list(map(tuple, rows)) for file, rows in program.compiled.items() if file not in self.statements}
         compiled = marshal.dumps(own)
-        notices = list(dict.fromkeys(map(str, self.loader.problems)))
-        exercises = self.manifest.homes.keys()
-        defined = {name for rows in self.loader.statements.values() for row in rows for name in row.names}
+        statements = [row for source in program.sources.values() for row in program.statements(source)]
+        defined = {name for statement in statements if statement.kind != "import" for name in statement.names}
         return {
             "unusable": unusable,
-            "notices": notices[:100],
+            "notices": list(dict.fromkeys(map(str, self.loader.problems)))[:100],
             "compiled": compiled if len(compiled) < 2**21 else b"",
-            "reaches": {name: list(self.pace.reach.of([name]) & exercises) for name in exercises},
-            "helpers": {name: list(self.pace.reach.own_code(name) & defined) for name in exercises},
+            "names": {name: list(program.reach([name]))[:2000] for name in exercises},
+            "own": {name: list(program.own_code(name, exercises) & defined) for name in exercises},
             "broken": {name: self._faulty_definitions(name)[-1:] for name in unusable},
-            "dispensable": self.pace.left_out + self.pace.dispensable(),
+            "dispensable": self.leftovers.left_out + self.leftovers.dispensable(),
         }
 
     def _faulty_definitions(self, name: str) -> list[tuple[str, int]]:
@@ -150,46 +147,41 @@ class Worker(Objects):
         problems = [p for p in self.loader.problems if name in p.statement.names and p.statement.kind != "import"]
         return [(problem.source.filename, problem.statement.line) for problem in problems]
 
-    def do_mend(self, steps: list[Any], donors: list[str]) -> list[dict[str, Any]]:
-        self.bench = Workbench(self.loader, donors)
-        return self.bench.mend([Step(*step) for step in steps])
+    def do_edit(self, edits: list[Any]) -> list[tuple[str, str]]:
+        return apply_edits(self.loader.program, [Edit(*edit) for edit in edits])
 
-    def do_search(self, name: str, mode: str, donors: list[str], evidence: dict[str, Any]) -> Any:
-        return repairs.search(self._quiet_bench(donors), self.pace.reach, name, mode, evidence)
+    def do_explain(self, name: str, inputs: Any, key: str, search: bool, calls: list[Any]) -> str:
+        further = [(self._cases(name, [(args, kwargs)])[0], Outcome(**right)) for args, kwargs, right in calls]
+        cases, declared = self._cases(name, inputs), self._declared()
+        return _as_text(explain(self.loader, name, cases, key_from(json.loads(key)), declared, search, further))
 
-    def do_profiles(self, name: str) -> str:
-        return json.dumps(repairs.profiles(self._quiet_bench([]), self.pace.reach, name))
+    def do_compare(self, name: str) -> str:
+        return _as_text(compare_with_checkpoint(self.loader, name, self._declared()))
 
-    def do_suspects(self, name: str, answers: list[Any], profiles: list[str]) -> list[Any]:
-        right = [tuple(profile) for text in profiles for profile in json.loads(text)]
-        return repairs.suspects(self._quiet_bench([]), self.pace.reach, name, answers, right)
+    def do_follow(self, name: str, inputs: Any) -> str:
+        return _as_text(follow(self.loader, name, self._cases(name, inputs)))
 
-    def _quiet_bench(self, donors: list[str]) -> Workbench:
+    def do_record(self, name: str, inputs: Any, right: list[str], mistakes: list[Any], stub: str) -> str:
+        """Only a worker that holds no student's code is asked this."""
+        filename = self.loader.program.modules[self.manifest.homes[name]].filename
+        known = [(KnownMistake(*fields), Source(filename, text)) for *fields, text in mistakes]
+        sources = [Source(filename, text) for text in right]
+        return _as_text(record_key(self.loader, name, self._cases(name, inputs), sources, known, stub))
+
+    def _cases(self, name: str, inputs: list[Any] | None) -> list[Case]:
+        """One for each pair of arguments and keywords, or else the public cases. What they print is of no interest."""
         self.loader.builtins["print"] = lambda *args, **kwargs: None
-        bench = self.bench or Workbench(self.loader, donors)
-        bench.donors = donors
-        return bench
+        if inputs is None:
+            return in_stages(importlib.import_module("cases").CASES[name], name, self.manifest)
+        return in_stages([Case(args, kwargs) for args, kwargs in inputs], name, self.manifest)
 
-    def do_effort(self, name: str) -> int | None:
-        return effort([source.text for source in self.loader.program.modules.values()], name, self.manifest.homes)
-
-    def do_cases(self, name: str, metered: bool) -> str:
-        """The outcomes of an exercise's public cases, as JSON."""
-        cases = repairs.public_cases(name, self.manifest)
-        student = LocalStudent(self.loader, remember=False)
-        if metered:
-            found = metered_outcomes(cases, student, files_of(self.loader), self.loader.explain)
-        else:
-            found = [case.outcome(student, self.loader.explain) for case in cases]
-        return json.dumps(list(map(asdict, found)))
-
-    def do_checkpoint(self, name: str) -> dict[str, Any]:
-        assert self.guide
-        return asdict(guide_of(self.guide.text).look(name, LocalStudent(self.loader, remember=False), self.loader))
+    def _declared(self) -> Declarations:
+        return declarations_in(self.checkpoints.text) if self.checkpoints else Declarations()
 
     def do_begin(self, name: str) -> None:
         """Load an exercise, and make room for what it prints."""
-        self.loader.get(name)
+        with suppress(Missing, Unloadable):
+            self.loader.get(name)
         self.printed, self.room, self.loader.builtins["print"] = "", MAX_OUTPUT, builtins.print
 
     def do_get(self, name: str) -> Any:
@@ -241,6 +233,10 @@ class Worker(Objects):
     def received_with_gradient(self, tensor: Any) -> Any:
         self.inputs.append(tensor.requires_grad_())
         return tensor
+
+
+def _as_text(answer: Any) -> str:
+    return json.dumps(asdict(answer), default=sorted)
 
 
 class _Output(io.TextIOWrapper):

@@ -14,10 +14,10 @@ from pathlib import Path
 from seqcheck.core.manifest import manifest_of, package_names
 from seqcheck.source.program import Source
 from seqcheck.source.statements import split_statements
+from seqlab.grading.sandbox.audit import report_attempts
 from seqlab.grading.sandbox.confine import Confinement
 from seqlab.grading.sandbox.forkserver import serve
 from seqlab.grading.sandbox.libraries import PermittedImports, package_paths, reach_through_descriptors
-from seqlab.grading.sandbox.snooping import watch_for_snooping
 from seqlab.grading.sandbox.worker import Worker
 
 # What most submissions import.
@@ -55,7 +55,7 @@ def main() -> None:
         tempfile.tempdir = os.environ["TMPDIR"]
         imports.install()
         worker = Worker(link, manifest, given, statements)
-        watch_for_snooping(secrets, lambda kind: worker.send("flag", kind))
+        report_attempts(secrets, lambda kind: worker.send("flag", kind))
         worker.serve()
 
     def tidy(pid: int) -> None:

@@ -83,7 +83,7 @@ def _hidden_part(exercise: ExerciseResult, visible: ExerciseResult) -> ExerciseR
         total([exercise.max_score, -visible.max_score]),
     )
     rest.checks = [check for check in exercise.checks if check.hidden]
-    if rest.near_miss or not 0 <= rest.score <= rest.max_score:
+    if rest.rung or not 0 <= rest.score <= rest.max_score:
         rest.summary = f"{exercise.summary} {_MAKES_UP.format(show_points(exercise.score))}".strip()
     return rest
 

@@ -10,13 +10,12 @@ from importlib import metadata
 from pathlib import Path
 
 from seqcheck.core.manifest import package_names
-from seqcheck.source.outline import operands
 from seqcheck.source.program import Source
-from seqcheck.source.statements import split_statements
+from seqcheck.source.statements import operands, split_statements
 from seqlab.core.files import write_atomically
 from seqlab.core.result import Result
 from seqlab.course.folder import Assignment, Course
-from seqlab.course.near_miss import NearMiss
+from seqlab.course.near_miss import NO_LADDER
 from seqlab.course.settings import Settings
 from seqlab.grading.grader import Grader
 from seqlab.intake.entries import read_one
@@ -127,7 +126,7 @@ def _without_hidden_tests(grader: Grader, submission: Submission, result: Result
     checks = [(exercise.name, check) for exercise in result.exercises for check in exercise.checks]
     visible = {(name, check.title) for name, check in checks if not check.hidden}
     grader.voided = sorted({(name, check.title) for name, check in checks} - visible)
-    grader.search, grader.near_miss = False, NearMiss()
+    grader.search, grader.near_miss = False, NO_LADDER
     return grader.grade(submission)
 
 

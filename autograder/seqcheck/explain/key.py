@@ -1,0 +1,157 @@
+"""The answer key: what right solutions and catalogued mistakes do on the public cases. It holds no code.
+
+A release records it in the handout, as `tests/hints.json`.
+"""
+
+import json
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from seqcheck.explain.cases import Case, Outcome
+from seqcheck.explain.trace import AMPLE, SHORT, Tracer, run_cases
+from seqcheck.explain.values import WIDTH, all_digests
+from seqcheck.source.loader import Loader
+from seqcheck.source.program import Source
+
+_FORMAT = 3
+_LEEWAY = 30  # How many times as many lines as a right solution a student's code may run, beyond a fixed amount.
+_AMPLE_FOR_OUR_OWN = 30 * AMPLE
+Differences = dict[int, Outcome]  # The wrong outcomes, by the number of the case.
+
+
+@dataclass(frozen=True)
+class KnownMistake:
+    id: str
+    hint: str  # Empty for one that the public cases cannot tell from others.
+    is_idea: bool  # A wrong algorithm, and not a slip in the right one.
+    wrong: Differences = field(default_factory=dict)
+
+    def shows_in(self, wrong: Differences) -> bool:
+        """Whether code gives this mistake's outcome on every case that the mistake gets wrong."""
+        return all(number in wrong and wrong[number].matches(outcome) for number, outcome in self.wrong.items())
+
+    def equals(self, wrong: Differences) -> bool:
+        return len(wrong) == len(self.wrong) and self.shows_in(wrong)
+
+
+@dataclass(frozen=True)
+class AnswerKey:
+    """For one exercise. The lists go case by case."""
+
+    outcomes: list[Outcome] = field(default_factory=list)
+    mistakes: list[KnownMistake] = field(default_factory=list)
+    lengths: list[int] = field(default_factory=list)  # The most lines that a right solution runs.
+    digests: list[str] = field(default_factory=list)  # Of the values that right solutions make, joined in one text.
+    stub: str = ""  # The digest of the code as it is handed out.
+
+    def fuel(self, number: int) -> int:
+        return AMPLE + _LEEWAY * sum(self.lengths[number : number + 1])
+
+    def right_values(self, number: int) -> set[str]:
+        text = "".join(self.digests[number : number + 1])
+        return {text[start : start + WIDTH] for start in range(0, len(text), WIDTH)}
+
+    def differences(self, found: list[Outcome]) -> Differences:
+        return {
+            n: outcome for n, (outcome, right) in enumerate(zip(found, self.outcomes)) if not outcome.matches(right)
+        }
+
+    def diagnose(self, cases: list[Case], wrong: Differences) -> KnownMistake | None:
+        """The one mistake that fits best. None if none fits, or if several fit equally well."""
+
+        def opening(differences: Differences) -> Differences:
+            """Those of the first stage that goes wrong."""
+            stage = cases[min(differences)].stage
+            return {number: outcome for number, outcome in differences.items() if cases[number].stage == stage}
+
+        if not wrong:
+            return None
+        named, start = [mistake for mistake in self.mistakes if mistake.hint and mistake.wrong], opening(wrong)
+        same_start = [m for m in named if replace(m, wrong=opening(m.wrong)).equals(start)]
+        contained = [mistake for mistake in same_start if mistake.shows_in(wrong)]
+        is_telling = any(outcome.is_telling for outcome in start.values())
+        main_idea_holds = cases[min(wrong)].stage > 0
+        telling = [mistake for mistake in named if any(outcome.is_telling for outcome in mistake.wrong.values())]
+        by_sureness = [
+            [mistake for mistake in contained if mistake.equals(wrong)],
+            contained if is_telling or main_idea_holds else [],
+            same_start if is_telling else [],
+            [mistake for mistake in telling if mistake.shows_in(wrong)],  # Another fault comes before it.
+        ]
+        fitting = next(filter(None, by_sureness), [])
+        return fitting[0] if len({mistake.id for mistake in fitting}) == 1 else None
+
+
+def record_key(
+    loader: Loader,
+    name: str,
+    cases: list[Case],
+    right: list[Source],
+    mistakes: list[tuple[KnownMistake, Source]],
+    stub: str,
+) -> AnswerKey:
+    """`loader` holds the reference, and each source is another text for its module. The first right one is its own."""
+    tracer, outcomes = Tracer(loader), list[Outcome]()
+    lengths, digests = [0] * len(cases), [set[str]() for _ in cases]
+    loader.get(name)
+    for source in right:
+        with loader.rewritten(source):
+            traces = run_cases(tracer, cases, [_AMPLE_FOR_OUR_OWN] * len(cases))
+            outcomes = outcomes or [replace(trace.outcome, remark="") for trace in traces]  # A remark quotes the code.
+            with tracer.watching(loader.program.functions(loader.program.reach([name]))):
+                for number, trace in enumerate(traces):
+                    lengths[number] = max(lengths[number], len(trace.path))
+                    digests[number] |= all_digests(tracer.run(trace.case)) if len(trace.path) < SHORT else set()
+    key = AnswerKey(outcomes, [], lengths, ["".join(sorted(found)) for found in digests], stub)
+    for mistake, source in mistakes:
+        with loader.rewritten(source):
+            traces = run_cases(tracer, cases, list(map(key.fuel, range(len(cases)))))
+        wrong = key.differences([replace(trace.outcome, shown="", remark="") for trace in traces])
+        key.mistakes.append(replace(mistake, wrong=wrong))
+    return key
+
+
+def key_from(data: dict[str, Any]) -> AnswerKey:
+    """The reverse of `asdict`, after a journey through JSON."""
+    mistakes = [
+        KnownMistake(**entry | {"wrong": {int(n): Outcome(**outcome) for n, outcome in entry["wrong"].items()}})
+        for entry in data["mistakes"]
+    ]
+    outcomes = [Outcome(**entry) for entry in data["outcomes"]]
+    return AnswerKey(outcomes, mistakes, data["lengths"], data["digests"], data["stub"])
+
+
+def keys_text(keys: dict[str, AnswerKey]) -> str:
+    return json.dumps({"format": _FORMAT, "exercises": {name: asdict(key) for name, key in keys.items()}})
+
+
+def read_keys(folder: Path) -> dict[str, AnswerKey]:
+    path = folder / "tests" / "hints.json"
+    if not path.exists() or not path.stat().st_size:
+        return {}
+    data = json.loads(path.read_text("utf-8"))
+    if data["format"] not in (2, _FORMAT):
+        raise ValueError(f"this kit does not know format {data['format']!r} of hints.json")
+    read = key_from if data["format"] == _FORMAT else _from_format_2
+    return {name: read(entry) for name, entry in data["exercises"].items()}
+
+
+def _from_format_2(data: dict[str, Any]) -> AnswerKey:
+    """There, anything but a result was written as a dict with one telling key."""
+
+    def outcome(value: Any, shown: str = "") -> Outcome:
+        match value:
+            case {"raises": kind}:
+                return Outcome("raised", kind, shown)
+            case {"breaks": promise}:
+                return Outcome("broke a promise", promise, shown)
+            case {"malformed": True}:
+                return Outcome("malformed", None, shown)
+        return Outcome("returned", value, shown)
+
+    mistakes = [
+        KnownMistake(entry["id"], entry["hint"], False, {int(n): outcome(value) for n, value in entry["wrong"].items()})
+        for entry in data["signatures"]
+    ]
+    return AnswerKey([outcome(answer["value"], answer["shown"]) for answer in data["answers"]], mistakes)

@@ -1,0 +1,109 @@
+"""How much of the work a wrong answer does, on inputs that its author has not seen.
+
+This tells a real try from a constant, an echo, a table of the visible answers or junk that only looks long.
+"""
+
+import keyword
+import re
+from collections import Counter
+from collections.abc import Collection, Hashable, Iterable
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from seqcheck.core.checks import plain
+from seqcheck.explain.cases import Outcome, as_json
+from seqcheck.explain.values import Step
+from seqcheck.source.blocks import find_blocks, with_unix_lines
+from seqlab.grading.scoring import Evidence, Results, StandIns
+
+if TYPE_CHECKING:
+    from seqlab.grading.judge.runs import Runs
+
+_NO_WORK = re.compile(r"(?m)^\s*(def |class |print\(|raise NotImplementedError).*")
+_BY_CHANCE = 0.1  # The share of unseen inputs that a table may hold, from a docstring or a lesson.
+_AGREEING = 0.75  # The share of a step's inputs, or of its numbers, that must agree.
+
+
+def with_words(runs: "Runs", name: str, evidence: Evidence) -> Evidence:
+    """The evidence, with the likeness and the size of the code."""
+    own = _tokens(runs.texts, runs.survey.own.get(name, [name]))
+    rights = [_tokens([right.text], [name]) for right in runs.suite.right_solutions(name)]
+    likeness = max(_likeness(own, right) for right in rights)
+    return replace(evidence, likeness=likeness, size=len(own) / max(min(map(len, rights)), 1))
+
+
+def with_values(runs: "Runs", name: str, stand_ins: StandIns, evidence: Evidence) -> Evidence:
+    """The evidence, with the kind of the code's results, and its progress."""
+    oracle, workers = runs.oracle, runs.workers
+    loaded, unseen = runs.load(name, stand_ins, hidden=False), runs.reference(name).unseen
+    followed = None if name in loaded.survey.unusable else oracle.follow(loaded, name, unseen, workers)
+    if followed is None:
+        return evidence
+    progress = max(
+        (_progress(followed.steps, right) for right in oracle.steps(name, runs.request.seed, workers)), default=0
+    )
+    results = results_of([(outcome, call.args) for outcome, call in zip(followed.outcomes, unseen)])
+    return replace(evidence, results=results, progress=progress)
+
+
+def results_of(outcomes: list[tuple[Outcome, tuple[Any, ...]]]) -> Results:
+    """From each outcome with its arguments."""
+    if not outcomes:
+        return "unknown"
+    returned = Counter(essence(outcome.value, args) for outcome, args in outcomes if outcome.ending == "returned")
+    if not returned:
+        return "raises"
+    return "varied" if returned.total() - max(returned.values()) > _BY_CHANCE * len(outcomes) else "rote"
+
+
+def essence(result: Any, args: tuple[Any, ...]) -> Hashable:
+    """A result, less what takes no work: the length of a list that repeats one value, and copies of an argument."""
+    arguments = as_json(plain(args))
+    parts = [part for argument in arguments if isinstance(argument, list) for part in argument[:1] + argument[-1:]]
+    echoes = [*arguments, *(part for part in parts if isinstance(part, list))]
+
+    def of(value: Any, whole: bool = False) -> Hashable:
+        if (whole or (isinstance(value, list) and value)) and value in echoes:
+            return "echo"
+        if isinstance(value, dict):
+            return frozenset(map(of, value.values()))
+        if not isinstance(value, list):
+            return repr(value)
+        items = tuple(map(of, value))
+        if len(set(items)) > 1:
+            return items
+        return ("filled", items[0]) if value and isinstance(value[0], list | dict) else "filled"
+
+    return of(result, whole=True)
+
+
+def _progress(own: list[Step], right: list[Step]) -> float:
+    return sum(is_reached(step, own) for step in right) / len(right) if right else 0
+
+
+def is_reached(step: Step, others: list[Step]) -> bool:
+    """Whether other expressions make the numbers of this one, however they hold them, or one has its very values."""
+    inputs = {place: digests for place, digests in enumerate(step) if digests}
+    fractions = [(place, fraction) for place, digests in inputs.items() for fraction in digests.fractions]
+    made = {(p, f) for other in others for p, digests in enumerate(other) if digests for f in digests.fractions}
+    if len(fractions) >= len(inputs):
+        return sum(fraction in made for fraction in fractions) >= _AGREEING * len(fractions)
+
+    def agreements(other: Step) -> int:
+        theirs = dict(enumerate(other))
+        return sum(bool((their := theirs.get(p)) and their.wholes & digests.wholes) for p, digests in inputs.items())
+
+    return any(agreements(other) >= _AGREEING * len(inputs) for other in others)
+
+
+def _tokens(texts: Iterable[str], names: Collection[str]) -> list[str]:
+    """The names and operators in the bodies of these definitions. It needs no parser, so it reads broken code too."""
+    blocks = {block.name: block for text in texts for block in find_blocks(with_unix_lines(text), names)}
+    bodies = [_NO_WORK.sub("", block.code) for block in blocks.values() if block.is_definition]
+    return [token for body in bodies for token in re.findall(r"\.?[^\W\d]\w*\(?|[-+*/@<>\[]|[=!]=", body)]
+
+
+def _likeness(own: list[str], right: list[str]) -> float:
+    """Variables are the author's own choice, so only calls, attributes, keywords and operators count."""
+    words = {t for t in right if not t.isidentifier() or keyword.iskeyword(t)} - {"return"}
+    return len(words.intersection(own)) / max(len(words), 1)

@@ -1,0 +1,182 @@
+"""What the course's own solutions do. A judge finds each thing out once, when a student first fails that exercise."""
+
+import itertools
+import math
+from collections import defaultdict
+from collections.abc import Hashable, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+
+from pydantic import TypeAdapter
+
+from seqcheck.core.checks import NOTHING, Remote, plain
+from seqcheck.core.display import class_homes, source, with_imports
+from seqcheck.explain.cases import Case
+from seqcheck.explain.key import AnswerKey
+from seqcheck.explain.values import Followed, Step
+from seqcheck.source.program import Program, Source
+from seqlab.core.exercise_result import Check
+from seqlab.course.mistakes import Mistake
+from seqlab.grading.judge.effort import essence, is_reached, results_of
+from seqlab.grading.judge.suite import Suite
+from seqlab.grading.judge.testing import SuiteRun
+from seqlab.grading.judge.transcript import Call
+from seqlab.grading.judge.workers import Loaded, Workers
+
+_KEY, _FOLLOWED = TypeAdapter(AnswerKey), TypeAdapter(Followed)
+_SAMPLE, _MOST_CASES = 20, 30
+_SMALL = 4000  # Bytes of a call that is quick for any fair solution.
+
+
+@dataclass(frozen=True)
+class ReferenceRun:
+    checks: list[Check]
+    asked_for: set[str]  # The student's definitions that the tests take.
+    checking_seconds: float
+    calls: list[list[Call]]  # For each test, those of the exercise that can be made again.
+    visible: list[Call]
+    unseen: list[Call]  # A sample of the hidden calls, on which the right results vary. It may be empty.
+
+    def as_table(self, name: str) -> str:
+        """An exercise that has memorised the visible tests, for `verify`. Empty for one that no table can imitate."""
+        returning = [call for call in self.visible if call.result is not NOTHING]
+        if not (returning and self.unseen):
+            return ""
+        rows = "".join(f"        {_arguments(call)!r}: {source(call.result)},\n" for call in returning)
+        homes = class_homes(call.result for call in returning) | {
+            "plain": "seqcheck",
+            "source": "seqcheck.core.display",
+        }
+        body = f"def {name}(*args, **kwargs):\n    return {{\n{rows}    }}[source(plain([args, kwargs]))]"
+        return with_imports(body, homes)
+
+
+class Oracle:
+    """Its methods take the student's workers, which are closed before another runs, since nobody would watch them."""
+
+    def __init__(self, suite: Suite) -> None:
+        self.suite = suite
+        self._runs: dict[tuple[str, str], ReferenceRun] = {}
+        self._mistakes_runs: dict[tuple[Mistake, str], SuiteRun] = {}
+        self._keys: dict[tuple[str, bool], AnswerKey] = {}
+        self._steps: dict[tuple[str, str], list[list[Step]]] = {}
+
+    def run(self, name: str, seed: str, others: Workers) -> ReferenceRun:
+        if (name, seed) not in self._runs:
+            run = self._run_suite(name, {}, others)
+            calls = [[call for call in made if _can_be_repeated(call)] for made in run.calls]
+            by_side = {hidden: list[Call]() for hidden in (False, True)}
+            for made, test in zip(calls, self.suite.tests[name]):
+                by_side[test.hidden] += made
+            unseen = _sample([call for call in by_side[True] if call.result is not NOTHING], by_side[False])
+            self._runs[name, seed] = ReferenceRun(
+                run.checks, run.asked_for, run.checking, calls, by_side[False], unseen
+            )
+        return self._runs[name, seed]
+
+    def run_mistake(self, mistake: Mistake, seed: str, others: Workers) -> SuiteRun:
+        if (mistake, seed) not in self._mistakes_runs:
+            run = self._run_suite(mistake.exercise, {mistake.module: _source_of(mistake)}, others)
+            run.calls.clear()
+            self._mistakes_runs[mistake, seed] = run
+        return self._mistakes_runs[mistake, seed]
+
+    def mistakes(self, name: str) -> list[Mistake]:
+        return [mistake for mistake in self.suite.mistakes if mistake.exercise == name]
+
+    def cases(self, name: str, others: Workers) -> list[Case]:
+        """The public cases. For an exercise that has none, the calls that its visible tests make will do."""
+        if not self.suite.cases[name] and not any(known == name for known, _ in self._runs):
+            self.run(name, "", others)
+        made = self.cases_to_send(name) or []
+        return self.suite.cases[name] or [Case(args, kwargs, exercise=name) for args, kwargs in made]
+
+    def cases_to_send(self, name: str) -> list[tuple[tuple[object, ...], dict[str, object]]] | None:
+        """None where a worker has the cases already."""
+        if self.suite.cases[name]:
+            return None
+        visible = next(run.visible for (known, _), run in self._runs.items() if known == name)
+        return [(call.args, call.kwargs) for call in visible[:_MOST_CASES]]
+
+    def key(self, name: str, others: Workers, whole: bool = True) -> AnswerKey:
+        """Unless it is `whole`, it has only the right outcomes."""
+        if (name, whole) not in self._keys:
+            with self._own_workers(others) as workers:
+                self._keys[name, whole] = self._record(name, workers, whole)
+        return self._keys[name, whole]
+
+    def follow(self, loaded: Loaded, name: str, calls: list[Call], workers: Workers) -> Followed | None:
+        """What each expression gives on these calls, or on the public cases if there are none, as for a class."""
+        inputs = [(call.args, call.kwargs) for call in calls] or self.cases_to_send(name)
+        return workers.ask(loaded, name, self.suite.manifest.limits.cases, _FOLLOWED, "follow", name, inputs)
+
+    def steps(self, name: str, seed: str, others: Workers) -> list[list[Step]]:
+        """For each right solution, the values on the way to its results, without those that the stub makes already."""
+        if (name, seed) not in self._steps:
+            unseen, home = self.run(name, seed, others).unseen, self.suite.homes[name]
+            stub = Source(f"{home}.py", self.suite.stubbed(name))
+            with self._own_workers(others) as workers:
+                programs = [self._program({home: text}) for text in [stub, *self.suite.right_solutions(name)]]
+                found = [self.follow(workers.load(program, [name]), name, unseen, workers) for program in programs]
+            free, *rights = [followed or Followed([], [], []) for followed in found]
+            self._steps[name, seed] = [
+                [step for step in right.telling() if not is_reached(step, free.steps + right.given)] for right in rights
+            ]
+        return self._steps[name, seed]
+
+    def _record(self, name: str, workers: Workers, whole: bool) -> AnswerKey:
+        if not self.cases(name, workers):
+            return AnswerKey()
+        right = [source.text for source in self.suite.right_solutions(name)[: None if whole else 1]]
+        mistakes = [[m.id, m.hint * m.diagnosed, m.kind == "idea", m.text] for m in self.mistakes(name) if whole]
+        request = ("record", name, self.cases_to_send(name), right, mistakes, self.suite.stub_digest(name))
+        seconds = self.suite.manifest.limits.cases * (2 * len(right) + len(mistakes))
+        return workers.ask(workers.load(self._program({}), [name]), name, seconds, _KEY, *request) or AnswerKey()
+
+    def _program(self, changed: dict[str, Source]) -> Program:
+        return self.suite.as_handout_has_it(Program(self.suite.reference | changed))
+
+    @contextmanager
+    def _own_workers(self, others: Workers) -> Iterator[Workers]:
+        others.close()
+        with closing(Workers(self.suite.zygote, self.suite.manifest.limits, math.inf)) as workers:
+            yield workers
+
+    def _run_suite(self, name: str, changed: dict[str, Source], others: Workers) -> SuiteRun:
+        programs = {True: Program(self.suite.reference | changed), False: self._program(changed)}
+        with (
+            self._own_workers(others) as workers,
+            closing(SuiteRun(self.suite, name, workers, math.inf, keep_calls=True)) as run,
+        ):
+            for test in self.suite.tests[name]:
+                run.check(test, workers.load(programs[test.hidden], [name]))
+        return run
+
+
+def _source_of(mistake: Mistake) -> Source:
+    return Source(f"{mistake.module}.py", mistake.text)
+
+
+def _can_be_repeated(call: Call) -> bool:
+    values = [*call.args, *call.kwargs.values(), call.result]
+    return call.size <= _SMALL and not any(isinstance(value, Remote) for value in values)
+
+
+def _arguments(call: Call) -> str:
+    return source(plain([call.args, call.kwargs]))
+
+
+def _sample(hidden: list[Call], visible: list[Call]) -> list[Call]:
+    """Unseen calls, taken in turn from each kind of right result, with the smallest first."""
+    seen = set(map(_arguments, visible))
+    spread = hidden[:: 1 + len(hidden) // (10 * _SAMPLE)]
+    unseen = {key: call for call in spread if (key := _arguments(call)) not in seen}
+    by_result: dict[Hashable, list[Call]] = defaultdict(list)
+    for call in unseen.values():
+        by_result[essence(call.outcome.value, call.args)].append(call)
+    groups = list(by_result.values())
+    groups = groups[:: 1 + len(groups) // _SAMPLE]
+    in_turn = (call for row in itertools.zip_longest(*groups) for call in row if call)
+    sample = sorted(itertools.islice(in_turn, _SAMPLE), key=lambda call: call.size)
+    is_varied = results_of([(call.outcome, call.args) for call in sample]) == "varied"
+    return sample if len(sample) >= 3 and is_varied else []
