@@ -102,7 +102,7 @@ def fit(found: list[Explained]) -> None:
         for n in (n for n in range(fold, len(usable), _FOLDS) if not usable[n].patched):
             odds = softmax(tables[n] @ weights)
             top = np.argsort(-odds)[:MOST_LINES]
-            held_out.append((odds[top].sum(), marks[n][top].any()))
+            held_out.append((odds[top].sum(), bool(marks[n][top].any())))
     for least in (0, 0.5, 0.6, 0.7, 0.8, 0.9):
         print(f"Lines with {least:.0%} of the odds are right: {count([hit for p, hit in held_out if p >= least])}.")
     print(json.dumps(dict(zip(names, weights_from(list(range(len(usable)))).round(1).tolist())), indent=4))

@@ -33,9 +33,7 @@ class Questions(BaseModel):
     """As a worker gives them."""
 
     places: Annotated[list[tuple[str, int]], Field(min_length=1, max_length=MOST_LINES)]  # A file and a line.
-    constants: Annotated[
-        list[Text], Field(max_length=MOST_LINES)
-    ]  # Their globals, which are printed first.
+    constants: Annotated[list[Text], Field(max_length=MOST_LINES)]  # Their globals, which are printed first.
     holds: Holds
     change: Change
 
