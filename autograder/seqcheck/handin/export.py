@@ -85,7 +85,7 @@ def _pieces(text: str, statements: list[Statement]) -> list[Piece]:
     for node in nodes:
         if not compiled[node.lineno]:
             continue  # A stub, copied below its answer.
-        uses = frozenset(globals_used(compiled[node.lineno]))
+        uses = frozenset(globals_used(compiled[node.lineno]) | _in_annotations(node))
         if isinstance(node, ast.If) and "__name__" in lines[node.lineno - 1]:
             continue  # It is not meant to run on import.
         if isinstance(node, ast.Import | ast.ImportFrom):
@@ -95,6 +95,12 @@ def _pieces(text: str, statements: list[Statement]) -> list[Piece]:
         else:
             pieces.append(Piece(_segment(lines, node), "other", *_targets(node), uses))
     return pieces
+
+
+def _in_annotations(statement: ast.stmt) -> set[str]:
+    """Grading never evaluates these names, but Python does when it imports the module."""
+    annotations = (getattr(node, part, None) for node in ast.walk(statement) for part in ("annotation", "returns"))
+    return {node.id for tree in annotations if tree for node in ast.walk(tree) if isinstance(node, ast.Name)}
 
 
 def _imports(node: ast.Import | ast.ImportFrom) -> Iterator[Piece]:

@@ -21,6 +21,7 @@ from seqcheck.runner.recorder import Recorder, labelled
 from seqcheck.runner.report import Progress, Spot, VisibleTest
 from seqcheck.source.blocks import code_digest
 from seqcheck.source.loader import Loader, Missing, Unloadable
+from seqcheck.source.newer_python import OLDEST
 
 _PRINTED_LINES = 10
 _MOST_SEARCHES = 5
@@ -91,6 +92,10 @@ class Checker(Recorder):
             used = self.uses(report.exercises[report.only])
             report.exercises = {name: progress for name, progress in report.exercises.items() if name in used}
         self.run_tests(session, list(report.exercises))
+        for source in self.run.loader.program.sources.values() if self.run.loader else ():
+            for use in source.too_new_for(OLDEST):
+                warning = f"{use}, which grading may not have. Do without it before you hand in."
+                report.notices.insert(0, self.relative(warning))
         for name, progress in report.exercises.items():
             if self.is_begun(progress) and not progress.explained:
                 progress.uses, progress.explained = self.uses(progress), True

@@ -17,6 +17,7 @@ from typing import Any
 from seqcheck.core.manifest import Manifest
 from seqcheck.core.text import shorten
 from seqcheck.source.imports import ImportRules, absolute_name, library_names, parents_of, top_of
+from seqcheck.source.newer_python import add_newer_functions
 from seqcheck.source.program import Function, Place, Program, Source
 from seqcheck.source.statements import Statement
 
@@ -81,6 +82,7 @@ class Loader:
 
     def install(self) -> None:
         """Take the place of any earlier loader, and of the modules that it made."""
+        add_newer_functions()
         for finder in [self, *sys.meta_path]:
             if isinstance(finder, Loader):
                 for name in [*finder.sources, *finder.packages]:

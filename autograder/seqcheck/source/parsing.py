@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from seqcheck.source.blocks import STATEMENT_START, find_blocks, with_unix_lines
+from seqcheck.source.newer_python import in_older_syntax
 
 UNREADABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
 _MOST_LINES = 300  # Of a statement that does not parse, which are still read for names.
@@ -35,6 +36,7 @@ def parse_leniently(text: str) -> list[ast.stmt | Unparsed]:
     with warnings.catch_warnings(action="ignore"):
         if not isinstance(whole := _parse(lines, 0, len(lines)), Unparsed):
             return list(whole)
+        lines = (text := in_older_syntax(text)).split("\n")
         edges = [0, *(block.lines.start for block in find_blocks(text)), len(lines)]
         found: list[ast.stmt | Unparsed] = []
         for item in (item for start, stop in pairwise(edges) for item in _parse_block(lines, start, stop)):

@@ -15,6 +15,7 @@ from types import CodeType
 from typing import Any
 
 from seqcheck.source.blocks import CELL, bare_code, with_unix_lines
+from seqcheck.source.newer_python import newer_features
 from seqcheck.source.parsing import Unparsed
 from seqcheck.source.statements import Statement, parse_statements, split_statements
 
@@ -47,6 +48,10 @@ class Source:
             start, number = heads[above - 1]
             return number, line - start
         return None, line
+
+    def too_new_for(self, version: tuple[int, int]) -> list[str]:
+        """What it uses that this version of Python lacks, each with its place."""
+        return [f"{self.place(feature.line)}: {feature}" for feature in newer_features(self.text, version)]
 
 
 @functools.lru_cache(4)

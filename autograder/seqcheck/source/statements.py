@@ -55,7 +55,7 @@ def parse_statements(text: str) -> list[ast.stmt | Unparsed]:
 def split_statements(text: str, filename: str, parsed: list[ast.stmt | Unparsed] | None = None) -> list[Statement]:
     """`parsed` saves parsing a text again."""
     found: list[Statement] = []
-    future_flags, many_lambdas = 0, text.count("lambda") > _MOST_LAMBDAS
+    many_lambdas = text.count("lambda") > _MOST_LAMBDAS
     with warnings.catch_warnings(action="ignore"):
         for node in parse_statements(text) if parsed is None else parsed:
             if isinstance(node, Unparsed):
@@ -66,10 +66,7 @@ def split_statements(text: str, filename: str, parsed: list[ast.stmt | Unparsed]
                     Statement(node.lineno, "broken", _classify(node)[1], None, describe_error(RecursionError()))
                 )
                 continue
-            for part in one_import_each(node):
-                found.append(_compile(part, filename, future_flags))
-                if code := found[-1].code:
-                    future_flags |= code.co_flags & __future__.annotations.compiler_flag
+            found += [_compile(part, filename) for part in one_import_each(node)]
     return found
 
 
@@ -139,10 +136,13 @@ def _lambda_depth(statement: ast.stmt) -> int:
     return deepest
 
 
-def _compile(node: ast.stmt, filename: str, future_flags: int) -> Statement:
+def _compile(node: ast.stmt, filename: str) -> Statement:
+    """Annotations are not evaluated, so an undefined name in one is as harmless as it is from Python 3.14."""
     kind, names = _classify(node)
     try:
-        code = compile(ast.Module([node], []), filename, "exec", future_flags, dont_inherit=True)
+        code = compile(
+            ast.Module([node], []), filename, "exec", __future__.annotations.compiler_flag, dont_inherit=True
+        )
     except UNREADABLE as error:
         return Statement(getattr(error, "lineno", None) or node.lineno, "broken", names, None, describe_error(error))
     return Statement(node.lineno, kind, names, code)

@@ -96,7 +96,7 @@ class Grader:
                     done[exercise.name] = exercise
                     if progress:
                         progress(self._result(submission, done, notices))
-        return self._result(submission, done, notices)
+        return _with_review_of_newer_python(self._result(submission, done, notices), submission)
 
     def modules(self, changed: dict[str, str]) -> dict[str, Source]:
         """The reference solution, with some modules exchanged."""
@@ -144,3 +144,15 @@ class Grader:
             public_seed=self.seed == PUBLIC_SEED,
         )
         return with_explanations(result, self.explanations)
+
+
+def _with_review_of_newer_python(result: Result, submission: Submission) -> Result:
+    """Right work may have failed only because this Python is older than the student's, so a person decides."""
+    failed = [exercise for exercise in result.exercises if exercise.status not in ("passed", "missing")]
+    sources = dict.fromkeys(submission.modules.values()) if failed else {}
+    if uses := [use for source in sources for use in source.too_new_for(sys.version_info[:2])]:
+        cause = f"{uses[0]}, and grading has {sys.version_info.major}.{sys.version_info.minor}."
+        result.notices.append(f"{cause} Staff will look at what failed.")
+        for exercise in failed:
+            exercise.review, exercise.steps = True, [*exercise.steps, cause]
+    return result

@@ -8,6 +8,8 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import pairwise
 
+from seqcheck.source.newer_python import in_older_syntax
+
 _ALL_CHARACTERS = 200_000  # How much of a hand-in is parsed: several times the longest honest one.
 _DEFINITION_CHARACTERS = 20_000  # In a file that is too long or too broken to parse whole.
 _MENDS = 4
@@ -51,7 +53,7 @@ def outline_of(files: Mapping[str, str], exercises: Collection[str]) -> Outline:
     pieces: list[tuple[bool, str, int, str]] = []
     # Files with exercises come first, so that padding cannot use up the room before them.
     for file in sorted(files, key=lambda file: not any(f"def {name}" in files[file] for name in exercises)):
-        text = files[file]
+        text = in_older_syntax(files[file])
         if (size := _code_size(text)) <= room // 2 and isinstance(tree := _parse(text), ast.Module):
             room -= size
             _note(outline, file, tree)

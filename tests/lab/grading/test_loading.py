@@ -2,6 +2,7 @@
 
 import json
 import random
+import sys
 
 import pytest
 from conftest import write_calendar
@@ -114,3 +115,15 @@ def test_damage_to_one_definition_leaves_the_others(course):
         )
         loaded = split_statements(with_definition(text, name, damaged), "crf.py")
         assert set(names) - {name} <= {n for statement in loaded if statement.code for n in statement.names}, damaged
+
+
+def test_code_for_a_newer_python_earns_its_points_or_a_review(grader):
+    def graded(code):
+        return grader.grade(Submission.of_texts("s", {"years": code}))
+
+    newer = RIGHT.replace("(year):", '[T](year: T) -> Bool:\n    print(f"{"year"}")')
+    assert graded(newer).score == 10
+    result = graded(RIGHT.replace("    return", "    [*x for x in []]\n    return"))
+    if sys.version_info < (3, 15):
+        assert result.exercises[0].review
+        assert "years.py, line 2: unpacking in a comprehension is new in Python 3.15" in result.notices[-1]

@@ -20,6 +20,7 @@ from types import FrameType
 from seqcheck.explain.repair.patch import Typo
 from seqcheck.source.blocks import find_blocks, with_unix_lines
 from seqcheck.source.loader import Loader
+from seqcheck.source.newer_python import in_older_syntax
 from seqcheck.source.parsing import MERGE_MARKER, UNREADABLE
 from seqcheck.source.program import Place, Program, Source
 
@@ -154,7 +155,7 @@ def _error_line(lines: Changes) -> int | None:
     first = min(lines)
     try:
         with warnings.catch_warnings(action="ignore"):
-            compile(ast.parse("\n".join(lines.values()) + "\n"), "", "exec", dont_inherit=True)
+            compile(ast.parse(in_older_syntax("\n".join(lines.values()) + "\n")), "", "exec", dont_inherit=True)
     except UNREADABLE as error:
         return min(first + (getattr(error, "lineno", None) or 1) - 1, max(lines))
     return None
