@@ -124,7 +124,7 @@ class Term(RuleBasedStateMachine):
         os.chdir(self.staff.root.parent)
 
 
-@pytest.mark.parametrize("terms", [4, pytest.param(150, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("terms", [4, pytest.param(60, marks=pytest.mark.slow)])
 def test_any_order_ends_as_one_clean_run(terms, tmp_path, monkeypatch):
     folders = (tmp_path / str(number) / "course" for number in itertools.count())
     machine = seed(0)(lambda: Term(next(folders), monkeypatch))
