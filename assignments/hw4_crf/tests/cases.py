@@ -43,6 +43,15 @@ EMISSIONS = torch.tensor([[1.0, 0.0], [0.0, 2.0], [3.0, 1.0]])
 TRANSITIONS = torch.tensor([[1.0, 0.0], [3.0, 1.5]])
 
 
+def path_table(sentence, note=""):
+    return case(*sentence, note=note, view=lambda scores: sorted(scores.items()))
+
+
+def path_score_type(all_paths):
+    """A score is a float."""
+    return all(isinstance(score, float) for score in all_paths(EMISSIONS, TRANSITIONS).values())
+
+
 def tagged(sentence, tags, note, view=number):
     return case(*sentence, torch.tensor(tags), note=note, view=view)
 
@@ -300,6 +309,12 @@ def gradient_of_parameters(partition_gradient):
 
 
 CASES = {
+    "all_paths": [
+        [path_table(pair), path_table(short)],
+        path_table(one_token, one_token_note),
+        path_table(unreachable, "An impossible path scores -inf."),
+        path_score_type,
+    ],
     "crf_score": [
         [
             tagged(short, [0, 1, 1], "A path over 3 tokens has 3 emissions and 2 transitions."),
