@@ -3,9 +3,7 @@
 import argparse
 import os
 import sys
-import time
 import traceback
-from contextlib import suppress
 from pathlib import Path
 
 from seqcheck.core.errors import Broken
@@ -14,11 +12,9 @@ from seqcheck.core.text import print_anything, tame
 from seqcheck.explain.nudges import nudge
 from seqcheck.handin.export import export
 from seqcheck.handin.pack import pack
-from seqcheck.runner.report import BROKEN, PASSED, Report, new_report
-from seqcheck.source.folder import read_handout, read_notebook, walk_work
-from seqcheck.views.text import Line, report_lines, search_lines
-
-_POLL_SECONDS = 0.05
+from seqcheck.runner.report import BROKEN, FAILED, PASSED, Report, new_report
+from seqcheck.source.folder import last_saved, read_handout, read_notebook, wait_until
+from seqcheck.views.text import more_on_request, pictures_of, print_lines, report_lines, search_lines, write_pictures
 
 
 def parse(arguments: list[str] | None) -> argparse.Namespace:
@@ -30,28 +26,17 @@ def parse(arguments: list[str] | None) -> argparse.Namespace:
     parser.add_argument("exercise", nargs="?", help="check only this exercise")
     parser.add_argument("--notebook", type=Path, metavar="FILE", help="take the work from this notebook")
     parser.add_argument("--junit", type=Path, metavar="FILE", help="also write the result as JUnit XML")
+    parser.add_argument("--all", action="store_true", help="show every exercise and all that is known of its failure")
     mode = parser.add_mutually_exclusive_group()
     mode.add_argument("--watch", action="store_true", help="check again whenever a file is saved")
     mode.add_argument("--hint", metavar="EXERCISE", help="show one more nudge towards a solution each time")
+    mode.add_argument("--show", metavar="EXERCISE", help="draw what your code does, on a page for the browser")
     mode.add_argument("--pack", action="store_true", help="make the zip to hand in")
     mode.add_argument("--export", type=Path, metavar="FILE", help="write a notebook's code out as modules")
     options = parser.parse_args(arguments)
-    if (options.pack or options.export or options.hint) and (options.exercise or options.junit):
-        parser.error("--hint, --pack and --export run no tests, so they take no further exercise and no --junit")
+    if (options.pack or options.export or options.hint or options.show) and (options.exercise or options.junit):
+        parser.error("--hint, --show, --pack and --export run no tests, so they take no other exercise or --junit")
     return options
-
-
-def show(lines: list[Line], clear: bool = False) -> None:
-    try:
-        from rich.console import Console
-    except ImportError:  # The report may be the one that says what to install.
-        print("".join(f"{text}\n" for text, _ in lines), end="", flush=True)
-    else:
-        console = Console(soft_wrap=True, markup=False, highlight=False, emoji=False)
-        if clear:
-            console.clear()
-        for text, style in lines:
-            console.print(text, style=style)
 
 
 def tell_ci(report: Report, folder: Path, options: argparse.Namespace) -> None:
@@ -64,27 +49,11 @@ def tell_ci(report: Report, folder: Path, options: argparse.Namespace) -> None:
         tell_github(report, folder)
 
 
-def saved(folder: Path, notebook: Path | None) -> dict[Path, tuple[int, int]]:
-    """When each file of the work was last written, and its size."""
-    stamps = {}
-    modules = [path for path in walk_work(folder) if path.suffix == ".py"]
-    for path in [notebook, *modules] if notebook else modules:
-        with suppress(OSError):  # Some editors remove a file as they save it.
-            stamps[path] = path.stat().st_mtime_ns, path.stat().st_size
-    return stamps
-
-
-def wait_for_change(folder: Path, notebook: Path | None, stamps: dict[Path, tuple[int, int]]) -> None:
-    """Where a look takes long, as beside a large data set, it looks less often."""
-    while True:
-        start = time.monotonic()
-        if saved(folder, notebook) != stamps:
-            return
-        time.sleep(max(_POLL_SECONDS, 4 * (time.monotonic() - start)))
-
-
 def check(folder: Path, manifest: Manifest, options: argparse.Namespace) -> int:
-    new_report(manifest, options.exercise)  # A wrong name is reported before the slow imports.
+    for_a_service = options.junit or os.environ.get("GITHUB_ACTIONS") == "true"  # Nobody there can ask for more.
+    asked = {"everything": bool(options.all or for_a_service), "to_draw": bool(options.show)}
+    name = options.show or options.exercise
+    new_report(manifest, name)  # A wrong name is reported before the slow imports.
     try:
         from seqcheck.runner.supervisor import Supervisor
     except ImportError as error:
@@ -92,30 +61,34 @@ def check(folder: Path, manifest: Manifest, options: argparse.Namespace) -> int:
     supervisor = Supervisor(manifest)
 
     def show_results(report: Report) -> None:
-        show(report_lines(report), clear=options.watch)
+        if not options.show:
+            print_lines(report_lines(report), clear=options.watch)
 
     def is_stale() -> bool:
-        return bool(options.watch) and saved(folder, options.notebook) != stamps
+        return bool(options.watch) and last_saved(folder, options.notebook) != stamps
 
     try:
         while True:
-            stamps = saved(folder, options.notebook)
+            stamps = last_saved(folder, options.notebook)
             try:
                 if options.notebook:
                     read_notebook(options.notebook)
                 work = options.notebook.resolve() if options.notebook else folder
-                report = supervisor.check(folder, work, new_report(manifest, options.exercise), show_results, is_stale)
+                report = supervisor.check(folder, work, new_report(manifest, name, **asked), show_results, is_stale)
             except Broken as error:
                 report = Report(manifest, broken=str(error))
                 show_results(report)
+            if options.show:
+                print_lines(write_pictures(report, folder))
+                return PASSED if pictures_of(report)[0] else FAILED
             if not is_stale():
-                show(search_lines(report))
+                print_lines(search_lines(report) + more_on_request(report, "--all", "--hint {}", "--show {}"))
                 tell_ci(report, folder, options)
             if not options.watch:
                 return report.exit_code
-            print("\nWatching for changes. Press Ctrl-C to stop.", flush=True)
+            print("Watching for changes. Press Ctrl-C to stop.", flush=True)
             supervisor.prepare()
-            wait_for_change(folder, options.notebook, stamps)
+            wait_until(is_stale)
     finally:
         supervisor.stop()
 
@@ -131,7 +104,7 @@ def main(arguments: list[str] | None = None) -> int:
                 return check(folder, manifest, options)
         except Broken as error:
             report = Report(manifest, broken=str(error))
-            show(report_lines(report))
+            print_lines(report_lines(report))
             tell_ci(report, folder, options)
             return BROKEN
         if options.hint:

@@ -8,6 +8,6 @@ if sys.version_info < (3, 11):  # noqa: UP036
     sys.stderr.write("seqcheck needs Python 3.11 or newer, and this is " + sys.version.split()[0] + ".\n")
     sys.exit(2)
 
-_HANDOUT = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
+_HANDOUT = os.path.dirname(os.path.dirname(os.path.abspath(sys.modules["seqcheck"].__file__ or "")))
 if os.path.exists(os.path.join(_HANDOUT, "assignment.toml")):
     sys.path.sort(key=lambda entry: os.path.abspath(entry) == _HANDOUT)

@@ -16,11 +16,12 @@ from seqcheck.runner.report import BROKEN, Report, new_report
 from seqcheck.source.folder import read_handout
 from seqcheck.source.loader import Loader
 from seqcheck.source.program import notebook_source
-from seqcheck.views.text import Line, report_lines, search_lines
+from seqcheck.views.svg import figures
+from seqcheck.views.text import Line, more_on_request, pictures_of, report_lines, search_lines, write_pictures
 
 
-def check(name: str, namespace: dict[str, Any] | None = None) -> int | None:
-    """Run one exercise's visible tests on the definitions in the caller's globals.
+def check(name: str, namespace: dict[str, Any] | None = None, everything: bool = False) -> int | None:
+    """Run one exercise's visible tests on the definitions in the caller's globals. `everything` shows more.
 
     Returns None, except that under nbgrader a failure returns 0, which it reads as no points. Validation calls every
     such cell "partial credit" unless it has an error to quote, so there the report goes to stderr.
@@ -33,12 +34,15 @@ def check(name: str, namespace: dict[str, Any] | None = None) -> int | None:
     with _explained("The check could not be made."):
         from seqcheck.runner.live import check_live  # Not at the top: it needs pytest, which may not be installed.
 
-        def show(report: Report) -> None:
+        def show_results(report: Report) -> None:
             shown.append(report)
             _print(report_lines(report), errors if report.exit_code else output)
 
-        report = check_live(Path.cwd().resolve(), name, caller if namespace is None else namespace, show)
-        _print(search_lines(report) if shown else report_lines(report), errors if report.exit_code else output)
+        folder = Path.cwd().resolve()
+        report = new_report(read_handout(folder), name, everything=everything)
+        check_live(folder, report, caller if namespace is None else namespace, show_results)
+        more = more_on_request(report, 'check("{}", everything=True)', 'hint("{}")', 'show("{}")')
+        _print(search_lines(report) + more if shown else report_lines(report), errors if report.exit_code else output)
         code = report.exit_code
     return 0 if code and nbgrader else None
 
@@ -50,6 +54,26 @@ def hint(name: str) -> None:
             folder = Path.cwd().resolve()
             new_report(read_handout(folder), name)
             print(tame(nudge(folder, name)))
+
+
+def show(name: str, namespace: dict[str, Any] | None = None) -> None:
+    """Draw what the caller's definition of an exercise does on a small input."""
+    caller, folder = sys._getframe(1).f_globals, Path.cwd().resolve()
+    if _being_loaded(caller):
+        return
+    with _explained("There is no picture."):
+        from seqcheck.runner.live import check_live
+
+        report = new_report(read_handout(folder), name, to_draw=True)
+        check_live(folder, report, caller if namespace is None else namespace, lambda report: None)
+        pictures, problem = pictures_of(report)
+        if pictures and "IPython" in sys.modules:
+            from IPython.display import HTML, display
+
+            display(HTML(figures(pictures)))
+            _print([(problem, "")] * bool(problem), sys.stdout)
+        else:
+            _print(write_pictures(report, folder), sys.stdout)
 
 
 def _print(lines: list[Line], stream: TextIO) -> None:

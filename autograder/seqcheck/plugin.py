@@ -15,7 +15,7 @@ from seqcheck.core.suite import describe, exercise_of
 from seqcheck.runner.guards import OutOfTime, deep_recursion, time_limit
 from seqcheck.runner.local import GivenFinder
 from seqcheck.runner.session import RUN, Run
-from seqcheck.source.folder import GIVEN, read_given_names, read_handout
+from seqcheck.source.folder import GIVEN, handout_file, read_given_names, read_handout
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -34,7 +34,7 @@ def pytest_configure(config: pytest.Config) -> None:
     work = [path.resolve() for path in config.getoption("work") or [folder]]
     config.stash[RUN] = Run(folder, manifest, work)
     paths = [folder / "tests"]
-    if (folder / GIVEN).exists():  # In a handout, not in a course.
+    if handout_file(folder, GIVEN).exists():  # In a handout, not in a course.
         sys.meta_path.insert(0, GivenFinder(folder, read_given_names(folder, manifest)))
     else:
         secret = folder.parent.parent / "solutions"

@@ -13,7 +13,7 @@ from seqcheck.core.suite import PUBLIC_SEED
 from seqcheck.explain.nudges import NUDGES, parse_nudges
 from seqlab.core.files import write_tree
 from seqlab.course.folder import Course
-from seqlab.release.handout import handout_files
+from seqlab.release.handout import assignment_files, handout_files
 from seqlab.release.readme import tailored_readme
 
 EXERCISES = {name: Course(ROOT).selection(name).whole.exercises for name in Course(ROOT).names}
@@ -46,7 +46,7 @@ def run(folder, *args):
 @pytest.mark.parametrize("hw", OPTIONAL)
 def test_a_default_handout_does_not_mention_them(hw, course):
     assignment = course.assignment(hw)
-    files = handout_files(assignment, hints="")
+    files = assignment_files(assignment, hints="")
     mention = re.compile(rf"\b({'|'.join(OPTIONAL[hw])})\b".encode())
     assert [name for name, content in files.items() if mention.search(content)] == []
     assert (assignment.max_score, tailored_readme(assignment).doubts) == (100, [])
@@ -60,6 +60,11 @@ def test_turned_on_they_are_in_the_readme_and_the_stubs(hw, everything):
         assert re.search(rf"\| `{name}` .*\(extra credit\)", readme)
         assert f"def {name}(" in assignment.stubs[assignment.manifest.homes[name]]
     assert assignment.max_score == 100
+
+
+@pytest.mark.parametrize("hw", EXERCISES)
+def test_even_with_all_of_them_a_handout_has_at_most_forty_files(hw, everything):
+    assert len(handout_files(everything.assignment(hw), hints="")) <= 40
 
 
 @pytest.mark.slow

@@ -1,8 +1,8 @@
-"""Hints for results that match no known mistake. Each looks at the first public case that goes wrong."""
+"""Pictures, and hints for results that match no known mistake. A hint looks at the first case that goes wrong."""
 
 import math
 
-from seqcheck import hint
+from seqcheck import Drawing, Spans, case, hint, scenario
 
 
 def lost(seen):
@@ -216,4 +216,63 @@ HINTS = {
             lambda seen: not seen.should_raise and seen.actual.keys(),
         ),
     ],
+}
+
+
+WORDS = ["John", "Smith", "works", "at", "Google", "in", "New", "York"]
+GOLD = ["B-PER", "I-PER", "O", "O", "B-ORG", "O", "B-LOC", "I-LOC"]
+GOLD_SPANS = [("PER", 0, 2), ("ORG", 4, 5), ("LOC", 6, 8)]
+STRAY = ["B-PER", "I-PER", "O", "O", "I-ORG", "O", "B-LOC", "I-LOC"]
+PREDICTED = ["B-PER", "I-PER", "O", "O", "B-LOC", "O", "B-LOC", "O"]
+PREDICTED_SPANS = [("PER", 0, 2), ("LOC", 4, 5), ("LOC", 6, 7)]
+
+
+def decoded(args, right, own):
+    (labels,), right, own = args, list(map(tuple, right)), list(map(tuple, own))
+    rows = {"right": right, "yours": [span for span in own if 0 <= span[1] < span[2] <= len(labels)]}
+    caption = f"Your code returned {own}. " + ("That is right." if own == right else f"The right result is {right}.")
+    if labels in (GOLD, STRAY):
+        return [Spans("The spans that you find", WORDS, rows, labels, caption)]
+    return [Spans("The spans that you find in these labels", labels, rows, caption=caption)]
+
+
+def encoded(args, right, own):
+    spans, length = args
+    labels = [label if label == wanted else f"✗ {label}" for label, wanted in zip(own, right, strict=True)]
+    caption = "They are right." if own == right else f"The right labels are {' '.join(right)}."
+    tokens = WORDS if spans == GOLD_SPANS else [""] * length
+    return [Spans("Your labels for these spans", tokens, {"given": spans}, labels, caption)]
+
+
+def in_words(scores):
+    if isinstance(scores, dict):
+        return "; ".join(f"{kind} {in_words(value)}" for kind, value in sorted(scores.items()))
+    return ", ".join(map(in_words, scores)) if isinstance(scores, list) else f"{scores:.3g}"
+
+
+def scored(call, right, names):
+    """Draws the gold and the predicted spans of one sentence, over its scores."""
+
+    def draw(args, right, own):
+        caption = f"Your {names}: {in_words(own)}.\nThe right {names}: {in_words(right)}."
+        rows = {"gold": GOLD_SPANS, "predicted": PREDICTED_SPANS}
+        return [Spans("Gold and predicted spans. A ✗ marks a miss or a false alarm", WORDS, rows, caption=caption)]
+
+    return [Drawing(scenario(call), right, draw)]
+
+
+PICTURES = {
+    "bio_encode": [Drawing(case(GOLD_SPANS, 8), GOLD, encoded)],
+    "bio_decode": [Drawing(case(GOLD), list(map(list, GOLD_SPANS)), decoded)],
+    "lenient_decode": [Drawing(case(STRAY), list(map(list, GOLD_SPANS)), decoded)],
+    "token_accuracy": scored(lambda token_accuracy: token_accuracy([GOLD], [PREDICTED]), 6 / 8, "accuracy"),
+    "token_f1": scored(
+        lambda token_f1: token_f1([GOLD], [PREDICTED]), [3 / 4, 3 / 5, 2 / 3], "precision, recall and F1 by tokens"
+    ),
+    "span_f1": scored(lambda span_f1: span_f1([GOLD], [PREDICTED]), [1 / 3] * 3, "precision, recall and F1"),
+    "per_type_scores": scored(
+        lambda per_type_scores: per_type_scores([GOLD], [PREDICTED]),
+        {"LOC": [0, 0, 0], "ORG": [0, 0, 0], "PER": [1, 1, 1]},
+        "precision, recall and F1",
+    ),
 }

@@ -1,11 +1,11 @@
-"""Tables that right solutions fill on one small input, and hints for results that match no known mistake."""
+"""Tables that right solutions fill on one small input, hints for results that match no known mistake, and pictures."""
 
 import math
 
 import numpy as np
 from hmm_model import HMM, UNK, log_sum_exp
 
-from seqcheck import Route, Tables, hint, scenario
+from seqcheck import Drawing, Route, Tables, Trellis, heat_map, hint, scenario
 
 TAGS, WORDS = ["A", "N", "V"], ["old", "man", "rows", "boats"]
 START = np.log([0.47, 0.31, 0.22])
@@ -96,7 +96,7 @@ def every_route(usual, from_right):
 
 def on_the_sentence(call, result, routes, then, decisive=True):
     logs = [*START, *MOVES.flat, *STOP, *EMIT.flat]
-    about = f'On "{" ".join(WORDS)}", with the model of tests/checkpoints.py:'
+    about = f'On "{" ".join(WORDS)}", with a small model of the tags A, N and V:'
     given = [*logs, *map(math.exp, logs), *(-log for log in logs)]
     return Tables(scenario(call), result, about, WORDS, TAGS, given, [routes], then, decisive)
 
@@ -306,5 +306,58 @@ HINTS = {
             case="emissions|smoothing",
         ),
         hint("The classes have changed the start, the transitions or the stop. They are only emitted.", case="chain"),
+    ],
+}
+
+
+TAGGED = ["dogs/N fish/V", "fish/N eat/V fish/N", "eat/V cod/N", "dogs/N eat/V cod/N fish/N"]
+
+
+def fitted_tables(fit_hmm):
+    hmm = fit_hmm([[tuple(token.split("/")) for token in line.split()] for line in TAGGED], 1.0)
+    moves = np.column_stack([hmm.log_trans, hmm.log_stop])
+    return [np.exp(table) for table in ([hmm.log_start], moves, hmm.log_emit)]
+
+
+def as_heat_maps(args, right, own):
+    about = f"Fitted with alpha = 1 on: {'; '.join(TAGGED)}."
+    return [
+        heat_map(f"{about} Your start, as probabilities", ["start"], ["to N", "to V"], right[0], own[0]),
+        heat_map("Your transitions and stops", ["from N", "from V"], ["to N", "to V", "stop"], right[1], own[1]),
+        heat_map("Your emissions", ["N", "V"], ["cod", "dogs", "eat", "fish", UNK], right[2], own[2]),
+    ]
+
+
+PICTURES = {
+    "fit_hmm": [
+        Drawing(
+            scenario(fitted_tables),
+            [
+                [[4 / 6, 2 / 6]],
+                [[2 / 10, 4 / 10, 4 / 10], [4 / 7, 1 / 7, 2 / 7]],
+                [[3 / 12, 3 / 12, 1 / 12, 4 / 12, 1 / 12], [1 / 9, 1 / 9, 4 / 9, 2 / 9, 1 / 9]],
+            ],
+            as_heat_maps,
+        )
+    ],
+    "value_recursion": [Trellis(CHECKPOINTS["value_recursion"])],
+    "forward": [Trellis(CHECKPOINTS["forward"])],
+    "viterbi": [
+        Trellis(
+            CHECKPOINTS["viterbi"],
+            path=lambda result: [TAGS.index(tag) for tag in result[0]],
+            pointers=[[0, 0, 0], [2, 2, 1], [2, 2, 1]],
+        )
+    ],
+    "posteriors": [
+        Trellis(
+            on_the_sentence(
+                lambda posteriors: posteriors(model(), list(WORDS)),
+                np.exp(SUMS_FROM_LEFT + SUMS_FROM_RIGHT + 7.37689).tolist(),
+                [SUMS],
+                "",
+            ),
+            result="Each tag's probability at each word",
+        )
     ],
 }

@@ -1,4 +1,4 @@
-"""Tables that right solutions fill on one small input, and hints for results that match no known mistake."""
+"""Tables that right solutions fill on one small input, hints for results that match no known mistake, and pictures."""
 
 import math
 from itertools import pairwise
@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 import torch
 
-from seqcheck import Route, Tables, hint, scenario
+from seqcheck import Drawing, Route, Tables, Trellis, heat_map, hint, scenario
 
 EMISSIONS = np.array([[1.27, 0.53, -0.32], [0.64, 1.81, 0.94], [-0.46, 0.78, 1.66], [1.35, 0.19, 0.71]])
 TRANSITIONS = np.array([[0.21, -1.13, 0.87], [1.42, 0.36, -0.58], [-0.74, 1.09, 0.15]])
@@ -34,10 +34,10 @@ def sentence():
     return torch.tensor(EMISSIONS).float(), torch.tensor(TRANSITIONS).float()
 
 
-def terms(direction, *columns):
+def terms(*columns):
     """A line for each label: its term from each column, and their sum."""
     return [
-        f"  {direction} {label}  {' + '.join(f'{term:5.2f}' for term in row)} = {sum(row):.2f}"
+        f"  from {label}  {' + '.join(f'{term:5.2f}' for term in row)} = {sum(row):.2f}"
         for label, row in enumerate(zip(*columns))
     ]
 
@@ -49,7 +49,7 @@ def from_the_left(table, merge, verb):
         heading = f"A cell of token {t - 1}, plus the transition to label {j}:"
         merged = f"  {verb} of these: {table[t, j] - EMISSIONS[t, j]:.4g}"
         emitted = f"  with emissions[{t}, {j}] ({EMISSIONS[t, j]}): {table[t, j]:.4g}"
-        return "\n".join([heading, *terms("from", table[t - 1], TRANSITIONS[:, j]), merged, emitted])
+        return "\n".join([heading, *terms(table[t - 1], TRANSITIONS[:, j]), merged, emitted])
 
     def slips(t, j):
         ways, own = table[t - 1] + TRANSITIONS[:, j], EMISSIONS[t, j]
@@ -84,29 +84,9 @@ def from_the_left(table, merge, verb):
     return [Route(name, table, working=working, slips=slips), Route(name, table - EMISSIONS)]
 
 
-def from_the_right(table, merge, verb):
-    def working(t, i):
-        heading = f"The transition from label {i}, plus the emission and the cell of token {t + 1}:"
-        ways = terms("to", TRANSITIONS[i], EMISSIONS[t + 1], table[t + 1])
-        return "\n".join([heading, *ways, f"  {verb} of these: {table[t, i]:.4g}"])
-
-    def slips(t, i):
-        ways = TRANSITIONS[i] + table[t + 1]
-        return {
-            f"In the backward pass: {TRANSPOSED}": merge(TRANSITIONS[:, i] + table[t + 1] + EMISSIONS[t + 1]),
-            "The backward pass takes the emission of the cell's own token. It needs the next token's.": (
-                merge(ways + EMISSIONS[t])
-            ),
-            "The backward pass takes the emission for the cell's own label. It belongs to the label after.": (
-                merge(ways) + EMISSIONS[t + 1, i]
-            ),
-            "The backward pass leaves out the emissions.": merge(ways),
-            "The backward pass merges along the wrong axis. A cell merges over the label after it.": (
-                merge(TRANSITIONS[:, i] + table[t + 1, i] + EMISSIONS[t + 1, i])
-            ),
-        }
-
-    return [Route("backward table", table, True, working, slips), Route("backward table", table + EMISSIONS, True)]
+def from_the_right(table):
+    """Only its numbers, since working out this recursion is the student's task."""
+    return [Route("backward table", table, True), Route("backward table", table + EMISSIONS, True)]
 
 
 def on_the_sentence(call, result, tables, then, decisive=True):
@@ -123,9 +103,9 @@ def also_as(name, change, routes):
 
 
 BEST_FORWARD = from_the_left(BEST_FROM_LEFT, np.max, "the best")
-BEST_BACKWARD = from_the_right(BEST_FROM_RIGHT, np.max, "the best")
+BEST_BACKWARD = from_the_right(BEST_FROM_RIGHT)
 SUMS_FORWARD = from_the_left(SUMS_FROM_LEFT, log_sum_exp, "logsumexp")
-SUMS_BACKWARD = from_the_right(SUMS_FROM_RIGHT, log_sum_exp, "logsumexp")
+SUMS_BACKWARD = from_the_right(SUMS_FROM_RIGHT)
 
 CHECKPOINTS = {
     "viterbi_trellis": on_the_sentence(
@@ -364,5 +344,85 @@ HINTS = {
             earlier_paths,
             case="^paths ",
         ),
+    ],
+}
+
+
+LESSON = (  # "Alice Smith left"
+    [[0.1, 3.0, 0.5, 0.2], [0.2, 0.3, 3.5, 0.1], [3.2, 0.1, 0.2, 0.3]],
+    [[1.0, 0.5, -1.0, 0.5], [0.5, 0.5, 1.5, -2.0], [0.5, 0.5, 0.5, -2.0], [0.5, 0.5, -2.0, 0.5]],
+)
+LESSON_TRELLIS = [[0.1, 3.0, 0.5, 0.2], [3.7, 3.8, 8.0, 1.1], [11.7, 8.6, 8.7, 6.3]]
+BIO = ["O", "B-LOC", "I-LOC"]
+
+
+def in_the_lesson(call, result):
+    scores = [score for table in LESSON for row in table for score in row]
+    routes = also_as("table of costs", lambda score: -score, [Route("trellis", LESSON_TRELLIS)])
+    about = "This is the README's first sentence, whose best path scores 11.70."
+    words, labels = ["Alice", "Smith", "left"], ["O", "B-PER", "I-PER", "B-ORG"]
+    return Tables(scenario(call), result, about, words, labels, [*scores, *(-score for score in scores)], [routes])
+
+
+def returned_table(call, right, title):
+    """Draws a (T, L) result on the sentence of the checkpoints, with its tokens from left to right."""
+
+    def draw(args, right, own):
+        tokens = [f"token {t}" for t in range(len(EMISSIONS))]
+        return [heat_map(title, ["0", "1", "2"], tokens, list(zip(*right)), list(zip(*own)))]
+
+    return [Drawing(scenario(call), right.tolist(), draw)]
+
+
+def allowed_steps(args, right, own):
+    (start, steps), (own_start, own_steps) = right, own
+    rows, columns = ["start", *(f"from {label}" for label in BIO)], [f"to {label}" for label in BIO]
+    return [heat_map("Your constraints", rows, columns, [start, *steps], [own_start, *own_steps])]
+
+
+def transitions_after_training(CRF):
+    crf, tags = CRF(3), torch.tensor([[0, 1, 2, 0], [1, 2, 2, 0], [0, 0, 1, 0]])
+    with torch.enable_grad():
+        for _ in range(10):
+            (gradient,) = torch.autograd.grad(crf(torch.zeros(3, 4, 3), tags), crf.transitions)
+            crf.transitions.data -= 0.5 * gradient
+    return crf.transitions.detach()
+
+
+def learned_steps(args, right, own):
+    title = "Your layer's transitions, after ten steps of training on three valid BIO sequences"
+    return [heat_map(title, [f"from {label}" for label in BIO], [f"to {label}" for label in BIO], right, own)]
+
+
+PICTURES = {
+    "viterbi_trellis": [
+        Trellis(in_the_lesson(lambda viterbi_trellis: viterbi_trellis(*map(torch.tensor, LESSON)), LESSON_TRELLIS)),
+        Trellis(CHECKPOINTS["viterbi_trellis"]),
+    ],
+    "viterbi": [
+        Trellis(
+            in_the_lesson(lambda viterbi: viterbi(*map(torch.tensor, LESSON)), [[1, 2, 0], 11.7]),
+            path=lambda result: result[0],
+            pointers=[[1, 1, 1, 1], [2, 2, 2, 2]],
+        ),
+        Trellis(CHECKPOINTS["viterbi"], path=lambda result: result[0], pointers=[[1, 1, 0], [1, 2, 0], [1, 2, 2]]),
+    ],
+    "log_partition": [Trellis(CHECKPOINTS["log_partition"])],
+    "forward_table": returned_table(lambda forward_table: forward_table(*sentence()), SUMS_FROM_LEFT, "Your table"),
+    "backward_table": returned_table(lambda backward_table: backward_table(*sentence()), SUMS_FROM_RIGHT, "Your table"),
+    "marginals": [Trellis(CHECKPOINTS["marginals"], result="Your marginals")],
+    "bio_constraints": [
+        Drawing(
+            scenario(lambda bio_constraints: bio_constraints(list(BIO))),
+            [[0, 0, "-inf"], [[0, 0, "-inf"], [0, 0, 0], [0, 0, 0]]],
+            allowed_steps,
+        )
+    ],
+    "CRF": [
+        Drawing(
+            scenario(transitions_after_training),
+            [[0.05147, 0.6762, -1.0039], [0.21818, -0.91332, 0.947], [0.87318, -0.96262, 0.11381]],
+            learned_steps,
+        )
     ],
 }

@@ -15,6 +15,7 @@ from seqcheck.core.display import brief
 from seqcheck.explain.cases import Case, alike
 from seqcheck.explain.hints import Hint
 from seqcheck.explain.trace import Trace
+from seqcheck.source.folder import handout_file
 from seqcheck.source.program import Place
 
 _WIDTH = 70
@@ -43,18 +44,19 @@ class Declarations:
 
     checkpoints: Mapping[str, Checkpoint] = field(default_factory=dict)
     hints: Mapping[str, list[Hint]] = field(default_factory=dict)
+    pictures: Mapping[str, list[Any]] = field(default_factory=dict)  # Each a Drawing or a Trellis.
 
 
 def declarations_in(text: str) -> Declarations:
     """It is never imported, since a student's helper may well be called checkpoints.py too."""
     namespace: dict[str, Any] = {"__name__": __name__}
     exec(compile(text, "tests/checkpoints.py", "exec"), namespace)
-    return Declarations(namespace.get("CHECKPOINTS", {}), namespace.get("HINTS", {}))
+    return Declarations(namespace.get("CHECKPOINTS", {}), namespace.get("HINTS", {}), namespace.get("PICTURES", {}))
 
 
 def read_declarations(folder: Path) -> Declarations:
-    path = folder / "tests" / "checkpoints.py"
-    return declarations_in(path.read_text("utf-8-sig")) if path.exists() else Declarations()
+    path = handout_file(folder, "tests/checkpoints.py")
+    return declarations_in(path.read_text(encoding="utf-8-sig")) if path.exists() else Declarations()
 
 
 @dataclass(frozen=True)

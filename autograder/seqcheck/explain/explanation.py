@@ -10,9 +10,11 @@ from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Literal
 
+from seqcheck.core.picture import Picture
 from seqcheck.explain import general_hints
 from seqcheck.explain.cases import Case, Outcome
 from seqcheck.explain.checkpoints import Comparison, Declarations
+from seqcheck.explain.drawing import draw
 from seqcheck.explain.hints import first_fitting, first_wrong
 from seqcheck.explain.key import AnswerKey, KnownMistake
 from seqcheck.explain.repair import typos
@@ -46,6 +48,7 @@ class Explanation:
     declared: str = ""  # The author's hint. It may guess at a cause, so a patch takes its place.
     general: str = ""  # How the outcome differs from the right one.
     comparison: Comparison = field(default_factory=Comparison)
+    pictures: list[Picture] = field(default_factory=list)  # Of one run that goes wrong.
     suspects: list[Place] = field(default_factory=list)  # The likeliest first. Empty unless they stand out.
     ending: Evidence = "checkpoint"  # What the suspects rest on.
 
@@ -163,9 +166,11 @@ def _read(exercise: _Exercise, traces: list[Trace], declared: Declarations) -> E
     from_checkpoint = "" if comparison.result_is_right else comparison.hint
     in_the_subject = first_fitting(declared.hints.get(exercise.name, []), seen)
     of_exception = general_hints.in_plain_words(seen.outcome.remark) if seen.raised else ""
+    example = min(mistake.wrong if mistake else wrong)
+    drawn = draw(exercise.loader, exercise.name, declared, (cases[example], key.outcomes[example]))
     return Explanation(
         outcomes,
-        example=min(mistake.wrong if mistake else wrong),
+        example=example,
         mistake=mistake,
         resembles_an_idea=bool(mistake and mistake.is_idea),
         observed=first_fitting(general_hints.FIRST, seen)
@@ -173,6 +178,7 @@ def _read(exercise: _Exercise, traces: list[Trace], declared: Declarations) -> E
         declared=in_the_subject,
         general=first_fitting(general_hints.LAST, seen) or of_exception or from_checkpoint,
         comparison=comparison,
+        pictures=next((run.pictures for run in drawn if run.pictures and not run.is_right), []),
         ending=ending,
     )
 

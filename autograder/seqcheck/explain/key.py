@@ -11,6 +11,7 @@ from typing import Any
 from seqcheck.explain.cases import Case, Outcome
 from seqcheck.explain.trace import AMPLE, SHORT, Tracer, run_cases
 from seqcheck.explain.values import WIDTH, all_digests
+from seqcheck.source.folder import handout_file
 from seqcheck.source.loader import Loader
 from seqcheck.source.program import Source
 
@@ -127,10 +128,10 @@ def keys_text(keys: dict[str, AnswerKey]) -> str:
 
 
 def read_keys(folder: Path) -> dict[str, AnswerKey]:
-    path = folder / "tests" / "hints.json"
-    if not path.exists() or not path.stat().st_size:
+    path = handout_file(folder, "tests/hints.json")
+    if not (content := path.read_bytes() if path.exists() else b""):
         return {}
-    data = json.loads(path.read_text("utf-8"))
+    data = json.loads(content)
     if data["format"] not in (2, _FORMAT):
         raise ValueError(f"this kit does not know format {data['format']!r} of hints.json")
     read = key_from if data["format"] == _FORMAT else _from_format_2

@@ -6,6 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from seqcheck.core.errors import Broken
+from seqcheck.source.folder import handout_file
+from seqcheck.source.program import text_of
 
 NUDGES = "tests/nudges.toml"
 _SEEN = ".seqcheck"  # A folder with a file for each nudge that has been shown.
@@ -24,8 +26,8 @@ def parse_nudges(text: str) -> dict[str, list[str]]:
 
 def nudge(folder: Path, name: str) -> str:
     """Those that were shown before, and the next."""
-    path = folder / NUDGES
-    nudges = parse_nudges(path.read_text("utf-8-sig", "replace")).get(name) if path.exists() else None
+    path = handout_file(folder, NUDGES)
+    nudges = parse_nudges(text_of(path.read_bytes())).get(name) if path.exists() else None
     if not nudges:
         return f"There are no hints for {name}. Start from its docstring, and work its example by hand."
     marks = [folder / _SEEN / f"{name}.{number}" for number in range(len(nudges))]

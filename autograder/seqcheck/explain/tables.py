@@ -39,7 +39,7 @@ class Route:
 
 
 @dataclass(frozen=True)
-class _Match:
+class Match:
     """A variable of the student's, read as the table of one route. `cells` are in the order of filling."""
 
     route: Route
@@ -92,40 +92,46 @@ class Tables:
 
     def compare(self, trace: Trace) -> Comparison:
         """`trace` is of this checkpoint's case."""
-        whole, wrong = list[_Match](), list[_Match]()
-        for routes in self.tables:
-            if match := self._best(routes, trace, whole):
-                (whole if match.is_whole else wrong).append(match)
+        matches = self.matches(trace)
+        whole, wrong = [match for match in matches if match.is_whole], [m for m in matches if not m.is_whole]
         if wrong and not trace.error:  # An exception leaves a right table half filled.
             found = self._missed(wrong[0], trace)
         else:
             found = self._met(whole) if whole and not wrong else Comparison()
         return replace(found, result_is_right=alike(trace.outcome.value, self.result))
 
-    def _best(self, routes: Sequence[Route], trace: Trace, met: list[_Match]) -> _Match | None:
+    def matches(self, trace: Trace) -> list[Match]:
+        """The student's variable for each table that has one."""
+        found: list[Match] = []
+        for routes in self.tables:
+            if match := self._best(routes, trace, [other for other in found if other.is_whole]):
+                found.append(match)
+        return found
+
+    def _best(self, routes: Sequence[Route], trace: Trace, met: list[Match]) -> Match | None:
         """The reading that stays right the longest. It must meet enough of a route to show that it took it."""
         width, matches = len(self.column_names), []
-        for variable, table in _tables_in(trace, width):
+        for variable, table in tables_in(trace, width):
             for route in routes if variable not in [match.variable for match in met] else []:
                 rights = [route.rows[row] for row in route.order]
                 is_likely = met or (route is routes[0] and any(right % 1 for right in rights[0]))
-                least = width if is_likely or self._is_computed(rights[0]) else 2 * width
+                least = width if is_likely or self.is_computed(rights[0]) else 2 * width
                 for rows in (table[start:] for start in range(min(3, len(table) - 1))):  # Some begin with spare rows.
                     cells = [list(map(_closest, own, right)) for own, right in zip(rows, rights)]
-                    match = _Match(route, variable, cells)
-                    if match.lead >= least and self._is_computed([v for row in cells[1:] for _, v in row]):
+                    match = Match(route, variable, cells)
+                    if match.lead >= least and self.is_computed([v for row in cells[1:] for _, v in row]):
                         matches.append(match)
         best = max(matches, key=lambda match: (match.lead, sum(match.verdicts), len(match.cells)), default=None)
         if best and not best.is_whole and (best.lead == len(best.verdicts) or best.is_shifted):
             return None
         return best
 
-    def _is_computed(self, values: Sequence[float]) -> bool:
+    def is_computed(self, values: Sequence[float]) -> bool:
         """Whether these are more than the input, indices and fillers."""
         values = [value for value in values if math.isfinite(value) and value % 1]
         return any(not any(_close(value, given) for given in self.given) for value in values)
 
-    def _met(self, matches: list[_Match]) -> Comparison:
+    def _met(self, matches: list[Match]) -> Comparison:
         names = " and ".join(f"`{match.variable}`" for match in matches)
         news = (
             f"Your {names} {'reaches' if len(matches) == 1 else 'reach'} the right values, so the fault lies elsewhere."
@@ -136,7 +142,7 @@ class Tables:
         hint = f"Your recursion reaches the right values. {self.then}" if is_complete else ""
         return Comparison("met", text=text, hint=hint)
 
-    def _missed(self, match: _Match, trace: Trace) -> Comparison:
+    def _missed(self, match: Match, trace: Trace) -> Comparison:
         route = match.route
         step, column = divmod(match.lead, len(self.column_names))
         row, (number, value) = route.order[step], match.cells[step][column]
@@ -153,7 +159,7 @@ class Tables:
         text, maker = "\n\n".join(filter(None, parts)), trace.values[number].probe.place
         return Comparison("missed", text=text, hint=hint, places=[maker])
 
-    def _layout(self, match: _Match) -> str:
+    def _layout(self, match: Match) -> str:
         """The right table, and the student's beside it."""
         width, route = len(self.column_names), match.route
         own = {row: [f"{value:.4g} " for _, value in cells] for row, cells in zip(route.order, match.cells)}
@@ -178,7 +184,7 @@ def _closest(cell: Cell, right: float) -> tuple[int, float]:
     return next((entry for entry in cell if right % 1 and _close(entry[1], right)), cell[-1])
 
 
-def _tables_in(trace: Trace, width: int) -> Iterator[tuple[str, list[list[Cell]]]]:
+def tables_in(trace: Trace, width: int) -> Iterator[tuple[str, list[list[Cell]]]]:
     """Each way in which a variable may hold a table: whole, in either direction, or a row at a time."""
     histories: dict[tuple[int, str], History] = defaultdict(list)
     turns: dict[tuple[int, Probe], list[int]] = defaultdict(list)  # When each loop came round.

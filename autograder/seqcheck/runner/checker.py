@@ -2,6 +2,7 @@
 
 import linecache
 import os
+import sys
 from collections.abc import Generator
 from contextlib import nullcontext, suppress
 from pathlib import Path
@@ -10,9 +11,11 @@ from typing import Any
 import pytest
 
 from seqcheck.core.errors import Broken
+from seqcheck.core.suite import exercise_of
 from seqcheck.core.text import shorten
-from seqcheck.explain.cases import Case, read_cases
+from seqcheck.explain.cases import Case, Outcome, read_cases
 from seqcheck.explain.checkpoints import Declarations, read_declarations
+from seqcheck.explain.drawing import Drawn, draw
 from seqcheck.explain.examples import example_of
 from seqcheck.explain.explanation import Explanation, explain
 from seqcheck.explain.key import AnswerKey, read_keys
@@ -20,11 +23,16 @@ from seqcheck.runner.guards import OutOfTime, capped_output, deep_recursion, scr
 from seqcheck.runner.recorder import Recorder, labelled
 from seqcheck.runner.report import Progress, Spot, VisibleTest
 from seqcheck.source.blocks import code_digest
+from seqcheck.source.folder import GIVEN, handout_file
 from seqcheck.source.loader import Loader, Missing, Unloadable
 from seqcheck.source.newer_python import OLDEST
 
 _PRINTED_LINES = 10
 _MOST_SEARCHES = 5
+_IN_A_COURSE = (
+    "This is the course's own copy of the assignment. It has no recorded hints, and its stubs get written anew. "
+    "To do the exercises, run: seqlab learn ~/my-seqlab"
+)
 _AGAIN = "If you changed or deleted one of the handout's files, take it from the handout again."
 
 
@@ -37,8 +45,10 @@ class Checker(Recorder):
 
     def check(self, folder: Path, work: Path) -> None:
         """Fill in the report. No setting, plugin or test of the student's own takes part."""
-        listing, tests = folder / "tests" / "visible.txt", folder / "tests"
-        names = listing.read_text("utf-8").split() if listing.exists() else [p.name for p in tests.glob("test_*.py")]
+        listing, tests = handout_file(folder, "tests/visible.txt"), folder / "tests"
+        if (folder.parent.parent / "solutions" / folder.name).is_dir() and not handout_file(folder, GIVEN).exists():
+            self.notice(_IN_A_COURSE)
+        names = listing.read_bytes().decode().split() if listing.exists() else [p.name for p in tests.glob("test_*.py")]
         if absent := [name for name in names if not (tests / name).exists()] if names else ["test_*.py"]:
             raise Broken(f"There is no tests/{absent[0]}. {_AGAIN}")
         arguments = [f"--rootdir={folder}", f"--assignment={folder}", f"--work={work}"]
@@ -47,6 +57,7 @@ class Checker(Recorder):
         unused = ("cacheprovider", "debugging", "faulthandler", "logging", "unraisableexception", "threadexception")
         arguments += ["-pseqcheck.plugin", *(f"-pno:{name}" for name in unused)]
         files = [f"tests/{name}" for name in sorted(names)]  # Relative, since pytest reads `[` in a path as syntax.
+        files += map(str, self.report.hidden[:1])
         with pytest.MonkeyPatch.context() as patch, capped_output() as printed:
             patch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
             patch.delenv("PYTEST_ADDOPTS", raising=False)
@@ -63,6 +74,18 @@ class Checker(Recorder):
 
     def results_are_in(self) -> None:
         """Called when only the search for faulty lines is left."""
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_collection(self) -> Generator[None, Any, Any]:
+        sys.path[:0] = map(str, self.report.hidden)  # Ahead of the handout's helpers, which tailoring may have cut.
+        return (yield)
+
+    @pytest.hookimpl(wrapper=True, specname="pytest_collection_modifyitems")
+    def pytest_drop_tests_not_set(self, items: list[pytest.Item]) -> Generator[None, Any, Any]:
+        """A release cuts the visible tests to the exercises that are set, and the hidden ones are whole."""
+        if self.report.hidden:
+            items[:] = [item for item in items if exercise_of(item) in self.report.manifest.homes]
+        return (yield)
 
     @pytest.hookimpl(wrapper=True)
     def pytest_make_collect_report(self, collector: pytest.Collector) -> Generator[None, Any, Any]:
@@ -87,6 +110,11 @@ class Checker(Recorder):
             self.cases, self.keys, self.declared = {}, {}, Declarations()
             self.notice(f"There are no hints, since they do not load: {error}. {_AGAIN}")
         report = self.report
+        for name, progress in report.exercises.items():
+            progress.can_be_drawn = name in self.declared.pictures
+        if report.only and report.to_draw:
+            self.draw(report.exercises[report.only])
+            return True
         if report.only:  # Its prerequisites matter only if it calls them.
             self.run_tests(session, [report.only])
             used = self.uses(report.exercises[report.only])
@@ -112,8 +140,17 @@ class Checker(Recorder):
     def run_tests(self, session: pytest.Session, names: list[str]) -> None:
         for item in session.items:
             check = self.checks.get(item.nodeid)
-            if check and check.status == "not run" and self.run.tests[item.nodeid].exercise in names:
+            if not check or check.status != "not run" or (name := self.run.tests[item.nodeid].exercise) not in names:
+                continue
+            if check.hidden and self.report.exercises[name].failure:  # One failure is all that is shown.
+                continue
+            self.run_test(item, check)
+            if check.hidden and check.status == "failed":  # Once more, to quote the call that fails.
+                self.run.remember_all, self.run.spent[name], failure = True, 0, check.text
                 self.run_test(item, check)
+                self.run.remember_all = False
+                if check.status != "failed":
+                    check.status, check.text = "failed", failure
 
     def run_test(self, item: pytest.Item, check: VisibleTest) -> None:
         exercise = self.run.manifest.exercise(self.run.tests[item.nodeid].exercise)
@@ -123,13 +160,14 @@ class Checker(Recorder):
             return
         self.begin(exercise.seconds, exercise.name, check)
         with capped_output(), suppress(Exception):  # What loading prints is no part of a test.
-            self.run.student()
+            self.run.student(self.run.tests[item.nodeid])
             self.load(progress)
         with capped_output() as printed:
             item.ihook.pytest_runtest_protocol(item=item, nextitem=None)
         if check.status != "passed" and (lines := printed.text().splitlines()):
             more = ["..."] if lines[_PRINTED_LINES:] else []
             check.text += "\n" + labelled("printed", shorten("\n".join(lines[:_PRINTED_LINES] + more)))
+            check.printed = True
 
     def notice(self, text: str) -> None:
         if text not in self.report.notices:
@@ -188,6 +226,34 @@ class Checker(Recorder):
                 pass
             else:
                 self.show(progress, found)
+
+    def draw(self, progress: Progress) -> None:
+        name, seconds = progress.name, self.run.manifest.limits.cases
+        if not progress.can_be_drawn:
+            others = ", ".join(other for other in self.run.manifest.homes if other in self.declared.pictures)
+            self.report.broken = f"{name} has no picture." + f" These have one: {others}." * bool(others)
+        elif not progress.explained:  # Or else it has ended the process that tried before.
+            progress.explained = True
+            self.begin(seconds, name)
+            try:
+                with capped_output():
+                    self.run.student()
+                    self.load(progress)
+                    with deep_recursion(), time_limit(seconds):
+                        progress.drawn = list(draw(self.loader(), name, self.declared, self.first_failure(name)))
+            except OutOfTime:
+                progress.drawn = [Drawn(False, problem="Your code does not return on a small input.")]
+            except (Missing, Unloadable) as error:
+                progress.drawn = [Drawn(False, problem=self.relative(str(error)))]
+
+    def first_failure(self, name: str) -> tuple[Case, Outcome] | None:
+        """The public case that a check would show, with its right outcome."""
+        self.loader().get(name)
+        cases, key = self.cases.get(name), self.keys.get(name)
+        if not (cases and key):
+            return None
+        number = explain(self.loader(), name, cases, key, self.declared, search=False).example
+        return None if number is None else (cases[number], key.outcomes[number])
 
     def show(self, progress: Progress, found: Explanation) -> None:
         if found.example is not None:

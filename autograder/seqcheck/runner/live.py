@@ -17,9 +17,9 @@ import pytest
 from seqcheck.core.manifest import Manifest
 from seqcheck.runner.checker import Checker
 from seqcheck.runner.guards import no_hard_exit
-from seqcheck.runner.report import Report, new_report
+from seqcheck.runner.report import Report
 from seqcheck.runner.session import RUN
-from seqcheck.source.folder import read_handout, read_sources, walk_work
+from seqcheck.source.folder import handout_file, read_sources, walk_work
 from seqcheck.source.loader import Loader, Missing
 from seqcheck.source.program import Place, Program, Source, python_of
 
@@ -28,7 +28,7 @@ class LiveLoader(Loader):
     """Takes the student's names from a namespace, and loads only the stand-ins for earlier modules."""
 
     def __init__(self, folder: Path, manifest: Manifest, namespace: dict[str, Any]) -> None:
-        super().__init__(Program({}, read_sources(folder / "tests" / "stand_ins")), manifest)
+        super().__init__(Program({}, read_sources(handout_file(folder, "tests/stand_ins"))), manifest)
         self.folder, self.globals = folder, namespace
         self.program = Program(_cells_of(namespace), self.program.given)
 
@@ -117,9 +117,8 @@ def _cells_of(namespace: dict[str, Any]) -> dict[str, Source]:
     return {file: Source(file, python_of("".join(linecache.getlines(file)))) for file in sorted(files)}
 
 
-def check_live(folder: Path, name: str, namespace: dict[str, Any], show: Callable[[Report], None]) -> Report:
+def check_live(folder: Path, report: Report, namespace: dict[str, Any], show: Callable[[Report], None]) -> Report:
     """`show` is called with the results, before the search for a faulty line."""
-    report = new_report(read_handout(folder), name)
     loader = LiveLoader(folder, report.manifest, namespace)
     with pytest.MonkeyPatch.context() as patch, ExitStack() as stack, no_hard_exit():
         stack.enter_context(warnings.catch_warnings(action="ignore"))

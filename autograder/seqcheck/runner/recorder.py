@@ -37,8 +37,10 @@ class Recorder:
             names = [exercise.name for exercise in report.manifest.exercises]
             report.exercises = {name: Progress(name) for name in names if wanted is None or name in wanted}
             for key, test in self.run.tests.items():
-                if test.exercise in report.exercises and not test.hidden:
-                    report.exercises[test.exercise].checks.append(VisibleTest(key, test.title, test.points))
+                if test.exercise in report.exercises and (report.hidden or not test.hidden):
+                    report.exercises[test.exercise].checks.append(
+                        VisibleTest(key, test.title, test.points, test.hidden)
+                    )
         self.checks = {check.id: check for progress in report.exercises.values() for check in progress.checks}
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)

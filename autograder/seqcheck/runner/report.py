@@ -1,11 +1,13 @@
 """What a run of the visible tests found. The terminal, JUnit and GitHub output are views of it."""
 
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
 
 from seqcheck.core.errors import Broken
 from seqcheck.core.manifest import Manifest
 from seqcheck.core.suite import total
+from seqcheck.explain.drawing import Drawn
 from seqcheck.explain.explanation import Evidence
 
 Status = Literal["not run", "passed", "failed", "missing", "waiting", "error", "timeout"]
@@ -14,13 +16,15 @@ PASSED, FAILED, BROKEN = 0, 1, 2  # Exit codes.
 
 @dataclass
 class VisibleTest:
-    """One visible test."""
+    """One test. Only somebody who studies alone has the hidden ones."""
 
     id: str
     title: str
     points: float
+    hidden: bool = False
     status: Status = "not run"
     text: str = ""  # The failure, in plain words.
+    printed: bool = False  # The text ends with what the code printed.
     out_of_memory: bool = False
 
 
@@ -44,6 +48,8 @@ class Progress:
     first_wrong: str = ""  # Its own table or layers beside the right ones.
     evidence: Evidence | None = None
     spots: list[Spot] = field(default_factory=list)
+    can_be_drawn: bool = False
+    drawn: list[Drawn] = field(default_factory=list)
     explained: bool = False  # Its public cases have been tried.
     searched: bool = False  # Once the results are shown, its faulty line is looked for.
     uses: set[str] = field(default_factory=set)  # The names that its code may call, and those that its tests do.
@@ -81,6 +87,9 @@ class Progress:
 class Report:
     manifest: Manifest
     only: str | None = None  # The one exercise that was asked for. Its prerequisites are run too.
+    everything: bool = False  # Advice on every exercise, and not just on the one to work on next.
+    to_draw: bool = False  # No test is run, and `only` is drawn.
+    hidden: list[Path] = field(default_factory=list)  # The folder of the hidden tests, and those of what they import.
     exercises: dict[str, Progress] = field(default_factory=dict)
     notices: list[str] = field(default_factory=list)
     broken: str = ""
@@ -91,9 +100,9 @@ class Report:
 
     @property
     def in_focus(self) -> list[Progress]:
-        """Those that get advice: the ones asked for, and the one to work on next."""
+        """Those that get advice: the one to work on next and, for `everything`, the ones asked for."""
         first = self.first
-        return [p for p in self.exercises.values() if p is first or self.only in (None, p.name)]
+        return [p for p in self.exercises.values() if p is first or (self.everything and self.only in (None, p.name))]
 
     @property
     def exit_code(self) -> int:
@@ -116,8 +125,8 @@ class Report:
         return next((self.exercises[name] for name in causes if name in self.exercises), progress)
 
 
-def new_report(manifest: Manifest, only: str | None) -> Report:
+def new_report(manifest: Manifest, only: str | None, **options: Any) -> Report:
     names = [exercise.name for exercise in manifest.exercises]
     if only is not None and only not in names:
         raise Broken(f"There is no exercise '{only}'. This assignment has: {', '.join(names)}.")
-    return Report(manifest, only)
+    return Report(manifest, only, **options)

@@ -30,6 +30,7 @@ class Run:
         self.spent: dict[str, float] = defaultdict(float)  # Seconds, by exercise.
         self.loader: Loader | None = None
         self.watch: Watch = self.limit_statement
+        self.remember_all = False  # The calls of hidden tests too, which are many and large.
         self._stand_ins = False
 
     def use(self, loader: Loader) -> None:
@@ -46,7 +47,9 @@ class Run:
             self.loader.libraries.update(read_given_names(self.folder, self.manifest))
             self.loader.install()
         seed_globals()
-        return LocalStudent(self.loader, remember=not hidden, guarded=test.guarded if test else None)
+        return LocalStudent(
+            self.loader, remember=self.remember_all or not hidden, guarded=test.guarded if test else None
+        )
 
     def rng(self, item: pytest.Item) -> Any:
         import numpy

@@ -213,7 +213,7 @@ def notebook_source(filename: str, text: str) -> Source:
 def python_of(cell: str) -> str:
     """A cell with `%magic` and `!shell` lines made harmless. Lines keep their numbers."""
     cell = with_unix_lines(cell)
-    cell = re.sub(r"""(?m)^(check\(["']\w+["']\)|export\(\))$""", "", cell)  # The notebook's own check cells.
+    cell = re.sub(r"""(?m)^((check|hint|show)\(["']\w+["']\)|export\(\))$""", "", cell)  # Calls of the kit.
     if magic := re.match(r"\s*%%(\w+).*", cell):
         cell = "\n" * magic[0].count("\n") + cell[magic.end() :] if magic[1] in _PYTHON_CELL_MAGICS else ""
     if not _MAGIC_LINE.search(cell):

@@ -1,10 +1,11 @@
 """Pictures as SVG, and as a page that needs no other file. Whatever a colour says, a shape or a sign says too."""
 
+import html
 import math
-from html import escape
 from itertools import accumulate
 
 from seqcheck.core.picture import Grid, Picture, Span, Spans
+from seqcheck.core.text import tame
 
 INK, FAINT, BLUE, RED = "#1c2330", "#6b7484", "#0b5cad", "#b3261e"
 PALE_BLUE, PALE_RED = "#dcebfa", "#fde3d6"
@@ -12,25 +13,25 @@ _LETTER = 9  # About the width of one, in pixels.
 _BOX_HEIGHT = 28
 _ARROW_ROOM = 34, 20  # Between the boxes of a trellis: across, and down.
 _MARGIN = 8
-_LEAST_SCALE = 0.75  # On a narrow screen a picture shrinks this far, and then scrolls.
+_LEAST_SCALE = 0.68  # On a narrow screen a picture shrinks this far, and then scrolls.
 
 
 def page(title: str, pictures: list[Picture]) -> str:
     return (
         '<!doctype html>\n<html lang="en"><meta charset="utf-8">'
         '<meta name="viewport" content="width=device-width, initial-scale=1">'
-        f"<title>{escape(title)}</title>\n"
+        f"<title>{_escape(title)}</title>\n"
         f'<body style="font: 16px/1.45 system-ui, sans-serif; color: {INK}; max-width: 44rem; margin: 1rem auto; '
-        f'padding: 0 .75rem"><h1 style="font-size: 1.4rem">{escape(title)}</h1>\n{figures(pictures)}</body></html>\n'
+        f'padding: 0 .75rem"><h1 style="font-size: 1.4rem">{_escape(title)}</h1>\n{figures(pictures)}</body></html>\n'
     )
 
 
 def figures(pictures: list[Picture]) -> str:
     """HTML for a page or a notebook: each picture with its title and its caption."""
     return "".join(
-        f'<figure style="margin: 1.2rem 0"><strong>{escape(picture.title)}</strong>'
+        f'<figure style="margin: 1.2rem 0"><strong>{_escape(picture.title)}</strong>'
         f'<div style="overflow-x: auto; margin: .4rem 0">{svg(picture)}</div>'
-        f'<figcaption style="white-space: pre-line; overflow-wrap: anywhere">{escape(picture.caption)}</figcaption>'
+        f'<figcaption style="white-space: pre-line; overflow-wrap: anywhere">{_escape(picture.caption)}</figcaption>'
         "</figure>\n"
         for picture in pictures
     )
@@ -44,7 +45,11 @@ def svg(picture: Picture) -> str:
         f'viewBox="0 0 {width} {height}" font-family="system-ui, sans-serif" font-size="14" text-anchor="middle">'
     )
     background = f'<rect width="{width}" height="{height}" fill="white"/>'
-    return "\n".join([opening, f"<title>{escape(picture.title)}</title>", background, *shapes, "</svg>"])
+    return "\n".join([opening, f"<title>{_escape(picture.title)}</title>", background, *shapes, "</svg>"])
+
+
+def _escape(text: str) -> str:
+    return html.escape(tame(text))
 
 
 def _grid(grid: Grid) -> tuple[int, int, list[str]]:
@@ -62,12 +67,12 @@ def _grid(grid: Grid) -> tuple[int, int, list[str]]:
     on_path = set(zip(grid.path, range(len(xs))))
     for row, pointers in enumerate(grid.pointers):
         for column, before in enumerate(pointers):
-            if before is not None and not {(row, column), (before, column - 1)} <= on_path:
+            if column and before is not None and not {(row, column), (before, column - 1)} <= on_path:
                 shapes.append(_arrow(xs[column] - box / 2, ys[row], xs[column - 1] + box / 2, ys[before], bold=False))
     for column, (before, row) in enumerate(zip(grid.path, grid.path[1:]), 1):
         shapes.append(_arrow(xs[column] - box / 2, ys[row], xs[column - 1] + box / 2, ys[before], bold=True))
 
-    finite = [value for row in grid.cells for value in row if value is not None and math.isfinite(value)]
+    finite = [value for row in grid.cells for value in row if not isinstance(value, str) and math.isfinite(value)]
     for row, y in enumerate(ys):
         for column, x in enumerate(xs):
             text, is_on_path = texts[row][column], (row, column) in on_path
@@ -84,9 +89,11 @@ def _grid(grid: Grid) -> tuple[int, int, list[str]]:
 
 def _spans(picture: Spans) -> tuple[int, int, list[str]]:
     every = [span for spans in picture.rows.values() for span in spans]
-    least = _width([f"✗ {kind}" for kind, start, end in every if end - start == 1])
     labels = picture.labels or [""] * len(picture.tokens)
-    widths = [max(least, _width([token, label])) + _MARGIN for token, label in zip(picture.tokens, labels)]
+    widths = []
+    for number, (token, label) in enumerate(zip(picture.tokens, labels)):
+        alone = [f"✗ {kind}" for kind, start, end in every if (start, end) == (number, number + 1)]
+        widths.append(_width([token, label, "000", *alone]) + _MARGIN)
     left = _width(list(picture.rows)) + 2 * _MARGIN
     edges = list(accumulate(widths, initial=left))
     shapes = []
@@ -99,7 +106,7 @@ def _spans(picture: Spans) -> tuple[int, int, list[str]]:
         for line in _without_overlaps(spans):
             for kind, start, end in line:
                 x, width = (edges[start] + edges[end]) / 2, edges[end] - edges[start] - 4
-                if not picture.compare or all((kind, start, end) in row for row in picture.rows.values()):
+                if all((kind, start, end) in map(tuple, row) for row in picture.rows.values()):
                     shapes += _box(x, y, width, kind, PALE_BLUE, BLUE)
                 else:
                     shapes += _box(x, y, width, f"✗ {kind}", PALE_RED, RED, bold=True, dashed=True)
@@ -119,20 +126,19 @@ def _without_overlaps(spans: list[Span]) -> list[list[Span]]:
     return lines
 
 
-def _shade(value: float | None, values: list[float]) -> str:
+def _shade(value: float | str, values: list[float]) -> str:
     """From white for the least value to a blue on which dark text still reads well."""
-    if value is None or not math.isfinite(value):
+    if isinstance(value, str) or not math.isfinite(value):
         return "#eeeeee"
     low, high = min(values) / 2, max(values) / 2  # Halved, so that their difference cannot overflow.
     share = (value / 2 - low) / (high - low) if high > low else 0
     return f"hsl(210, 75%, {100 - 36 * share:.0f}%)"
 
 
-def _number(value: float | None) -> str:
-    if value is None:
-        return ""
-    text = f"{value:.2f}" if value == 0 or 0.1 <= abs(value) < 10_000 else f"{value:.3g}"
-    return text.replace("-", "−").replace("inf", "∞")
+def _number(value: float | str) -> str:
+    if not isinstance(value, str):
+        value = f"{value:.2f}" if value == 0 or 0.1 <= abs(value) < 10_000 else f"{value:.3g}"
+    return value.replace("-", "−").replace("inf", "∞")
 
 
 def _width(texts: list[str]) -> int:
@@ -141,7 +147,7 @@ def _width(texts: list[str]) -> int:
 
 def _text(x: float, y: float, text: str, colour: str = INK, bold: bool = False, anchor: str = "") -> str:
     manner = (' font-weight="bold"' if bold else "") + (f' text-anchor="{anchor}"' if anchor else "")
-    return f'<text x="{x:g}" y="{y + 5:g}" fill="{colour}"{manner}>{escape(text)}</text>' if text else ""
+    return f'<text x="{x:g}" y="{y + 5:g}" fill="{colour}"{manner}>{_escape(text)}</text>' if text else ""
 
 
 def _box(

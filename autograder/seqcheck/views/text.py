@@ -1,13 +1,20 @@
-"""A report as lines of text: the points, the first failure and the hints."""
+"""A report as lines of text. It fits one screen, with one failure, unless it was asked for everything."""
 
+import re
 import textwrap
+from pathlib import Path
 
+from seqcheck.core.errors import Broken
+from seqcheck.core.picture import Picture
 from seqcheck.core.suite import total
 from seqcheck.core.text import tame
 from seqcheck.runner.report import Progress, Report
+from seqcheck.views.svg import page
 
 Line = tuple[str, str]  # Text, and its colour or style.
 _NOTICES = 10
+# What one screen has room for beside a failure.
+_FEW_ROWS, _FEW_NOTICES, _FEW_LINES = 4, 2, 10
 _WORDS = {
     "passed": ("passed", "green"),
     "failed": ("failed", "red"),
@@ -44,17 +51,23 @@ def points_sentences(report: Report, shown: list[Progress]) -> list[str]:
     written = total(question.points for question in report.manifest.written if not report.only)
     rest = f"This is not your final grade: hidden tests remain, worth {hidden:g} more points."
     marked = f" Written answers are worth {written:g}." if written else ""
+    if report.hidden:
+        return [f"All tests: {earned:g} of {visible:g} points.", marked.strip()]
     return [f"Visible tests: {earned:g} of {visible:g} points.", rest + marked]
 
 
 def points_lines(report: Report, shown: list[Progress]) -> list[Line]:
+    earned, rest = points_sentences(report, shown)
+    return [*_rows(shown), ("", ""), (earned, "bold"), (rest, "")]
+
+
+def _rows(shown: list[Progress]) -> list[Line]:
     width = max(len(progress.name) for progress in shown)
     lines = []
     for progress in shown:
         words, colour = verdict(progress)
         lines.append((f"  {progress.name:{width}}  {progress.score:5.2f} / {progress.max_score:5.2f}  {words}", colour))
-    earned, rest = points_sentences(report, shown)
-    return [*lines, ("", ""), (earned, "bold"), (rest, "")]
+    return lines
 
 
 def failure_text(progress: Progress) -> str:
@@ -75,36 +88,71 @@ def next_step(report: Report) -> str:
 
 
 def notices(report: Report) -> list[str]:
-    more = len(report.notices) - _NOTICES
-    return report.notices[:_NOTICES] + ([f"... and {more} more."] if more > 0 else [])
+    most = _NOTICES if report.everything else _FEW_NOTICES
+    more = len(report.notices) - most
+    return report.notices[:most] + ([f"... and {more} more."] if more > 0 else [])
+
+
+def progress_bar(report: Report) -> str:
+    """A sign for each exercise: # if it passes, x if it is wrong, and - if it is still to do."""
+    signs = "".join("x" if each.wrong else "#" if each.status == "passed" else "-" for each in report.shown)
+    return f"[{signs}] {signs.count('#')} of {len(signs)} pass"
 
 
 def report_lines(report: Report) -> list[Line]:
-    """The whole report, safe to print."""
+    """The report up to the search for faulty lines, safe to print."""
     if report.broken:
         return [(tame(f"The check could not be made. {report.broken}"), "red")]
-    lines = [*([] if report.only else [(report.manifest.title, "bold")]), *points_lines(report, report.shown)]
-    if report.notices:
-        lines += [("", ""), *((notice, "yellow") for notice in notices(report))]
-    first = report.first
-    if first:
+    lines = [] if report.only else [(f"{report.manifest.title}  {progress_bar(report)}", "bold")]
+    wrong = [progress for progress in report.shown if progress.wrong]
+    if wrong and not report.everything:
+        rows = report.shown if len(report.shown) <= _FEW_ROWS else wrong[:_FEW_ROWS]
+        earned, _ = points_sentences(report, report.shown)
+        lines += [*_rows(rows), (f"{earned} Hidden tests remain.", "bold")]
+    else:
+        lines += points_lines(report, report.shown)
+    lines += notice_lines(report)
+    if report.first:
         lines += [("", ""), (next_step(report), "bold")]
-        lines += [(textwrap.indent(failure_text(first), "  "), "")] if first.failure else []
+    return _safe(lines) + failure_lines(report)
+
+
+def notice_lines(report: Report) -> list[Line]:
+    return _safe([(notice, "yellow") for notice in notices(report)])
+
+
+def failure_lines(report: Report) -> list[Line]:
+    """What goes wrong, with the hints that no search can improve."""
+    first, lines = report.first, list[Line]()
+    if first and not report.everything:
+        has_to_be_the_test = not first.example or bool(first.failure and first.failure.printed)
+        text = failure_text(first) if has_to_be_the_test else first.example
+        lines += [(textwrap.indent(_few_lines(text), "  "), "")]
+    elif first and first.failure:
+        lines += [(textwrap.indent(failure_text(first), "  "), "")]
     for progress in report.in_focus:
-        if not progress.searched:  # The search may find a better hint.
+        if not progress.searched:
             lines += _hint_lines(progress)
-        if progress.example and (progress is first or not progress.failure):
+        if report.everything and progress.example:
             lines += [("", ""), (f"A small input on which {progress.name} goes wrong:", "bold")]
             lines += [(textwrap.indent(progress.example, "  "), "")]
-        if progress.first_wrong and progress is first:
+        if report.everything and progress.first_wrong:
             lines += [("", ""), ("What first goes wrong:", "bold"), (textwrap.indent(progress.first_wrong, "  "), "")]
     if any(progress.searched for progress in report.in_focus):
-        lines += [("", ""), ("Looking for the faulty line ...", "dim")]
-    return [(tame(text), style) for text, style in lines]
+        lines += [("Looking for the faulty line ...", "dim")]
+    return _safe(lines)
+
+
+def _few_lines(text: str) -> str:
+    """Cut the longest of a failure's labelled parts, so that each part keeps its start."""
+    parts = [part.splitlines() for part in re.split(r"\n(?=\S)", text)]
+    while sum(map(len, parts)) > _FEW_LINES and len(longest := max(parts, key=len, default=[])) > 2:
+        longest[-2:] = [" " * 10 + "..."]
+    return "\n".join(line for part in parts for line in part)
 
 
 def _hint_lines(progress: Progress) -> list[Line]:
-    return [("", ""), (f"Hint for {progress.name}: {progress.hint.strip()}", "cyan")] if progress.hint else []
+    return [(f"Hint for {progress.name}: {progress.hint.strip()}", "cyan")] if progress.hint else []
 
 
 def pointer_text(progress: Progress) -> str:
@@ -121,7 +169,53 @@ def search_lines(report: Report) -> list[Line]:
     for progress in (progress for progress in report.in_focus if progress.searched):
         lines += _hint_lines(progress)
         if text := pointer_text(progress):
-            lines += [("", ""), (f"Where to look in {progress.name}:", "bold"), (textwrap.indent(text, "  "), "")]
+            lines += [(f"Where to look in {progress.name}:", "bold"), (textwrap.indent(text, "  "), "")]
     if any(p.example for p in report.in_focus) and not any(progress.spots for progress in report.in_focus):
         lines += [("No line stands out. Follow the small input through your code by hand.", "")]
+    return _safe(lines)
+
+
+def more_on_request(report: Report, everything: str, hint: str, show: str) -> list[Line]:
+    """How to ask for the rest. Each way has {} for the exercise's name."""
+    first = report.first
+    if report.broken or report.everything or first is None:
+        return []
+    ways = [everything] * first.wrong + [hint] + [show] * (first.wrong and first.can_be_drawn)
+    return [(f"For more: {', '.join(way.format(first.name) for way in ways)}", "dim")]
+
+
+def pictures_of(report: Report) -> tuple[list[Picture], str]:
+    """Of the exercise that was to be drawn: its first run and the first that goes wrong, and why any is lacking."""
+    if report.broken:
+        raise Broken(report.broken)
+    (progress,) = report.shown
+    wrong = [run for run in progress.drawn if not run.is_right]
+    runs = progress.drawn[:1] + [run for run in wrong[:1] if run is not progress.drawn[0]]
+    problem = next((run.problem for run in runs if run.problem), progress.hint)
+    return [picture for run in runs for picture in run.pictures], tame(problem)
+
+
+def write_pictures(report: Report, folder: Path) -> list[Line]:
+    """Write the page of the exercise that was to be drawn, if there is anything to see. Returns what to say."""
+    (pictures, problem), path = pictures_of(report), folder / f"show-{report.only}.html"
+    if not pictures:
+        return [(f"There is nothing to draw yet. {problem}", "yellow")]
+    path.write_text(page(f"Your run of {report.only}", pictures), "utf-8")
+    return [*[(problem, "yellow")] * bool(problem), (f"Open this page in a browser: {path.resolve()}", "")]
+
+
+def print_lines(lines: list[Line], clear: bool = False) -> None:
+    try:
+        from rich.console import Console
+    except ImportError:  # The report may be the one that says what to install.
+        print("".join(f"{text}\n" for text, _ in lines), end="", flush=True)
+    else:
+        console = Console(soft_wrap=True, markup=False, highlight=False, emoji=False)
+        if clear:
+            console.clear()
+        for text, style in _safe(lines):
+            console.print(text, style=style)
+
+
+def _safe(lines: list[Line]) -> list[Line]:
     return [(tame(text), style) for text, style in lines]

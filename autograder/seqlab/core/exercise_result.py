@@ -4,6 +4,8 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from seqcheck.core.picture import Picture
+
 Level = Literal["points", "hints", "full"]  # How much a student is shown.
 Status = Literal["passed", "failed", "missing", "error", "timeout"]
 Evidence = Literal["repair", "checkpoint", "exception", "timeout"]
@@ -65,6 +67,7 @@ class ExerciseResult(BaseModel):
     figures: list[Figure] = []
     counterexample: Failure | None = None
     first_wrong: str = ""  # Preformatted: the student's own table or layers beside the right ones, on a public input.
+    pictures: list[Picture] = []  # Of the student's own run on a public input.
     location: Location | None = None
     explanations: dict[str, str] = {}  # Of a quiz's answers, by question, once the course has released them.
     rung: Rung | None = None  # Its place on the ladder, where that raised the score.
@@ -97,7 +100,7 @@ class ExerciseResult(BaseModel):
             if check.hidden or level != "full":
                 check.failure = None
         if level != "full":
-            shown.counterexample, shown.first_wrong = None, ""
+            shown.counterexample, shown.first_wrong, shown.pictures = None, "", []
         if level == "points":
             shown.mistake = shown.hint = shown.location = None
             shown.figures = [figure for figure in shown.figures if not figure.hidden]

@@ -4,51 +4,73 @@ import itertools
 import zipfile
 from pathlib import Path
 
+from seqcheck.explain.nudges import NUDGES
+from seqcheck.source.folder import ARCHIVE, GIVEN, PRELUDE
 from seqlab.core.errors import UserError
 from seqlab.core.files import read_tree, under, write_atomically, write_tree, zip_bytes
 from seqlab.core.package import tool_files
 from seqlab.core.templates import template_files, templates
 from seqlab.course.folder import Assignment
 from seqlab.course.tailoring import Tailoring
-from seqlab.grading.grader import Grader
 from seqlab.release.leaks import find_leaks
 from seqlab.release.public_files import public_files
 from seqlab.release.readme import sections, tailored_readme
 from seqlab.release.refusals import dangling_mentions, edited_stubs
 
 KIT_REQUIRES = ["pytest>=8.4,<9.3", "rich>=13"]
+_PACKED = (GIVEN, PRELUDE, NUDGES, "tests/visible.txt", "tests/hints.json", "tests/checkpoints.py", "tests/stand_ins/")
 
 
 def handout_files(assignment: Assignment, hints: str | None = None) -> dict[str, bytes]:
     """By relative path. Raises UserError if one of them would give away a secret, or mislead a student."""
+    return with_packed_kit(assignment_files(assignment, hints))
+
+
+def assignment_files(assignment: Assignment, hints: str | None) -> dict[str, bytes]:
+    """A handout's files but for the kit, before any is packed."""
     if reasons := [*edited_stubs(assignment), *dangling_mentions(assignment)]:
         raise UserError("\n".join(reasons))
     manifest, public, readme = assignment.manifest, public_files(assignment), tailored_readme(assignment)
     visible = [path.name for path in assignment.public.glob("tests/test_*.py") if f"tests/{path.name}" in public]
     if hints is None:
+        from seqlab.grading.grader import Grader  # Not at the top: it refuses Windows, where `learn` must run.
+
         with Grader.for_own_code(assignment) as grader:
             hints = grader.hints_file()
     closing = templates.get_template("handout.md").render(assignment=assignment, manifest=manifest)
     texts = {
-        "README.md": _with_commands(readme.text, closing.strip()),
+        "README.md": _with_commands(readme.text, closing.strip(), list(assignment.blanks)),
         "requirements.txt": _lines(KIT_REQUIRES + manifest.requires),
-        "tests/given.txt": _lines(list(assignment.given)),
+        GIVEN: _lines(list(assignment.given)),
         "tests/visible.txt": _lines(sorted(visible)),
         "tests/hints.json": hints,
-        "tests/prelude.txt": assignment.prelude,
+        PRELUDE: assignment.prelude,
         **{source.filename: source.text for source in assignment.given.values()},
         **assignment.blanks,
     }
     if manifest.experiment_requires:
         texts["requirements-experiment.txt"] = _lines(["-r requirements.txt", *manifest.experiment_requires])
     files = template_files("handout") | public | {name: text.encode() for name, text in texts.items()}
-    files |= {name: content for name, content in tool_files().items() if name.startswith("seqcheck/")}
     if leaks := list(find_leaks(assignment.course, files)):
         lines = [f"{assignment.name} would leak: {leak}." for leak in leaks]
         if assignment.plan.provided:
             lines.append("If an answer in `give` shares that code, keep it as an exercise, or leave out both.")
         raise UserError("\n".join(lines))
     return files
+
+
+def kit_files() -> dict[str, bytes]:
+    """The kit as it is running now, by path within its package."""
+    files = tool_files().items()
+    return {name.removeprefix("seqcheck/"): content for name, content in files if name.startswith("seqcheck/")}
+
+
+def with_packed_kit(files: dict[str, bytes]) -> dict[str, bytes]:
+    """Add the kit as one archive, which also takes the files that a student has no need to read."""
+    packed = {name: content for name, content in files.items() if name.startswith(_PACKED)}
+    loose = {name: content for name, content in files.items() if name not in packed}
+    starter = templates.get_template("kit.py.txt").render()
+    return loose | {"seqcheck/__init__.py": starter.encode(), ARCHIVE: zip_bytes(kit_files() | packed)}
 
 
 def release(assignment: Assignment, out: Path) -> list[str]:
@@ -92,10 +114,11 @@ def tailoring_notes(assignment: Assignment) -> list[str]:
     return lines + [f"  {doubt}" for doubt in doubts]
 
 
-def _with_commands(task: str, commands: str) -> str:
+def _with_commands(task: str, commands: str, own: list[str]) -> str:
     """The commands come last. A student who wants to begin is sent there from the first screen."""
     opening, *rest = sections(task)
-    pointer = "To begin, see [Install, check and hand in](#install-check-and-hand-in)."
+    pointer = f"**Your files:** {', '.join(f'`{name}`' for name in own)}. All the others are given.\n"
+    pointer += "To begin, see [Install, check and hand in](#install-check-and-hand-in)."
     return f"{opening.rstrip()}\n\n{pointer}\n\n{''.join(rest)}\n{commands}\n"
 
 

@@ -22,7 +22,7 @@ def find_leaks(course: Course, files: Mapping[str, bytes]) -> Iterator[str]:
     passages = _secret_passages(course)
     for name, content in files.items():
         text = _squeeze(content.decode(errors="replace"))
-        if name.startswith("seqcheck/") or len(text) < _WHOLE // 2:
+        if len(text) < _WHOLE // 2:
             continue
         if text in secret:
             yield f"{name} is a copy of solutions/{secret[text]}"

@@ -13,7 +13,6 @@ from seqlab.core.files import read_text
 from seqlab.course.folder import Assignment
 from seqlab.course.stubs import unstamped, was_edited
 from seqlab.course.uses import imports
-from seqlab.grading.grader import Grader
 from seqlab.intake.submission import Submission
 from seqlab.release.readme import scripts_needed
 
@@ -22,6 +21,8 @@ _DIFF_LINES = 12
 
 def failing_reference(assignment: Assignment) -> Iterator[str]:
     """The tests that the reference solution fails. No student could earn their points."""
+    from seqlab.grading.grader import Grader  # Not at the top: it refuses Windows, where `learn` must run.
+
     with Grader.for_own_code(assignment) as grader:
         grader.search = False
         try:

@@ -12,6 +12,7 @@ from urllib.parse import quote
 from markupsafe import Markup
 
 from seqcheck.core.manifest import Written
+from seqcheck.views.svg import figures
 from seqlab.core.exercise_result import Check, ExerciseResult, Level
 from seqlab.core.numbers import show_points
 from seqlab.core.result import Adjustment, Result
@@ -163,6 +164,7 @@ _PAGE_HELPERS = {
     "in_order_of_need": _in_order_of_need,
     "check_html": _check_html,
     "count_passed": lambda exercise: sum(check.passed for check in exercise.checks),
+    "drawn": lambda pictures: Markup(figures(pictures)),
     "quote": quote,
     "markdown": _markdown,
     "folded": _folded,

@@ -36,7 +36,7 @@ def test_an_endless_loop_gets_its_input_and_its_line(handout):
     handout.solve(negate="def negate(x):\n    while x:\n        print\n    return x\n")
     output = handout.check("negate").stdout
     assert "A `while` loop does not end" in output
-    assert "negate(3)" in output.partition("A small input")[2]
+    assert "negate(3)" in output.partition("run:")[2]
     assert "line 7: while x:" in output.partition("Where to look")[2]
 
 

@@ -19,7 +19,7 @@ from seqlab.core.result import Result
 from seqlab.course.folder import CORE, Course
 from seqlab.course.stubs import definition, with_definition
 from seqlab.platforms.gradescope.results import gradescope_results
-from seqlab.release.handout import handout_files
+from seqlab.release.handout import assignment_files, with_packed_kit
 from seqlab.release.readme import tailored_readme
 
 
@@ -44,7 +44,7 @@ def tailor(root, name, lines=""):
 
 
 def texts(assignment):
-    files = handout_files(assignment, hints="")
+    files = assignment_files(assignment, hints="")
     return {name: content.decode() for name, content in files.items()}
 
 
@@ -64,7 +64,7 @@ def test_the_bundled_readmes_raise_no_doubts(course):
 def test_the_core_course_has_no_trace_of_the_rest(bundled, name):
     (bundled / "seqlab.toml").write_text("format = 1\n" + (bundled / CORE).read_text())
     assignment = Course(bundled).assignment(name)
-    files = {name: text for name, text in texts(assignment).items() if not name.startswith("seqcheck/")}
+    files = texts(assignment)
     for skipped in assignment.manifest.skipped:
         assert [
             name for name, text in files.items() if re.search(rf'[`"]{skipped}[`"]|(?m:^def {skipped}\()', text)
@@ -87,7 +87,7 @@ def test_a_solved_handout_passes_with_the_graders_points(bundled, tmp_path):
     assert "(2 points)" in files["answers.md"] and "strict_or_lenient" not in files["answers.md"]
     answer = definition(assignment.reference["metrics"], "span_f1")
     files["metrics.py"] = with_definition(files["metrics.py"], "span_f1", answer)
-    write_tree(tmp_path, {name: text.encode() for name, text in files.items()})
+    write_tree(tmp_path, with_packed_kit({name: text.encode() for name, text in files.items()}))
     assert read_manifest(tmp_path).exercises == assignment.manifest.exercises
     run = subprocess.run([sys.executable, "-m", "seqcheck"], cwd=tmp_path, capture_output=True, text=True)
     assert run.returncode == 0 and re.search(r"span_f1 +4.00 / +4.00", run.stdout), run.stdout

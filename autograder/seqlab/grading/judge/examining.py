@@ -21,6 +21,7 @@ from seqlab.grading.scoring import Evidence, StandIns, place
 _EXPLANATION, _COMPARISON = TypeAdapter(Explanation), TypeAdapter(Comparison)
 _MOST_PATCHES, _MOST_EDITS, _MOST_TYPOS = 3, 2, 3  # Patches that are put to the tests, and the parts of one.
 _MOST_CALLS = {False: 40, True: 20}  # From the tests that failed, and from those that passed.
+_LARGEST_PICTURES = 20_000  # Characters. A worker may send any.
 _TOO_SLOW = (
     "It returns on small inputs, and runs out of time on larger ones. Look for work that is repeated inside a loop, "
     "for a search through every possibility, or for a loop that some input never leaves."
@@ -174,6 +175,7 @@ class Examination:
         result.mistake = mistake.id if mistake else None
         if self.may_be_shown:
             result.hint, result.first_wrong = shorten(found.hint, 3000) or None, shorten(found.first_wrong, 3000)
+            result.pictures = found.pictures if len(repr(found.pictures)) <= _LARGEST_PICTURES else []
             result.location = self._location(found) if self.runs.request.explain == "always" else None
         else:
             result.hint = mistake.hint if mistake else None
