@@ -12,6 +12,7 @@ from seqlab.cli import (  # noqa: F401 - They add their commands to `app`.
     class_commands,
     course_commands,
     integrity_commands,
+    learn_command,
     lms_commands,
     upgrade_command,
     verify_command,
