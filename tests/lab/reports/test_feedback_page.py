@@ -9,6 +9,7 @@ import pytest
 
 from seqcheck.core.display import with_returned
 from seqcheck.core.manifest import Written
+from seqcheck.core.picture import Grid, Spans
 from seqcheck.source.program import notebook_source
 from seqlab.core.exercise_result import Check, Evidence, ExerciseResult, Failure, Location
 from seqlab.core.result import Adjustment, Result
@@ -185,3 +186,12 @@ def test_gradescope_shows_a_faulty_line_no_sooner_than_the_hidden_tests():
 
     assert entries(check(), check(hidden=True)) == ["total: hidden tests"]
     assert entries(check()) == ["total: visible tests"]
+
+
+def test_a_picture_of_the_run_is_stored_and_shown_only_with_full_feedback():
+    grid = Grid("Your <table>", ["a"], ["b", "c"], [[1.5, "-inf"]], wrong=(0, 1), pointers=[[None, 0]], path=[0, 0])
+    stored = result_with({"pictures": [grid, Spans("Yours", ["x"], {"yours": [("<i>", 0, 1)]})]}).model_dump_json()
+    result = Result.model_validate_json(stored)
+    page = feedback_html(result, "full")
+    assert page.count("<svg") == 2 and "✗ −∞" in page and "Your <table>" not in page and "<i>" not in page
+    assert "<svg" not in feedback_html(result, "hints")
