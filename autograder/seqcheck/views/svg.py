@@ -29,10 +29,10 @@ def page(title: str, pictures: list[Picture]) -> str:
 def figures(pictures: list[Picture]) -> str:
     """HTML for a page or a notebook: each picture with its title and its caption."""
     return "".join(
-        f'<figure style="margin: 1.2rem 0"><strong>{_escape(picture.title)}</strong>'
+        f'<div style="margin: 1.2rem 0"><strong>{_escape(picture.title)}</strong>'
         f'<div style="overflow-x: auto; margin: .4rem 0">{svg(picture)}</div>'
-        f'<figcaption style="white-space: pre-line; overflow-wrap: anywhere">{_escape(picture.caption)}</figcaption>'
-        "</figure>\n"
+        f'<p style="margin: 0; white-space: pre-line; overflow-wrap: anywhere">{_escape(picture.caption)}</p>'
+        "</div>\n"
         for picture in pictures
     )
 

@@ -8,6 +8,7 @@ import hashlib
 import re
 from contextlib import suppress
 from dataclasses import replace
+from pathlib import PurePosixPath
 
 from seqcheck.core.manifest import Written
 from seqcheck.source.answers import Cell, read_answers, replace_pictures, sections
@@ -130,6 +131,8 @@ class _Papers:
         latest = {path.rpartition("/")[2]: node for path, node in reversed(self._files.items())}
         for path, node in self._files.items():
             if node.upload.earlier_attempt and latest[path.rpartition("/")[2]].upload.number > node.upload.number:
+                continue
+            if PurePosixPath(path).match("pictures/*.svg"):  # The handout's own, where a whole folder was handed in.
                 continue
             if DOCUMENT.search(path):
                 self.keep_document(path, node)

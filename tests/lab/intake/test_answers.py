@@ -76,6 +76,11 @@ def test_a_picture_in_an_answer_is_kept(read, files):
     assert (found.answers["why_leap"], content, found.flags) == (f"![]({name})", PNG, [])
 
 
+def test_the_handouts_own_pictures_raise_no_flag(read):
+    found = read({"hw/years.py": RIGHT, "hw/answers.md": f"{ASKED}The orbit.", "hw/pictures/orbit.svg": "<svg/>"})
+    assert (found.papers, found.flags) == ({}, [])
+
+
 def test_a_picture_is_no_part_of_an_answers_length(read):
     large = base64.b64encode(PNG + bytes(2 * limits.MB)).decode()
     found = read({"n.ipynb": notebook(RIGHT, prose(f"{ASKED}![](data:image/png;base64,{large}) The orbit."))})
