@@ -61,7 +61,7 @@ def show(name: str, namespace: dict[str, Any] | None = None) -> None:
     caller, folder = sys._getframe(1).f_globals, Path.cwd().resolve()
     if _being_loaded(caller):
         return
-    with _explained("There is no picture."):
+    with _explained("Nothing was drawn."):
         from seqcheck.runner.live import check_live
 
         report = new_report(read_handout(folder), name, to_draw=True)

@@ -14,7 +14,7 @@ from seqcheck.views.svg import page
 Line = tuple[str, str]  # Text, and its colour or style.
 _NOTICES = 10
 # What one screen has room for beside a failure.
-_FEW_ROWS, _FEW_NOTICES, _FEW_LINES = 4, 2, 10
+_FEW_ROWS, _FEW_NOTICES, _FEW_LINES = 3, 2, 13
 _WORDS = {
     "passed": ("passed", "green"),
     "failed": ("failed", "red"),
@@ -144,10 +144,19 @@ def failure_lines(report: Report) -> list[Line]:
 
 
 def _few_lines(text: str) -> str:
-    """Cut the longest of a failure's labelled parts, so that each part keeps its start."""
-    parts = [part.splitlines() for part in re.split(r"\n(?=\S)", text)]
-    while sum(map(len, parts)) > _FEW_LINES and len(longest := max(parts, key=len, default=[])) > 2:
-        longest[-2:] = [" " * 10 + "..."]
+    """Shorten a failure by what matters least: imports and empty lines, the end of a note, the start of the input."""
+    if text.count("\n") < _FEW_LINES:
+        return text
+    text = re.sub(r"(?m)^(run: +)(?:\s*(?:from \S+ )?import .*\n)+\s*", r"\1", text)
+    parts = [[line for line in part.splitlines() if line.strip()] for part in re.split(r"\n(?=\S)", text)]
+    inputs = [part for part in parts if part[0].startswith("run:")]
+    others = sorted((part for part in parts if part not in inputs), key=len, reverse=True)
+    for part in others + inputs:
+        excess = min(sum(map(len, parts)) - _FEW_LINES, len(part) - 2)
+        if excess > 0 and part in inputs:
+            part[: excess + 1] = [f"{'run:':10}..."]
+        elif excess > 0:
+            part[-excess - 1 :] = [f"{'':10}..."]
     return "\n".join(line for part in parts for line in part)
 
 
