@@ -148,9 +148,14 @@ def draw(
         drawings += [replace(each, case=case, result=right.value) for each in alike_in_form]
     tracer, program = Tracer(loader), loader.program
     for drawing in drawings:
-        with tracer.watching(program.functions(program.reach([name]))):
+        with tracer.watching(program.functions(program.reach([name])) if isinstance(drawing, Trellis) else []):
             trace = tracer.run(replace(drawing.case, exercise=name))
-        yield drawing.drawn(trace)
+        try:
+            yield drawing.drawn(trace)
+        except Exception:  # A picture that fails must not cost the explanation, on which a score may rest.
+            yield Drawn(False, problem="The values of your run could not be drawn.")
+        if trace.outcome.ending == "ran on":
+            return
 
 
 def _is_like(first: Case, second: Case) -> bool:

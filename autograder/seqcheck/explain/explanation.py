@@ -167,7 +167,8 @@ def _read(exercise: _Exercise, traces: list[Trace], declared: Declarations) -> E
     in_the_subject = first_fitting(declared.hints.get(exercise.name, []), seen)
     of_exception = general_hints.in_plain_words(seen.outcome.remark) if seen.raised else ""
     example = min(mistake.wrong if mistake else wrong)
-    drawn = draw(exercise.loader, exercise.name, declared, (cases[example], key.outcomes[example]))
+    runs_on = any(outcome.ending == "ran on" for outcome in outcomes)  # A picture would use up the time for a search.
+    drawn = [] if runs_on else draw(exercise.loader, exercise.name, declared, (cases[example], key.outcomes[example]))
     return Explanation(
         outcomes,
         example=example,

@@ -240,7 +240,10 @@ class Checker(Recorder):
                     self.run.student()
                     self.load(progress)
                     with deep_recursion(), time_limit(seconds):
-                        progress.drawn = list(draw(self.loader(), name, self.declared, self.first_failure(name)))
+                        failure = self.first_failure(name)
+                        progress.drawn = list(draw(self.loader(), name, self.declared, failure))
+                if failure and all(run.is_right for run in progress.drawn):
+                    progress.hint = "Your code is right on the input drawn. A check shows another on which it is not."
             except OutOfTime:
                 progress.drawn = [Drawn(False, problem="Your code does not return on a small input.")]
             except (Missing, Unloadable) as error:
