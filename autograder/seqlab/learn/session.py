@@ -112,6 +112,8 @@ class Session:
 
     def hint(self, name: str) -> None:
         assignment = self._having(name, lambda other: list(other.manifest.homes), "exercise")
+        if not self.workspace.standing(assignment.name).written:
+            self._open(assignment)
         print_lines([(nudge(self.workspace.folder / assignment.name, name), "cyan")])
 
     def solution(self, name: str) -> int:
@@ -212,6 +214,7 @@ class Session:
         if first := report.first:
             lines = [self._progress_line(report), *notice_lines(report), ("", ""), *self._task_lines(report)]
             if _is_answered_quiz(report, first.name):
+                lines += [(f"Not right yet: {first.failure.title}", "red")] if first.failure else []
                 lines += [(text, "") for text in answers.explanation(self.assignment, first.name)]
             elif first.status != "missing":
                 lines += failure_lines(report)

@@ -6,8 +6,6 @@ import zipfile
 import pytest
 from tiny_handout import DOUBLE, IMPORT, MANIFEST, NEGATE, QUADRUPLE, SOLVED, SQUARE, Handout, rows, stub
 
-from seqcheck.__main__ import saved
-
 CHECK = "from seqcheck.notebook import check, export\n"
 
 
@@ -140,7 +138,7 @@ def test_a_helper_package_is_checked_watched_and_packed(handout):
     for name, text in (files | left_out).items():
         handout.write(name, text)
     assert rows(handout.check().stdout) == SOLVED
-    assert handout.folder / "helpers/signs.py" in saved(handout.folder, None)
+    assert handout.folder / "helpers/signs.py" in last_saved(handout.folder, None)
     output = handout.check("--pack").stdout
     assert packed(handout) == ["answers.md", "basics.py", *files, "more.py"]
     named = [line.split()[0] for line in output.splitlines() if "is not in it" in line]
