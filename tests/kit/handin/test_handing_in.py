@@ -6,6 +6,8 @@ import zipfile
 import pytest
 from tiny_handout import DOUBLE, IMPORT, MANIFEST, NEGATE, QUADRUPLE, SOLVED, SQUARE, Handout, rows, stub
 
+from seqcheck.source.folder import last_saved
+
 CHECK = "from seqcheck.notebook import check, export\n"
 
 
