@@ -110,6 +110,7 @@ class _Strings:
 
     def __init__(self, text: str) -> None:
         self.text, self.at, self.limit = text, 0, len(text)
+        self.last_line_end = -1  # Of a field that spans lines in single quotes: `bare_code` misreads it on any Python.
 
     def rewritten(self) -> str:
         return self._code(in_field=False)
@@ -149,7 +150,9 @@ class _Strings:
                 break
             parts.append(f" + {space[0]}{self._string(token)}")
         typed = self.text[first.start() : self.at]
-        return f"({''.join(parts)})" if ".format(" in "".join(parts) and not _parses(typed) else typed
+        added_up = f"({''.join(parts)})"
+        is_new = self.last_line_end > first.start() or (".format(" in added_up and not _parses(typed))
+        return added_up if is_new else typed
 
     def _string(self, opening: re.Match[str]) -> str:
         prefix, quote, outer_limit = (opening["prefix"] or "").lower(), opening["quote"], self.limit
@@ -159,6 +162,8 @@ class _Strings:
         self.limit, arguments = min(outer_limit, self.at + _LONGEST_STRING), list[str]()
         template = "".join(self._literal(quote, arguments, raw="r" in prefix))
         self.limit = outer_limit
+        if len(quote) == 1 and any("\n" in argument for argument in arguments):
+            self.last_line_end = self.at
         return f"{prefix.replace('f', '')}{quote}{template}.format({', '.join(arguments)})"
 
     def _literal(self, end: str, arguments: list[str] | None, raw: bool = False) -> Iterator[str]:

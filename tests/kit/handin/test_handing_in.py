@@ -162,3 +162,17 @@ def test_check_cells_keep_the_helpers_of_an_earlier_module(handout, imported):
     output = in_kernel(handout, CHECK, imported, negate, "check('negate')", "import helper; print(helper.flip(1))")
     assert rows(output) == {"negate": (1, "passed")}
     assert output.endswith("wrong\n")
+
+
+def test_pack_takes_the_pictures_that_answers_show(handout):
+    handout.write("answers.md", handout.read("answers.md") + "\n![](./my%20plot.png) ![](../outside.png)\n")
+    for name in ("my plot.png", "unused.png"):
+        handout.write(name, "")
+    handout.check("--pack")
+    assert [name for name in packed(handout) if name.endswith(".png")] == ["my plot.png"]
+
+
+def test_export_keeps_an_import_that_only_an_annotation_uses(handout):
+    handout.notebook("from typing import Any", "def double(x: Any):\n    return 2 * x", NEGATE, QUADRUPLE)
+    handout.check("--export", "work.ipynb")
+    assert "from typing import Any" in handout.read("basics.py")
