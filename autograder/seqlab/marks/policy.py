@@ -15,7 +15,7 @@ from seqlab.intake.entries import folded, safe_id
 from seqlab.lms.system import Listing
 from seqlab.marks.adjustments import CUMULATIVE, EVERY, Kind, Ruling, first_few, read_rulings
 from seqlab.marks.markers import MarksReader, alias, weigh
-from seqlab.marks.people import Person, Student, Students, lasting
+from seqlab.marks.people import Person, Student, Students, for_one_assignment, lasting
 from seqlab.marks.roster import Roster, group_listing
 from seqlab.marks.totals import FLAG, Case, add_up
 
@@ -184,7 +184,7 @@ class Policy:
         if members := [self._listings[member] for member in self._class.group_of(result) if member in self._listings]:
             self._own_worksheet = True
             return group_listing(members)
-        if person in self._listings and person.ids["moodle"] == result.ids.get("moodle"):
+        if person in self._listings and for_one_assignment(person.ids) == for_one_assignment(result.ids):
             self._own_worksheet = True
             return self._listings[person]
         return Listing(result.submitted_at and result.submitted_at.replace(second=0, microsecond=0), result.due)
@@ -229,7 +229,7 @@ class Policy:
 
     def _without_hand_in(self, who: Who, student: str, previous: Result | None) -> Result:
         listing = self._listings.get(who) if isinstance(who, Person) and self._own_worksheet else None
-        ids = {"moodle": who.ids["moodle"]} if isinstance(who, Person) and listing else {}
+        ids = for_one_assignment(who.ids) if isinstance(who, Person) and listing else {}
         own = self._own_rulings(who, student)
         if (share := self._shares.get(who)) is None:
             return self._added_up(self.tables.blank(student, ids=ids), who, own, [], Listing(), previous).result
