@@ -55,7 +55,9 @@ def edited(old, new, within):
     return change
 
 
-@pytest.mark.parametrize("hw", ["hw1_spans", "hw2_hmm", "hw4_crf"])
+@pytest.mark.parametrize(
+    "hw", ["hw1_spans", *(pytest.param(hw, marks=pytest.mark.slow) for hw in ("hw2_hmm", "hw4_crf"))]
+)
 def test_right_code_in_every_style_is_drawn_with_no_cell_marked(hw, course):
     styles = read_alternatives(course.assignment(hw)).values()
     with drawing(hw) as drawn:
