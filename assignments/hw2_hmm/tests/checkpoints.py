@@ -123,6 +123,11 @@ CHECKPOINTS = {
     ),
 }
 
+
+def score_in(result):
+    return result[-1] if isinstance(result, list) and np.ndim(result[-1]) == 0 else result
+
+
 UNSEEN = hint(
     'It is right until a word is not in the vocabulary. Such a word counts as "<unk>", and case matters.',
     case="unseen",
@@ -144,8 +149,8 @@ CHANGED = hint(
     "It changes the model. A row of a table is no copy, so `+=` on it reaches the table.", case="leaves_model"
 )
 ONE_WORD = hint(
-    "It is wrong for one word, where there is no transition. So look at the start, the first emission and the stop.",
-    lambda seen: "malformed" not in str(seen.actual) and "inf" not in str(seen.actual),
+    "It is wrong even for one word. That takes the word's id, the start, one emission and the stop, and no transition.",
+    lambda seen: np.isfinite(score_in(seen.actual)) and abs(score_in(seen.actual) - score_in(seen.expected)) > 1e-3,
     case="one_word",
 )
 EDGES = [UNSEEN, UNDERFLOW, ZEROS, CHANGED, ONE_WORD]
@@ -248,8 +253,8 @@ HINTS = {
             lambda seen: not isinstance(seen.actual[0][0], str),
         ),
         hint(
-            "The path does not have one tag for each word. There is one row of pointers fewer than there are words.",
-            lambda seen: len(seen.actual[0]) != len(seen.expected[0]),
+            "The path has one tag too many or too few. There is one row of pointers fewer than there are words.",
+            lambda seen: seen.actual[0] and abs(len(seen.actual[0]) - len(seen.expected[0])) == 1,
         ),
         hint(
             "The score is right, and the path is the best one backwards.",

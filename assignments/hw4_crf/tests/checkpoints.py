@@ -152,6 +152,10 @@ def earlier_paths(seen):
     ]
 
 
+def is_unconstrained_decoding(seen):
+    return seen.title.startswith("paths") and "constraints" not in seen.case.scenario.__code__.co_freevars
+
+
 def score_of_own_path(seen):
     (emissions, transitions), path = seen.args, seen.actual[0]
     return sum(row[j] for row, j in zip(emissions, path)) + sum(transitions[i][j] for i, j in pairwise(path))
@@ -233,9 +237,8 @@ HINTS = {
             case="far_behind",
         ),
         hint(
-            "The path does not have one label for each token. There is one row of pointers fewer than "
-            "there are tokens.",
-            lambda seen: len(seen.actual[0]) != len(seen.expected[0]),
+            "The path has one label too many or too few. There is one row of pointers fewer than there are tokens.",
+            lambda seen: abs(len(seen.actual[0]) - len(seen.expected[0])) == 1,
         ),
         hint(
             "The score is right, and the path is the best one backwards.",
@@ -339,9 +342,9 @@ HINTS = {
             case="^paths ",
         ),
         hint(
-            "Decoding is right without constraints. The start is added to the first emissions only, and the table "
-            "is added to the learned transitions.",
-            earlier_paths,
+            "On the small inputs, decoding goes wrong only with constraints. The start is added to the first emissions "
+            "only, and the table is added to the learned transitions.",
+            lambda seen: not any(other.is_wrong for other in seen.all if is_unconstrained_decoding(other)),
             case="^paths ",
         ),
     ],

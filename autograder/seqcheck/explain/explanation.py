@@ -22,11 +22,14 @@ from seqcheck.explain.repair.patch import Patch, Typo
 from seqcheck.explain.repair.search import Findings, Search, Trial
 from seqcheck.explain.suspiciousness import Observation, Suspects
 from seqcheck.explain.trace import AMPLE, SHORT, Trace, Tracer, run_cases
+from seqcheck.explain.values import split_digests
+from seqcheck.source.dataflow import ignores_an_argument
 from seqcheck.source.loader import Loader, Unloadable
 from seqcheck.source.program import Function, Place
 
 Evidence = Literal["repair", "checkpoint", "exception", "timeout"]
 MOST_LINES = 3
+_UNUSED = "One of its arguments is never used, so whatever depends on that is missing."
 _CONFIDENT = 0.6  # The least share of the odds that the lines shown must hold, where no patch bears them out.
 _WORTH_SHOWING = 0.05  # The least odds of one such line.
 _FOLLOWED = 5  # Failing cases whose values are read, and as many passing ones.
@@ -101,7 +104,7 @@ def explain(
             return found
         if not exercise.failures(traces):
             return replace(found, patches=[mended])
-        findings, suspects = _locate(exercise, traces, found.comparison)
+        findings, suspects = _locate(exercise, traces, found)
     return replace(
         found,
         patches=[mended.then(patch) for patch in findings.patches],
@@ -136,17 +139,13 @@ class _Exercise:
     def failures(self, traces: list[Trace]) -> list[Trace]:
         return [trace for trial, trace in zip(self.trials, traces) if not trace.outcome.matches(trial.right)]
 
-    def followed(self, case: Case) -> Trace:
-        """A trace with values, those of the other exercises that it calls too."""
-        program = self.loader.program
-        with self.tracer.watching(program.functions(program.reach([self.name]))):
-            return self.tracer.run(case)
-
 
 def compare_with_checkpoint(loader: Loader, name: str, declared: Declarations) -> Comparison:
     """The exercise's own table or layers beside the right ones."""
     if checkpoint := declared.checkpoints.get(name):
-        return checkpoint.compare(_Exercise(loader, name, [], AnswerKey(), ()).followed(checkpoint.case))
+        tracer, program = Tracer(loader), loader.program
+        with tracer.watching(program.functions(program.reach([name]))):  # Another exercise may fill the table.
+            return checkpoint.compare(tracer.run(checkpoint.case))
     return Comparison()
 
 
@@ -164,8 +163,14 @@ def _read(exercise: _Exercise, traces: list[Trace], declared: Declarations) -> E
     mistake, seen = key.diagnose(cases, wrong), first_wrong(cases, key.outcomes, outcomes)
     comparison = compare_with_checkpoint(exercise.loader, exercise.name, declared)
     from_checkpoint = "" if comparison.result_is_right else comparison.hint
-    in_the_subject = first_fitting(declared.hints.get(exercise.name, []), seen)
-    of_exception = general_hints.in_plain_words(seen.outcome.remark) if seen.raised else ""
+    wrong_cell = from_checkpoint if comparison.verdict == "missed" else ""
+    in_general = [
+        first_fitting(general_hints.LAST, seen),
+        general_hints.in_plain_words(seen.outcome.remark) if seen.raised else "",
+        from_checkpoint,
+        _UNUSED if any(map(ignores_an_argument, exercise.functions())) else "",
+        general_hints.about_the_case(seen),
+    ]
     example = min(mistake.wrong if mistake else wrong)
     runs_on = any(outcome.ending == "ran on" for outcome in outcomes)  # A picture would use up the time for a search.
     drawn = [] if runs_on else draw(exercise.loader, exercise.name, declared, (cases[example], key.outcomes[example]))
@@ -174,10 +179,9 @@ def _read(exercise: _Exercise, traces: list[Trace], declared: Declarations) -> E
         example=example,
         mistake=mistake,
         resembles_an_idea=bool(mistake and mistake.is_idea),
-        observed=first_fitting(general_hints.FIRST, seen)
-        or (from_checkpoint if comparison.verdict == "missed" else ""),
-        declared=in_the_subject,
-        general=first_fitting(general_hints.LAST, seen) or of_exception or from_checkpoint,
+        observed=first_fitting(general_hints.FIRST, seen) or wrong_cell,
+        declared=first_fitting(declared.hints.get(exercise.name, []), seen),
+        general=next(filter(None, in_general), ""),
         comparison=comparison,
         pictures=next((run.pictures for run in drawn if run.pictures and not run.is_right), []),
         ending=ending,
@@ -226,22 +230,26 @@ def _typos_behind(exercise: _Exercise, traces: list[Trace]) -> Iterator[Typo]:
         yield from typos.name_typos((error.__cause__ or error) if isinstance(error, Unloadable) else error, loader)
 
 
-def _locate(exercise: _Exercise, traces: list[Trace], comparison: Comparison) -> tuple[Findings, Suspects]:
+def _locate(exercise: _Exercise, traces: list[Trace], found: Explanation) -> tuple[Findings, Suspects]:
     """Weigh the statements by their values, and then search for a patch, at the most suspect ones first."""
     functions, tracer, failures = exercise.functions(), exercise.tracer, exercise.failures(traces)
     pairs = list(zip(exercise.trials, traces))
     chosen = [pair for pair in pairs if pair[1] in failures][:_FOLLOWED]
     chosen += [pair for pair in pairs if pair[1] not in failures][:_FOLLOWED]
-    followed = []
+    observations, mistake = [], found.mistake
     with tracer.watching(functions):
         for trial, trace in chosen:
             right = set() if trial.number is None else exercise.key.right_values(trial.number)
             with_values = tracer.run(trial.case) if len(trace.path) < SHORT else trace
-            followed.append(Observation(with_values, trace not in failures, right, trial.right.ending == "raised"))
-    suspects = Suspects(exercise.name, functions, followed)
-    suspects.mark("the checkpoint points at it", dict.fromkeys(comparison.places, 1))
+            observations.append(Observation(with_values, trace not in failures, right, trial.right.ending == "raised"))
+        suspects = Suspects(exercise.name, functions, observations)
+        if mistake and mistake.fault:
+            suspects.mark_like(split_digests(mistake.fault), tracer.run(exercise.cases[min(mistake.wrong)]))
+    suspects.mark("the checkpoint points at it", dict.fromkeys(found.comparison.places, 1))
     budget = exercise.loader.manifest.limits.search_work
-    findings = Search(tracer, functions, exercise.key.mistakes, suspects.odds(), budget).run(exercise.trials, traces)
+    findings = Search(tracer, functions, exercise.key.mistakes, suspects.odds_of_every_line(), budget).run(
+        exercise.trials, traces
+    )
     suspects.mark("a mutation gains", findings.gains)
     suspects.mark("a mutation gains something", {place: 1 for place, gain in findings.gains.items() if gain})
     return findings, suspects

@@ -81,8 +81,8 @@ def _lists(test: Callable[[list[Any], list[Any]], Any]) -> Callable[[Seen], Any]
 
 
 def _always(test: Callable[[list[Any], list[Any]], Any]) -> Callable[[Seen], Any]:
-    """The same, on the first two wrong cases. One alone may show it by chance."""
-    return lambda seen: all(map(_lists(test), [other for other in seen.all if other.is_wrong][:2]))
+    """The same, on the first two wrong cases, and with more than one item. Otherwise it may be so by chance."""
+    return lambda seen: len(seen.expected) > 1 and all(map(_lists(test), [o for o in seen.all if o.is_wrong][:2]))
 
 
 def _is_right_for_one_item(seen: Seen) -> bool:
@@ -90,9 +90,22 @@ def _is_right_for_one_item(seen: Seen) -> bool:
     return (1, False) in verdicts and (1, True) not in verdicts and all(wrong for n, wrong in verdicts[:2] if n > 1)
 
 
-def _never_varies(seen: Seen) -> bool:
-    right = {repr(other.expected) for other in seen.all}
-    return len(right) > 1 and len(seen.all) > 2 and len({other.outcome.shown for other in seen.all}) == 1
+def _parts(seen: Seen, value: Any) -> list[Any]:
+    """A result, and those of its parts that have a meaning of their own: a tuple's, or a dict's values."""
+    if isinstance(seen.expected, dict):
+        return [value, *(value[key] for key in seen.expected)]
+    return [value, *value] if seen.answer.shown.startswith("(") and len(value) == len(seen.expected) else [value]
+
+
+def _never_varies(seen: Seen, in_part: bool) -> bool:
+    """Whether the result, or one part of it, is the same on several inputs that each have another right one."""
+    like = [other for other in seen.all if other.actual is not None and other.answer.shown[:1] == seen.answer.shown[:1]]
+    like = [
+        other for other in like if not isinstance(seen.expected, dict) or other.expected.keys() == seen.expected.keys()
+    ]
+    own, right = (zip(*(_parts(other, getattr(other, side)) for other in like)) for side in ("actual", "expected"))
+    fixed = [len(set(map(repr, ours))) == 1 and len(set(map(repr, theirs))) > 2 for ours, theirs in zip(own, right)]
+    return any(fixed) if in_part else fixed[0]
 
 
 def _gives(seen: Seen, word: str) -> bool:
@@ -143,6 +156,14 @@ FIRST = [
         "It returns a generator or an iterator, and not the items themselves.",
         lambda seen: re.match(r"<(generator|map|zip|filter|\w*iterator|reversed) object", seen.outcome.shown),
     ),
+    hint(
+        "It gives the same result on every input, so its work is unfinished, or does not reach the `return`.",
+        lambda seen: _never_varies(seen, in_part=False),
+    ),
+    hint(
+        "One part of the result is the same on every input, so it is still a placeholder, or never gets its value.",
+        lambda seen: _never_varies(seen, in_part=True),
+    ),
     hint("The parts of the result are right, but they come in the wrong order.", _has_its_parts_exchanged),
 ]
 
@@ -173,7 +194,6 @@ LAST = [
         "The result is finite where it should be infinite. Something stands in for infinity or for 0, or skips it.",
         lambda seen: {right in ("inf", "-inf") and math.isfinite(own) for right, own in _differences(seen)} == {True},
     ),
-    hint("It gives the same result on every input, so what it computes does not reach the `return`.", _never_varies),
     hint(
         "The numbers are right, but the table is transposed. Check which index is the row.",
         lambda seen: alike(seen.expected, [list(row) for row in zip(*seen.actual)]) and _shape(seen.expected),
@@ -208,8 +228,7 @@ LAST = [
         _always(lambda right, own: sorted(map(repr, right)) == sorted(map(repr, own))),
     ),
     hint(
-        "The last item is missing. Either the loop stops one short, or what is still pending when it "
-        "ends is not added.",
+        "The last item is missing. Check where the loop stops, and what is still pending then.",
         _always(lambda right, own: alike(own, right[:-1])),
     ),
     hint("The first item is missing. Check where the loop starts.", _always(lambda right, own: alike(own, right[1:]))),
@@ -228,12 +247,6 @@ LAST = [
     hint(
         "It gives a result for the first item only. Look for a `return` or a `break` that comes inside the loop.",
         _always(lambda right, own: len(right) > 1 and alike(own, right[:1])),
-    ),
-    hint(
-        "Every item of the result is the same. They may all be one object under several names, as `[row] * n` makes.",
-        _lists(
-            lambda right, own: len(own) == len(right) > 1 and isinstance(own[0], list) and own == own[:1] * len(own)
-        ),
     ),
     hint("A position is off by one. Check where counting starts, and whether an end is included.", _is_off_by_one),
     hint(
@@ -339,3 +352,12 @@ def in_plain_words(remark: str) -> str:
             "it, on the limits of what is valid."
         )
     return next((words for pattern, words in _EXCEPTIONS.items() if re.search(pattern, message)), "")
+
+
+def about_the_case(seen: Seen) -> str:
+    """The last resort, for code that gets the main idea right: what sets this input apart, in the author's words."""
+    note = seen.case.note.partition("\n")[0] if isinstance(seen.case.note, str) else ""
+    is_an_edge = seen.case.stage > 1 and 3 * sum(other.is_wrong for other in seen.all) < len(seen.all)
+    return f"It is right on most of the small inputs, and first goes wrong on this one. {note}" * bool(
+        note and is_an_edge
+    )

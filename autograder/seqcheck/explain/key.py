@@ -3,6 +3,7 @@
 A release records it in the handout, as `tests/hints.json`.
 """
 
+import difflib
 import json
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
@@ -10,14 +11,15 @@ from typing import Any
 
 from seqcheck.explain.cases import Case, Outcome
 from seqcheck.explain.trace import AMPLE, SHORT, Tracer, run_cases
-from seqcheck.explain.values import WIDTH, all_digests
+from seqcheck.explain.values import all_digests, split_digests
 from seqcheck.source.folder import handout_file
 from seqcheck.source.loader import Loader
-from seqcheck.source.program import Source
+from seqcheck.source.program import Place, Source
 
 _FORMAT = 3
 _LEEWAY = 30  # How many times as many lines as a right solution a student's code may run, beyond a fixed amount.
 _AMPLE_FOR_OUR_OWN = 30 * AMPLE
+_FEW_LINES = 6  # A mistake that changes more has no one place.
 Differences = dict[int, Outcome]  # The wrong outcomes, by the number of the case.
 
 
@@ -27,6 +29,7 @@ class KnownMistake:
     hint: str  # Empty for one that the public cases cannot tell from others.
     is_idea: bool  # A wrong algorithm, and not a slip in the right one.
     wrong: Differences = field(default_factory=dict)
+    fault: str = ""  # The digests of what its faulty lines make on its first wrong case, joined in one text.
 
     def shows_in(self, wrong: Differences) -> bool:
         """Whether code gives this mistake's outcome on every case that the mistake gets wrong."""
@@ -50,8 +53,7 @@ class AnswerKey:
         return AMPLE + _LEEWAY * sum(self.lengths[number : number + 1])
 
     def right_values(self, number: int) -> set[str]:
-        text = "".join(self.digests[number : number + 1])
-        return {text[start : start + WIDTH] for start in range(0, len(text), WIDTH)}
+        return split_digests("".join(self.digests[number : number + 1]))
 
     def differences(self, found: list[Outcome]) -> Differences:
         return {
@@ -108,9 +110,21 @@ def record_key(
     for mistake, source in mistakes:
         with loader.rewritten(source):
             traces = run_cases(tracer, cases, list(map(key.fuel, range(len(cases)))))
-        wrong = key.differences([replace(trace.outcome, shown="", remark="") for trace in traces])
-        key.mistakes.append(replace(mistake, wrong=wrong))
+            wrong = key.differences([replace(trace.outcome, shown="", remark="") for trace in traces])
+            places, fault = _changed_places(right[0], source), set[str]()
+            if mistake.hint and wrong and len(places) <= _FEW_LINES and len(traces[min(wrong)].path) < SHORT:
+                with tracer.watching(loader.program.functions([name])):
+                    fault = all_digests(tracer.run(cases[min(wrong)]), places)
+        key.mistakes.append(replace(mistake, wrong=wrong, fault="".join(sorted(fault))))
     return key
+
+
+def _changed_places(right: Source, wrong: Source) -> set[Place]:
+    """The lines of a mistake that are not the reference's, with those on both sides of any that it lacks."""
+    changes = difflib.SequenceMatcher(None, right.lines(), wrong.lines(), autojunk=False).get_opcodes()
+    gaps = [(start, end) for tag, _, _, start, end in changes if tag != "equal"]
+    spans = [range(start + 1, end + 1) if start < end else (start, start + 1) for start, end in gaps]
+    return {(wrong.filename, line) for span in spans for line in span}
 
 
 def key_from(data: dict[str, Any]) -> AnswerKey:

@@ -59,6 +59,17 @@ class Suspects:
         for statement in self.statements:
             self.signs[statement][sign] = max((strengths.get(place, 0) for place in self._places(statement)), default=0)
 
+    def mark_like(self, fault: set[str], trace: Trace) -> None:
+        """Mark the statements that make what the faulty lines of a catalogued mistake make, on the case of `trace`."""
+        shared: dict[ast.stmt, set[str]] = defaultdict(set)
+        for probe, digests in digests_of(trace).items():
+            shared[probe.statement] |= fault & (digests.wholes | digests.fractions)
+        counts = {statement: len(shared[statement]) for statement in self.statements}
+        best = max(counts.values(), default=0)
+        for statement, count in counts.items():
+            self.signs[statement]["shares values with the catalogued fault"] = count / max(len(fault), 1)
+        self._set("is most like the catalogued fault", [s for s, count in counts.items() if count == best > 0])
+
     def odds(self) -> dict[Place, float]:
         """By the line to show for each statement, the likeliest first. They add up to 1."""
         weights = {s: math.exp(sum(WEIGHTS.get(k, 0) * v for k, v in self.signs[s].items())) for s in self.statements}
@@ -66,6 +77,10 @@ class Suspects:
         for statement, weight in weights.items():
             odds[self.line_of(statement)] += weight / total
         return dict(sorted(odds.items(), key=lambda entry: -entry[1]))
+
+    def odds_of_every_line(self) -> dict[Place, float]:
+        odds = self.odds()
+        return {place: odds[self.line_of(s)] for s in self.statements for place in self._places(s)}
 
     def line_of(self, statement: ast.stmt) -> Place:
         return self.flow.function[statement].source.filename, statement.lineno

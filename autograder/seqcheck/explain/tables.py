@@ -149,7 +149,8 @@ class Tables:
         if number <= max(number for number, _ in match.cells[step - 1]):  # It holds what the table was made with.
             hint = f"One row of your {route.name} is never filled in. Check where the loop starts and where it stops."
         else:
-            known = (hint for hint, wrong in route.slips(row, column).items() if _close(value, wrong))
+            cells = [(route.slips(row, other), own) for other, (_, own) in enumerate(match.cells[step])]
+            known = (hint for hint in cells[column][0] if all(_close(own, by.get(hint, own)) for by, own in cells))
             first_step = "starts right and goes wrong in the step from one row to the next"
             later = "is right for its first step and wrong in a later one, so look at what one step hands to the next"
             hint = next(known, f"Your {route.name} {first_step if step == 1 else later}.")

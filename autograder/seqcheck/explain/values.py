@@ -9,14 +9,16 @@ import functools
 import math
 import zlib
 from collections import defaultdict
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from seqcheck.explain.cases import Case, Outcome
 from seqcheck.explain.trace import AMPLE, Probe, Trace, Tracer, leaves, run_cases
 from seqcheck.source.loader import Loader
+from seqcheck.source.program import Place
 
-WIDTH = 4  # Characters of a digest.
+_WIDTH = 4  # Characters of a digest.
 _MOST_INPUTS = 6  # Whose values are followed, to see how far a wrong answer gets.
 _MOVERS = {"float", "int", "list", "tuple", "set", "dict", "defaultdict", "zip", "enumerate", "append", "extend"}
 _MOVERS |= {"len", "range", "item", "tolist", "items", "zeros", "empty", "size", "array", "tensor", "stack"}
@@ -33,7 +35,11 @@ class Digests(NamedTuple):
         return not self.wholes.isdisjoint(known) or (bool(self.fractions) and self.fractions <= known)
 
 
-Step = list[Digests | None]  # What one expression gave on each of some inputs.
+class Step(NamedTuple):
+    """What one expression gave on each of some inputs."""
+
+    by_input: tuple[Digests | None, ...]
+    is_built_up: bool  # It is a table, a list or a total that statements fill bit by bit.
 
 
 @dataclass(frozen=True)
@@ -44,10 +50,6 @@ class Followed:
     steps: list[Step]
     given: list[Step]  # The arguments, which take no work.
 
-    def telling(self) -> list[Step]:
-        """The steps whose values depend on the input, each once."""
-        return [list(step) for step in dict.fromkeys(map(tuple, self.steps)) if len(set(step) - {None}) > 2]
-
 
 def follow(loader: Loader, name: str, cases: list[Case]) -> Followed:
     tracer, program = Tracer(loader), loader.program
@@ -56,14 +58,14 @@ def follow(loader: Loader, name: str, cases: list[Case]) -> Followed:
     with tracer.watching(program.functions(program.own_code(name, loader.manifest.homes))):
         found = [digests_of(tracer.run(case, is_trial=True)) for case in chosen]
     probes = dict.fromkeys(probe for digests in found for probe in digests)
-    steps = {probe: [digests.get(probe) for digests in found] for probe in probes}
-    given = [steps[probe] for probe in probes if probe.role == "given" and probe.function.top.name == name]
-    return Followed(outcomes, [steps[probe] for probe in probes if _takes_work(probe)], given)
+    steps = {probe: Step(tuple(digests.get(probe) for digests in found), _is_built_up(probe)) for probe in probes}
+    worked_out = [step for p, step in steps.items() if step.is_built_up or (p.role == "computed" and computes(p.node))]
+    given = [step for probe, step in steps.items() if probe.role == "given" and probe.function.top.name == name]
+    return Followed(outcomes, worked_out, given)
 
 
-def _takes_work(probe: Probe) -> bool:
-    is_built_up = probe.role == "stored" and isinstance(probe.statement, ast.AugAssign | ast.Expr)
-    return is_built_up or probe.role == "whole" or (probe.role == "computed" and computes(probe.node))
+def _is_built_up(probe: Probe) -> bool:
+    return probe.role == "whole" or (probe.role == "stored" and isinstance(probe.statement, ast.AugAssign | ast.Expr))
 
 
 def computes(node: ast.expr) -> bool:
@@ -85,8 +87,16 @@ def digests_of(trace: Trace) -> dict[Probe, Digests]:
     return {probe: _digests(values, given) for probe, values in seen.items() if any(values)}
 
 
-def all_digests(trace: Trace) -> set[str]:
-    return {digest for found in digests_of(trace).values() for part in found for digest in part}
+def all_digests(trace: Trace, places: Collection[Place] | None = None) -> set[str]:
+    """Of the whole run, or of the expressions on these lines."""
+    found = [
+        d for probe, d in digests_of(trace).items() if places is None or (probe.place[0], probe.node.lineno) in places
+    ]
+    return {digest for digests in found for part in digests for digest in part}
+
+
+def split_digests(text: str) -> set[str]:
+    return {text[start : start + _WIDTH] for start in range(0, len(text), _WIDTH)}
 
 
 def _in_order(data: Any) -> Any:

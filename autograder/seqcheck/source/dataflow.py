@@ -80,6 +80,11 @@ class Dataflow:
         return [other for other in found if other is not statement]
 
 
+def ignores_an_argument(function: Function) -> bool:
+    named = {node.id for node in ast.walk(function.node) if isinstance(node, ast.Name)}
+    return not named.issuperset(argument.arg for argument in function.node.args.args if argument.arg != "self")
+
+
 def is_inert(node: ast.AST) -> bool:
     """A docstring, an import or a declaration."""
     match node:

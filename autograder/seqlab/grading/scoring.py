@@ -14,12 +14,15 @@ from seqlab.core.numbers import show_points
 from seqlab.course.mistakes import Kind
 from seqlab.course.near_miss import NearMiss
 
-# What code does on inputs that the student has not seen. It is "rote" if it gives one answer or echoes its input. It is
-# "unknown" if it does not load, has to be stopped or is a class.
-Results = Literal["varied", "rote", "raises", "unknown"]
+# What code gives on inputs that the student has not seen: results that vary, one answer or an echo, only exceptions,
+# objects that cannot be compared, or nothing, since it does not load or has to be stopped.
+Results = Literal["varied", "rote", "raises", "objects", "none"]
 _CONVINCING = 0.25  # A share of the hidden points that no shortcut earns.
-_SOME, _HALFWAY, _MOST = 0.2, 0.45, 0.5  # Shares of a right solution's steps.
-_ALIKE, _SUBSTANTIAL = 0.5, 0.3  # Shares of a right solution's words, and of its length.
+# The bars below were chosen on `benchmarks/answers/development`, against its marks and its games.
+_A_LITTLE, _SOME, _MUCH, _MOST = 0.1, 0.2, 0.3, 0.5  # Progress.
+_ALIKE, _CLOSE, _VERY_CLOSE = 0.5, 0.6, 0.75  # Likeness.
+_SHORT, _HALF, _NEARLY_AS_LONG = 0.3, 0.5, 0.7  # Size.
+_CONTENTED = 0.45  # A share of the points from which a person would seldom give much more.
 
 
 @dataclass(frozen=True)
@@ -30,7 +33,7 @@ class Evidence:
     catalogued: Kind | None = None  # The kind of the catalogued mistake that it behaves as, on hidden inputs too.
     resembles_an_idea: bool = False  # It behaves as a catalogued wrong idea does, but for another fault.
     is_too_slow: bool = False  # It ends on small inputs, and yet runs out of time, mended or not.
-    results: Results = "unknown"
+    results: Results = "none"
     progress: float = 0.0  # The share of a right solution's intermediate values that it makes too.
     likeness: float = 0.0  # The share of a right solution's names and operations that it has too.
     size: float = 0.0  # Its length, over that of the shortest right solution.
@@ -76,7 +79,7 @@ def tests_points(points: float, checks: list[Check]) -> float:
 def place(evidence: Evidence) -> tuple[Rung | None, str]:
     """The rung, and what shows it. The catalogue comes before a patch, so that one behaviour has one score."""
     patch, progress = evidence.patch, f"{evidence.progress:.0%} of the intermediate values of a right solution"
-    catalogued = evidence.catalogued if evidence.size >= _ALIKE else None
+    catalogued = evidence.catalogued if evidence.size >= _HALF else None
     if patch.picks_a_guess:
         return None, "It holds several versions of one step, and an edit would only choose among them."
     if evidence.is_too_slow or evidence.catalogued == "exponential":
@@ -95,14 +98,26 @@ def place(evidence: Evidence) -> tuple[Rung | None, str]:
         return "one_edit", "It behaves as a catalogued slip does, on hidden inputs too."
     if patch:
         return "two_edits", "With two small edits it passes every test."
-    if evidence.progress >= _MOST and not evidence.resembles_an_idea:
+    if _has_gone_far(evidence) and not evidence.resembles_an_idea:
         return "two_edits", f"No small edit was found that mends it, but it makes {progress}."
-    if evidence.progress >= (_SOME if evidence.results in ("varied", "unknown") else _HALFWAY):
+    if _has_begun(evidence):
         return "idea", f"No small edit was found that mends it. It makes {progress}."
     return None, f"No small edit was found that mends it, and it makes only {progress}."
 
 
-def is_convincing(checks: list[Check]) -> bool:
+def _has_gone_far(evidence: Evidence) -> bool:
+    """One early fault spoils all later values, so code that is very like a right solution needs fewer."""
+    bar = _MUCH if evidence.likeness >= _VERY_CLOSE else _MOST
+    return evidence.progress >= bar and evidence.size >= _NEARLY_AS_LONG
+
+
+def _has_begun(evidence: Evidence) -> bool:
+    """Where no result depends on the input, a few right values may be mere padding."""
+    has_results = evidence.results in ("varied", "objects")
+    return evidence.progress >= _SOME and (has_results or evidence.likeness >= _CLOSE or evidence.progress >= _MOST)
+
+
+def _is_convincing(checks: list[Check]) -> bool:
     """Whether the hidden tests alone show a real attempt."""
     hidden = [check for check in checks if check.hidden]
     passed = [check for check in hidden if check.passed]
@@ -111,17 +126,21 @@ def is_convincing(checks: list[Check]) -> bool:
 
 
 def _is_attempt(checks: list[Check], evidence: Evidence, rung: Rung | None) -> bool:
-    """Code that never gets to a result cannot show what it knows, so there its words speak for it."""
+    """Code that never gets to a result cannot show what it knows, so there its words count for more."""
     if evidence.patch.picks_a_guess or evidence.catalogued == "shortcut":
         return False
-    speaks_for_itself = evidence.results != "rote" and evidence.likeness >= _ALIKE
-    return bool(rung) or evidence.is_too_slow or is_convincing(checks) or speaks_for_itself
+    shows_a_little = evidence.results != "rote" and evidence.progress >= _A_LITTLE
+    if shows_a_little or evidence.results == "none":
+        speaks_for_itself = evidence.likeness >= _ALIKE
+    else:
+        speaks_for_itself = evidence.results == "raises" and evidence.likeness >= _VERY_CLOSE
+    return bool(rung) or evidence.is_too_slow or _is_convincing(checks) or speaks_for_itself
 
 
 def _is_doubtful(evidence: Evidence, rung: Rung | None, share: float) -> bool:
     """Whether it is real work that a person might well give more."""
     is_placed = bool(evidence.patch or evidence.catalogued) and (rung is not None or share > 0)
-    return not is_placed and evidence.size >= _SUBSTANTIAL and share < 0.45
+    return not is_placed and evidence.size >= _SHORT and share < _CONTENTED
 
 
 def _about_tests(points: float, checks: list[Check], tested: float) -> str:

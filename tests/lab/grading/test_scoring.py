@@ -19,7 +19,7 @@ from seqlab.grading.scoring import Evidence
 
 NAMES, TESTS, POINTS = "abcd", range(3), 12
 MANIFEST = Manifest(1, "", [Exercise(name, "m", POINTS, needs=list(NAMES[:i])) for i, name in enumerate(NAMES)])
-TYPO, EDIT = Typo("m.py", (), 1, "", ""), Edit("m.py", 1, 1, 1)
+TYPO, EDIT = Typo("m.py", (), 1, "", ""), Edit("m.py", 1, 1, 1, 1)
 ROTE, REAL = Evidence(results="rote"), Evidence(results="varied", progress=0.3, size=1)
 seeded = settings(max_examples=50, derandomize=True, deadline=None, database=None)
 tests = st.frozensets(st.sampled_from(TESTS))

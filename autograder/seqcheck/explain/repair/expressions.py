@@ -5,6 +5,7 @@ import functools
 import itertools
 import math
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
@@ -47,76 +48,82 @@ def _relatives(families: list[list[Any]], member: Any) -> list[Any]:
 
 
 class Expressions:
-    """The mutations of one function, tier by tier, always in the same order.
+    """The mutations of one function, by tier and by line, always in the same order.
 
     `module` is its file. What the student has written elsewhere there may be what is missing here.
     """
 
     def __init__(self, function: ast.FunctionDef, module: list[ast.stmt]) -> None:
         self.slots, self.variables = list(slots(function)), variables_of(function)
-        self.values = [slot for slot in self.slots if _is_value(slot)]
-        self.siblings = [node.name for node in module if isinstance(node, ast.FunctionDef)]
-        self.fields = _fields_of({argument.arg for argument in function.args.args}, function, module)
-
-    def first(self) -> Iterator[Mutation]:
+        self.by_line: dict[int, list[Slot]] = defaultdict(list)
         for slot in self.slots:
+            self.by_line[slot.node.lineno].append(slot)
+        self.parameters = [argument.arg for argument in function.args.args]
+        self.siblings = [node.name for node in module if isinstance(node, ast.FunctionDef)]
+        self.fields = _fields_of(self.parameters, function, module)
+
+    def at(self, tier: int, line: int) -> Iterator[Mutation]:
+        """A later tier has more, and each of them is less likely."""
+        return [self._first, self._second, self._third, self._fourth][tier - 1](self.by_line[line])
+
+    def _first(self, here: list[Slot]) -> Iterator[Mutation]:
+        for slot in here:
             yield from _other_operators(slot)
             yield from _other_orders(slot)
             yield from (_exchange(rules.CONSTANT, slot, other) for other in self._other_constants(slot.node))
             yield from self._other_functions(slot)
-        yield from self._by_rules(rules.FIRST)
+        yield from self._by_rules(rules.FIRST, here)
 
-    def second(self) -> Iterator[Mutation]:
-        yield from self._by_rules(rules.SECOND)
-        for slot in self.slots:
+    def _second(self, here: list[Slot]) -> Iterator[Mutation]:
+        yield from self._by_rules(rules.SECOND, here)
+        for slot in here:
             if isinstance(slot.node, ast.Name) and slot.field != "func" and slot.node.id not in ("self", "np", "torch"):
                 like = self.variables.get(slot.node.id, slot.node)
                 for name, other in self.variables.items():
                     if name != slot.node.id:
                         yield _exchange(rules.NAME, slot, changed(slot.node, id=name), ((like, other),))
-        for slot, unused in itertools.product(self.values, self._unused):
-            bound = {"A": slot.node, "V": unused}
-            is_whole = isinstance(slot.parent, ast.stmt | ast.Call) and slot.field in ("value", "args")
-            for pattern in ("A + V", "A - V", "A * V", "A / V") if is_whole else ():
-                yield _by_pattern(rules.FORMULA, slot, pattern, bound, ((slot.node, unused),))
-            yield _by_pattern(rules.KIND, slot, "[V[_] for _ in A]", bound, ((slot.node, "list"),))
+        for slot, unused in itertools.product(here, self._unused):
+            yield from _with_one_more(slot, unused)
 
-    def third(self) -> Iterator[Mutation]:
-        yield from self._by_rules(rules.THIRD)
-        for slot, variable in itertools.product(self.slots, self.variables.values()):
+    def _third(self, here: list[Slot]) -> Iterator[Mutation]:
+        yield from self._by_rules(rules.THIRD, here)
+        for slot, variable in itertools.product(here, self.variables.values()):
             if isinstance(slot.node, ast.Call):  # An argument was forgotten.
                 longer = changed(slot.node, args=[*slot.node.args, variable])
                 yield _exchange(rules.CALL, slot, longer, ((slot.node, "array"),))
             elif isinstance(slot.node, ast.Constant) and type(slot.node.value) is int:
                 yield _exchange(rules.INDEX, slot, variable, ((variable, "int"),))
+        for slot, other in itertools.product(filter(_is_whole_formula, here), self.fields):
+            yield _by_pattern(rules.FORMULA, slot, "A + V", {"A": slot.node, "V": other}, ((slot.node, "array"),))
 
-    def fourth(self) -> Iterator[Mutation]:
+    def _fourth(self, here: list[Slot]) -> Iterator[Mutation]:
         """One expression for another, and a condition that lacks a part."""
-        for slot in self.values:
+        for slot in filter(_is_value, here):
             own = ast.dump(slot.node)
             others = [] if isinstance(slot.node, ast.Name) else list(self.variables.values())
             for other in others + [node for dump, node in self._small.items() if dump != own]:
                 yield _exchange(rules.FORMULA, slot, other, ((slot.node, other),))
-        for slot in (slot for slot in self.slots if slot.field == "test"):
+        for slot in (slot for slot in here if slot.field == "test"):
             for variable, pattern in itertools.product(self.variables.values(), ("V and A", "not V or A")):
                 yield _by_pattern(rules.CONDITION, slot, pattern, {"A": slot.node, "V": variable})
 
     @cached_property
     def _small(self) -> dict[str, ast.expr]:
-        nodes = [slot.node for slot in self.values if not isinstance(slot.node, ast.Name)]
+        nodes = [slot.node for slot in filter(_is_value, self.slots) if not isinstance(slot.node, ast.Name)]
         return {ast.dump(node): node for node in nodes if len(list(ast.walk(node))) <= _SMALL}
 
     @cached_property
     def _unused(self) -> list[ast.expr]:
         """The variables, and the fields of its arguments, that the function never reads."""
-        read = {ast.unparse(slot.node) for slot in self.values if isinstance(slot.node, ast.Name | ast.Attribute)}
+        reading = [slot.node for slot in self.slots if isinstance(getattr(slot.node, "ctx", None), ast.Load)]
+        read = {ast.unparse(node) for node in reading if isinstance(node, ast.Name | ast.Attribute)}
         return [node for node in [*self.variables.values(), *self.fields] if ast.unparse(node) not in read]
 
-    def _by_rules(self, table: dict[str, list[rules.Rule]]) -> Iterator[Mutation]:
+    def _by_rules(self, table: dict[str, list[rules.Rule]], here: list[Slot]) -> Iterator[Mutation]:
         listed = [(topic, *rule) for topic, group in table.items() for rule in group]
         for topic, pattern, kind, replacements in listed:
             form = parse(pattern)
-            for slot in self.values if pattern == "A" else self.slots:
+            for slot in filter(_is_value, here) if pattern == "A" else here:
                 bound: Bindings = {}
                 if (pattern == "A" or type(form) is type(slot.node)) and fits(form, slot.node, bound):
                     needs = ((bound["A"], kind),) if kind else ()
@@ -167,6 +174,10 @@ class Expressions:
             for option in (option for option, names in rules.OPTIONS.items() if name in names):
                 keywords = node.keywords + build(parse(f"f({option})"), {}).keywords
                 yield _exchange(rules.CALL, slot, changed(node, keywords=keywords))
+            if name == "sort" and isinstance(node.func, ast.Attribute):
+                yield _exchange(
+                    rules.CALL, slot, changed(node, func=build(parse("sorted"), {}), args=[node.func.value])
+                )
         elif isinstance(node, ast.Name | ast.Attribute) and slot.field == "func":
             field = "id" if isinstance(node, ast.Name) else "attr"
             name = getattr(node, field)
@@ -181,7 +192,7 @@ class Expressions:
                     yield _exchange(rules.NAME, slot, other)
 
 
-def _fields_of(owners: set[str], function: ast.FunctionDef, module: list[ast.stmt]) -> list[ast.Attribute]:
+def _fields_of(owners: list[str], function: ast.FunctionDef, module: list[ast.stmt]) -> list[ast.Attribute]:
     """Such as `model.weights`, for an argument `model`, wherever in the file that is read."""
     nodes = [node for top in [function, *module] for node in ast.walk(top)]
     called = {node.func for node in nodes if isinstance(node, ast.Call)}
@@ -200,6 +211,24 @@ def _free_letter(replacement: str) -> str:
 def _is_value(slot: Slot) -> bool:
     is_read = isinstance(getattr(slot.node, "ctx", ast.Load()), ast.Load)
     return isinstance(slot.node, _VALUES) and is_read and slot.field != "func" and not isinstance(slot.parent, ast.Expr)
+
+
+def _is_whole_formula(slot: Slot) -> bool:
+    """A value that is stored, returned or passed to a function."""
+    return _is_value(slot) and isinstance(slot.parent, ast.stmt | ast.Call) and slot.field in ("value", "args")
+
+
+def _with_one_more(slot: Slot, unused: ast.expr) -> Iterator[Mutation]:
+    """The ways in which something that the function never reads may be missing here."""
+    node, bound = slot.node, {"A": slot.node, "V": unused}
+    for pattern in ("A + V", "A - V", "A * V", "A / V") if _is_whole_formula(slot) else ():
+        yield _by_pattern(rules.FORMULA, slot, pattern, bound, ((node, unused),))
+    if _is_value(slot):
+        yield _by_pattern(rules.KIND, slot, "[V[_] for _ in A]", bound, ((node, "list"),))
+    if isinstance(node, ast.Call) and isinstance(unused, ast.Name):
+        yield _exchange(rules.CALL, slot, changed(node, func=unused))
+        yield _exchange(rules.CALL, slot, changed(node, args=[*node.args, unused]))
+        yield _exchange(rules.CALL, slot, changed(node, keywords=[*node.keywords, ast.keyword(unused.id, unused)]))
 
 
 def _exchange(topic: str, slot: Slot, new: ast.AST, needs: tuple[Any, ...] = ()) -> Mutation:

@@ -2,7 +2,6 @@
 
 import ast
 import difflib
-import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -30,8 +29,9 @@ class Edit(NamedTuple):
     """One mutation, by its number among those of a function. So it can carry no code."""
 
     filename: str
-    line: int  # Of the function's `def`.
+    function: int  # The line of its `def`.
     tier: int
+    line: int  # Of the expressions that the tier's mutations are of. Those of whole statements have 0.
     number: int
 
 
@@ -64,27 +64,28 @@ def without_typos(modules: dict[str, Source], typos: tuple[Typo, ...]) -> dict[s
     return modules
 
 
-def mutations(program: Program, function: Function) -> Iterator[tuple[Edit, Mutation]]:
-    """All of them, for its tree as it now is. A later tier has more, and each of them is less likely."""
-    node, module = function.node, [top for top in program.tree(function.source) if isinstance(top, ast.stmt)]
-    within = Expressions(node, module)
-    tiers = [
-        itertools.chain(within.first(), moves(node)),
-        within.second(),
-        itertools.chain(insertions(node), within.third()),
-        within.fourth(),
-    ]
-    for tier, found in enumerate(tiers, 1):
+class Mutator:
+    """The mutations of a function as its tree now is. There are tens of thousands, so they are made on demand."""
+
+    WITHIN_LINES, MOVES, INSERTIONS = (1, 2, 3, 4), 5, 6  # The tiers.
+
+    def __init__(self, program: Program, function: Function) -> None:
+        module = [top for top in program.tree(function.source) if isinstance(top, ast.stmt)]
+        self.function, self.expressions = function, Expressions(function.node, module)
+
+    def at(self, tier: int, line: int = 0) -> Iterator[tuple[Edit, Mutation]]:
+        node, of_statements = self.function.node, {self.MOVES: moves, self.INSERTIONS: insertions}
+        found = of_statements[tier](node) if tier in of_statements else self.expressions.at(tier, line)
         for number, mutation in enumerate(found):
-            yield Edit(function.source.filename, node.lineno, tier, number), mutation
+            yield Edit(self.function.source.filename, node.lineno, tier, line, number), mutation
 
 
 def apply_edits(program: Program, edits: list[Edit]) -> list[tuple[str, str]]:
     """Make them for good, before the program is loaded. Gives the definition that each changed, and its diff."""
     made = []
     for edit in edits:
-        function = program.function_at((edit.filename, edit.line))
-        mutation = next(mutation for other, mutation in mutations(program, function) if other == edit)
+        function = program.function_at((edit.filename, edit.function))
+        _, mutation = list(Mutator(program, function).at(edit.tier, edit.line))[edit.number]
         before = ast.unparse(function.node)
         put(mutation.changes())
         program.recompile(function)

@@ -73,6 +73,10 @@ FIRST: dict[str, list[Rule]] = {
         ("A < B", "tuple", ["A[1] < B[1]", "A[0] < B[0]"]),
         ("A >= B", "tuple", ["A[1] >= B[1]"]),
         ("A <= B", "tuple", ["A[1] <= B[1]"]),
+        ("A < B or C > D", "", ["A <= B or C >= D"]),
+        ("A < B or C < D", "", ["A <= B or C <= D"]),
+        ("A <= B and C <= D", "", ["A < B and C < D"]),
+        ("A <= B and C >= D", "", ["A < B and C > D"]),
         ("A in B", "", ["B in A"]),
         ("A == B or C", "", ["A in (B, C)"]),
         ("A or B and C", "", ["(A or B) and C"]),
@@ -94,9 +98,9 @@ FIRST: dict[str, list[Rule]] = {
     ],
     CALL: [
         ("A.split(B)", "", ["A.split(B, 1)"]),
+        ("A.split(B)[1] == C.split(D)[1]", "", ["A.split(B, 1)[1] == C.split(D, 1)[1]"]),
         ("A.replace(B, C)", "", ["A.replace(B, C, 1)"]),
         ("set(A)", "", ["dict.fromkeys(A)"]),
-        ("A.sort()", "", ["sorted(A)"]),
         ("A.reverse()", "", ["A[::-1]"]),
         ("A;", "", ["A();"]),
     ],
@@ -129,7 +133,7 @@ SECOND: dict[str, list[Rule]] = {
     FORMULA: [("A", "array", ["-A"]), ("A", "float", ["-A"])],
     COPY: [("A = B", "", ["A = B.clone()", "A = B.copy()", "A = B[:]"])],
     ORDER: [("A", "list", ["A[::-1]", "sorted(A)"])],
-    KIND: [("A = B", "array", ["A = __import__('torch').nn.Parameter(B)"])],
+    KIND: [("A = B", "array", ["A = nn.Parameter(B)", "A = torch.nn.Parameter(B)"])],
     STORING: [("A;", "", ["V = A"]), ("return A", "", ["return V"])],
 }
 

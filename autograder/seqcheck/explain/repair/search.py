@@ -8,8 +8,8 @@ import copy
 import io
 import itertools
 import math
-from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
@@ -17,18 +17,19 @@ from typing import Any, NamedTuple
 from seqcheck.explain.cases import Case, Outcome, alike
 from seqcheck.explain.key import KnownMistake
 from seqcheck.explain.repair.mutation import Mutation, Slot, slots
-from seqcheck.explain.repair.patch import Edit, Patch, mutations
+from seqcheck.explain.repair.patch import Edit, Mutator, Patch
 from seqcheck.explain.trace import UNCOMPILABLE, Trace, Tracer
 from seqcheck.source.dataflow import Dataflow
 from seqcheck.source.program import Function, Place
 
 # Work is counted in units of about a microsecond.
-_PER_MUTATION, _PER_NODE, _PER_RUN, _PER_CALL = 8, 4, 40, 2
+_PER_MUTATION, _PER_NODE, _PER_RUN, _PER_CALL = 8, 3, 40, 2
 _PER_LINE, _PER_LINE_ON_ARRAYS = 1, 6
 # The shares of the budget: for one edit, for a second after each of the first ones that got furthest, and for looking
 # on once there is a patch, since a rival may mend the true fault where the first only makes up for it.
 _FIRST_EDIT, _SECOND_EDITS, _RIVALS = 0.6, (0.2, 0.12, 0.08), 0.1
-_TIER_ODDS = {1: 1.0, 2: 0.6, 3: 0.4, 4: 0.15}
+# For each tier, the odds that it holds the repair, over the number of its mutations for each node or statement.
+_TIER_ODDS, _LEAST_ODDS = {1: 1, 2: 0.6, 3: 0.15, 4: 0.04, 5: 0.6, 6: 0.8}, 0.015
 _AMPLE_FUEL, _LEAST_FUEL = 30_000, 600  # Lines of the student's code in one run.
 _LONG, _LARGEST = 4000, 2500  # Lines of a run that only slows the search, and nodes of a function.
 _MOST_PATCHES = 4
@@ -56,6 +57,9 @@ class _Change(NamedTuple):
     function: Function
     edit: Edit
     mutation: Mutation
+
+
+_Group = tuple[float, Function, Iterable[tuple[Edit, Mutation]]]
 
 
 class _Run(NamedTuple):
@@ -122,27 +126,42 @@ class Search:
                         return
                     self._consider([*before, change], failing, is_idea)
 
-    def _candidates(self, failing: _Run) -> list[_Change]:
+    def _candidates(self, failing: _Run) -> Iterator[_Change]:
         """The mutations that the failing run would reach, and that suit the kinds of value that it had there."""
         with self.tracer.watching(self.functions):
-            for trial in [failing.trial, *self.ranked_on[-2:]]:
+            for trial in dict.fromkeys([failing.trial, self.ranked_on[-1]]):
                 self._try(trial, _LONG)
         self.per_line = _PER_LINE_ON_ARRAYS if any("array" in k for k in self.tracer.kinds.values()) else _PER_LINE
-        found, reached = [], set(failing.trace.path)
-        for function in self.functions:
-            lines = {line for place in reached if function.holds(place) for line in (place[1], place[1] + 1)}
-            for edit, mutation in mutations(self.tracer.loader.program, function) if lines else ():
+        reached = set(failing.trace.path)
+        groups = [group for function in self.functions for group in self._groups(function, reached)]
+        for _, function, members in sorted(groups, key=lambda group: group[0], reverse=True):
+            for edit, mutation in members:
                 self.work += _PER_MUTATION
-                is_reached = not lines.isdisjoint(mutation.lines) or function.node.lineno in mutation.lines
-                if is_reached and all(self._suits(*need) for need in mutation.needs):
-                    found.append(_Change(function, edit, mutation))
-        rivals = Counter((change.edit.tier, _places(change)) for change in found)
+                if all(self._suits(*need) for need in mutation.needs):
+                    yield _Change(function, edit, mutation)
 
-        def odds(change: _Change) -> float:
-            here = max(self.odds.get(place, 0) for place in _places(change)) + 0.02
-            return here * _TIER_ODDS[change.edit.tier] / rivals[change.edit.tier, _places(change)]
+    def _groups(self, function: Function, reached: set[Place]) -> Iterator[_Group]:
+        """The mutations of each tier at each place, with the odds that any one of them is the repair."""
+        lines = {line for place in reached if function.holds(place) for line in (place[1], place[1] + 1)}
+        if not lines:
+            return
+        mutator = Mutator(self.tracer.loader.program, function)
 
-        return sorted(found, key=odds, reverse=True)
+        def odds(tier: int, at: Iterable[int], size: int) -> float:
+            likeliest = max(self.odds.get((function.source.filename, line), 0) for line in at)
+            return (likeliest + _LEAST_ODDS) * _TIER_ODDS[tier] / size
+
+        for line, here in mutator.expressions.by_line.items():
+            for tier in mutator.WITHIN_LINES if line in lines else ():
+                yield odds(tier, [line], len(here)), function, mutator.at(tier, line)
+        for tier in (mutator.MOVES, mutator.INSERTIONS):
+            by_lines = defaultdict(list)
+            for edit, mutation in mutator.at(tier):
+                self.work += _PER_MUTATION
+                by_lines[mutation.lines].append((edit, mutation))
+            for at, members in by_lines.items():
+                if not lines.isdisjoint(at) or function.node.lineno in at:
+                    yield odds(tier, at, len(members)), function, members
 
     def _suits(self, node: ast.expr, wanted: ast.expr | str) -> bool:
         """Whether an expression had this kind of value, or one like that of another expression."""

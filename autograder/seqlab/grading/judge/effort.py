@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from seqcheck.core.checks import plain
 from seqcheck.explain.cases import Outcome, as_json
-from seqcheck.explain.values import Step
+from seqcheck.explain.values import Followed, Step
 from seqcheck.source.blocks import find_blocks, with_unix_lines
 from seqlab.grading.scoring import Evidence, Results, StandIns
 
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 _NO_WORK = re.compile(r"(?m)^\s*(def |class |print\(|raise NotImplementedError).*")
 _BY_CHANCE = 0.1  # The share of unseen inputs that a table may hold, from a docstring or a lesson.
+_SHALLOW, _LEAST_WORK = 0.4, 3  # The weight of a lesser step, and the least that all of a solution counts as.
 _AGREEING = 0.75  # The share of a step's inputs, or of its numbers, that must agree.
 
 
@@ -49,7 +50,7 @@ def with_values(runs: "Runs", name: str, stand_ins: StandIns, evidence: Evidence
 def results_of(outcomes: list[tuple[Outcome, tuple[Any, ...]]]) -> Results:
     """From each outcome with its arguments."""
     if not outcomes:
-        return "unknown"
+        return "objects"
     returned = Counter(essence(outcome.value, args) for outcome, args in outcomes if outcome.ending == "returned")
     if not returned:
         return "raises"
@@ -77,23 +78,36 @@ def essence(result: Any, args: tuple[Any, ...]) -> Hashable:
     return of(result, whole=True)
 
 
+def own_steps(right: Followed, stub: Followed) -> list[Step]:
+    """The steps of a right solution whose values depend on the input, each once, without those that come free."""
+    distinct = {step.by_input: step for step in sorted(right.steps, key=lambda step: step.is_built_up)}.values()
+    telling = [step for step in distinct if len(set(step.by_input) - {None}) > 2]
+    return [step for step in telling if not _is_reached(step, stub.steps + right.given)]
+
+
 def _progress(own: list[Step], right: list[Step]) -> float:
-    return sum(is_reached(step, own) for step in right) / len(right) if right else 0
+    """A mere test of the input, or a slice of it, counts for less than a number or a table that was worked out."""
+    weights = [1 if step.is_built_up or _fractions(step) else _SHALLOW for step in right]
+    reached = [weight for step, weight in zip(right, weights) if _is_reached(step, own)]
+    return sum(reached) / max(sum(weights), _LEAST_WORK)
 
 
-def is_reached(step: Step, others: list[Step]) -> bool:
+def _is_reached(step: Step, others: list[Step]) -> bool:
     """Whether other expressions make the numbers of this one, however they hold them, or one has its very values."""
-    inputs = {place: digests for place, digests in enumerate(step) if digests}
-    fractions = [(place, fraction) for place, digests in inputs.items() for fraction in digests.fractions]
-    made = {(p, f) for other in others for p, digests in enumerate(other) if digests for f in digests.fractions}
+    inputs, fractions = [place for place, digests in enumerate(step.by_input) if digests], _fractions(step)
     if len(fractions) >= len(inputs):
-        return sum(fraction in made for fraction in fractions) >= _AGREEING * len(fractions)
+        return len(fractions & set().union(*map(_fractions, others))) >= _AGREEING * len(fractions)
 
     def agreements(other: Step) -> int:
-        theirs = dict(enumerate(other))
-        return sum(bool((their := theirs.get(p)) and their.wholes & digests.wholes) for p, digests in inputs.items())
+        pairs = zip(step.by_input, other.by_input)
+        return sum(bool(ours and theirs and ours.wholes & theirs.wholes) for ours, theirs in pairs)
 
     return any(agreements(other) >= _AGREEING * len(inputs) for other in others)
+
+
+def _fractions(step: Step) -> set[tuple[int, str]]:
+    """Each with the number of its input."""
+    return {(place, part) for place, digests in enumerate(step.by_input) if digests for part in digests.fractions}
 
 
 def _tokens(texts: Iterable[str], names: Collection[str]) -> list[str]:

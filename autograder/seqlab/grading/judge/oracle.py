@@ -17,7 +17,7 @@ from seqcheck.explain.values import Followed, Step
 from seqcheck.source.program import Program, Source
 from seqlab.core.exercise_result import Check
 from seqlab.course.mistakes import Mistake
-from seqlab.grading.judge.effort import essence, is_reached, results_of
+from seqlab.grading.judge.effort import essence, own_steps, results_of
 from seqlab.grading.judge.suite import Suite
 from seqlab.grading.judge.testing import SuiteRun
 from seqlab.grading.judge.transcript import Call
@@ -119,9 +119,7 @@ class Oracle:
                 programs = [self._program({home: text}) for text in [stub, *self.suite.right_solutions(name)]]
                 found = [self.follow(workers.load(program, [name]), name, unseen, workers) for program in programs]
             free, *rights = [followed or Followed([], [], []) for followed in found]
-            self._steps[name, seed] = [
-                [step for step in right.telling() if not is_reached(step, free.steps + right.given)] for right in rights
-            ]
+            self._steps[name, seed] = [own_steps(right, free) for right in rights]
         return self._steps[name, seed]
 
     def _record(self, name: str, workers: Workers, whole: bool) -> AnswerKey:
