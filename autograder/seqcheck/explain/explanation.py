@@ -30,7 +30,7 @@ from seqcheck.source.program import Function, Place
 Evidence = Literal["repair", "checkpoint", "exception", "timeout"]
 MOST_LINES = 3
 _UNUSED = "One of its arguments is never used, so whatever depends on that is missing."
-_CONFIDENT = 0.6  # The least share of the odds that the lines shown must hold, where no patch bears them out.
+_CONFIDENT = 0.7  # The least share of the odds that the lines shown must hold, where no patch bears them out.
 _WORTH_SHOWING = 0.05  # The least odds of one such line.
 _FOLLOWED = 5  # Failing cases whose values are read, and as many passing ones.
 _MOST_TYPOS, _MOST_READINGS = 3, 12  # In one exercise, and ways of mending one that are tried.
@@ -73,8 +73,7 @@ class Explanation:
     def places(self) -> list[Place]:
         """The lines to look at, the surest first."""
         patched = [place for patch in self.patches for place in patch.places]
-        others = self.suspects if not self.patches else []
-        return list(dict.fromkeys([*self.typos.places, *patched, *others]))[:MOST_LINES]
+        return list(dict.fromkeys([*self.typos.places, *(patched or self.suspects)]))[:MOST_LINES]
 
     @property
     def first_wrong(self) -> str:

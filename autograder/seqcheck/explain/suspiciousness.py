@@ -9,20 +9,38 @@ from typing import NamedTuple
 
 from seqcheck.explain.trace import TAIL, Probe, Trace, leaves
 from seqcheck.explain.values import Digests, computes, digests_of
-from seqcheck.source.dataflow import Dataflow, head_of, reads, writes
+from seqcheck.source.dataflow import Dataflow, head_of
 from seqcheck.source.program import Function, Place
 
-# What each sign adds to the logarithm of a statement's odds. `benchmarks/fit_signs.py` fits them.
+# What each sign adds to the logarithm of a statement's odds. `benchmarks/local_lines.py --fit` fits them.
 WEIGHTS: dict[str, float] = {
-    "failing cases run it": 2.7,
-    "passing cases run it": -1.5,
-    "raises": 3.0,
-    "feeds the exception": 1.0,
-    "is in the endless loop": 2.0,
-    "has a right value": -1.0,
-    "makes the first wrong value": 1.0,
-    "only moves values": -0.8,
-    "a mutation gains": 3.0,
+    # Coverage
+    "failing cases run it": 1.7,
+    "passing cases run it": -1.6,
+    "guards what few passing cases run": 0.5,
+    # How a failing run ends
+    "raises": 0.9,
+    "is in the endless loop": 1.0,
+    "decides on a refusal that was due": 0.4,
+    "ends a run with no result": 1.0,
+    "ends a run that should raise": 0.5,
+    # Values
+    "feeds a right value": -0.3,
+    "turns right values wrong": 0.6,
+    "makes the second wrong value": -0.8,
+    "makes the first NaN": 0.4,
+    "leads to the result": 0.6,
+    "the checkpoint points at it": 0.3,
+    "is most like the catalogued fault": 1.0,
+    "shares values with the catalogued fault": 1.3,
+    # The text
+    "only moves values": -0.7,
+    "is long": -1.1,
+    "is a return": -1.1,
+    "comes late": 1.4,
+    # The search
+    "a mutation gains": 1.7,
+    "a mutation gains something": 1.0,
 }
 
 
@@ -44,7 +62,6 @@ class Suspects:
     def __init__(self, name: str, functions: list[Function], cases: list[Observation]) -> None:
         self.name, self.flow = name, Dataflow(functions)
         self.failing, self.passing = ([case for case in cases if case.passed == way] for way in (False, True))
-        self.digests = {case.trace: digests_of(case.trace) for case in cases}
         self.paths = {case.trace: set(case.trace.path) for case in cases}
         self.statements = [statement for statement in self.flow.function if self._share(statement, self.failing)]
         self.signs: dict[ast.stmt, Signs] = {statement: {} for statement in self.statements}
@@ -72,7 +89,7 @@ class Suspects:
 
     def odds(self) -> dict[Place, float]:
         """By the line to show for each statement, the likeliest first. They add up to 1."""
-        weights = {s: math.exp(sum(WEIGHTS.get(k, 0) * v for k, v in self.signs[s].items())) for s in self.statements}
+        weights = {s: math.exp(sum(WEIGHTS[k] * v for k, v in self.signs[s].items())) for s in self.statements}
         total, odds = sum(weights.values()), defaultdict[Place, float](float)
         for statement, weight in weights.items():
             odds[self.line_of(statement)] += weight / total
@@ -112,16 +129,10 @@ class Suspects:
         trace = self.failing[0].trace
         steps = traceback.walk_tb(trace.error.__traceback__) if trace.error else ()
         raising = [s for frame, line in steps for s in self._at([(frame.f_code.co_filename, line)])][-1:]
-        is_refusal = (
-            bool(raising) and isinstance(raising[0], ast.Raise) and type(trace.error) is not NotImplementedError
-        )
-        self._set("raises", [] if is_refusal else raising)
-        self._set("feeds the exception", {source for s in raising for source in self.flow.sources[s]})
-        self._set("guards the exception", {guard for s in raising for guard in self.flow.guards(s)[:1]})
-        self._set("decides on a wrong refusal", self.flow.guards(raising[0])[:1] if is_refusal else [])
+        is_unfinished = type(trace.error) is NotImplementedError
+        self._set("raises", [s for s in raising if is_unfinished or not isinstance(s, ast.Raise)])
         refusals = [guard for s in self.flow.function if isinstance(s, ast.Raise) for guard in self.flow.guards(s)[:1]]
         self._set("decides on a refusal that was due", refusals if self.failing[0].should_raise else [])
-        self._set("decides on a refusal", refusals)
         self._set("is in the endless loop", self._at(trace.path[-TAIL:]) if trace.outcome.ending == "ran on" else [])
         last = self._at([place for place in trace.path if self._at([place])][-1:]) if len(trace.path) < 999 else []
         self._set("ends a run with no result", last if trace.outcome.shown == "None" else [])
@@ -129,74 +140,39 @@ class Suspects:
 
     def _read_values(self) -> None:
         """Which statements make values that right solutions make too, and which make the first that they do not."""
-        verdicts = {way: self._verdicts(cases) for way, cases in [(False, self.failing), (True, self.passing)]}
-        outputs = self.flow.outputs(self.name)
-        right = {s for s, share in verdicts[False].items() if share == 1 and not isinstance(s, ast.Return)}
-        wrong = [s for s in verdicts[False] if s not in right]  # In the order of their first values.
-        telling = {s for s in right if not _only_moves(s) and not isinstance(s, ast.If | ast.While)}
-        cleared = self.flow.behind(telling)
-        self._set("has a right value", right)
+        is_right = self._verdicts()
+        right = {s for s in is_right if is_right[s] and not isinstance(s, ast.Return)}
+        cleared = self.flow.behind({s for s in right if not (_only_moves(s) or isinstance(s, ast.If | ast.While))})
+        doubtful = [s for s in is_right if s not in right and s not in cleared and not _only_moves(s)]
+        first_nans = set(map(self._first_nan, self.failing)) - set(map(self._first_nan, self.passing))
         self._set("feeds a right value", cleared)
-        self._set("is right only in passing cases", [s for s in wrong if verdicts[True].get(s) == 1])
-        self._set("is never right", [s for s in wrong if not verdicts[False][s] and not verdicts[True].get(s)])
-        doubtful = [s for s in wrong if s not in cleared and not _only_moves(s)]
-        self._set("makes the first wrong value", doubtful[:1])
-        self._set("makes the second wrong value", doubtful[1:2])
         self._set("turns right values wrong", [s for s in doubtful if not set(self.flow.sources[s]) & set(doubtful)])
-        self._set(
-            "uses the last right value",
-            [s for s in self.statements if s not in cleared and telling.intersection(self.flow.sources[s])],
-        )
-        self._set("makes the first wrong fraction", [self._first_wrong_fraction(cleared)])
-        self._set(
-            "makes the first NaN", {self._first_nan(c) for c in self.failing} - set(map(self._first_nan, self.passing))
-        )
-        self._set("leads to the result", self.flow.behind(outputs))
-        self._set("is a result of right values", [s for s in outputs if set(self.flow.sources[s]) <= right])
-        self._set("changes an argument", self._changing_arguments())
+        self._set("makes the second wrong value", doubtful[1:2])
+        self._set("makes the first NaN", first_nans)
+        self._set("leads to the result", self.flow.behind(self.flow.outputs(self.name)))
 
-    def _verdicts(self, cases: list[Observation]) -> dict[ast.stmt, float]:
-        """For each statement, the share of the cases in which its value is a right one."""
-        found: dict[ast.stmt, list[bool]] = defaultdict(list)
-        for case in (case for case in cases if case.right):
+    def _verdicts(self) -> dict[ast.stmt, bool]:
+        """Whether each statement's value is a right one in every failing case, in the order of their first values."""
+        verdicts: dict[ast.stmt, bool] = {}
+        for case in (case for case in self.failing if case.right):
             own: dict[ast.stmt, list[Digests]] = defaultdict(list)
-            for probe, digests in self.digests[case.trace].items():
+            for probe, digests in digests_of(case.trace).items():
                 if _is_its_value(probe):
                     own[probe.statement].append(digests)
             for statement, made in own.items():
-                found[statement].append(any(digests.is_among(case.right) for digests in made))
-        return {statement: sum(verdicts) / len(verdicts) for statement, verdicts in found.items()}
-
-    def _first_wrong_fraction(self, cleared: Collection[ast.stmt]) -> ast.stmt | None:
-        case = self.failing[0]
-        made = self.digests[case.trace].items()
-        unknown = (probe for probe, digests in made if _is_its_value(probe) and digests.fractions - case.right)
-        return next((probe.statement for probe in unknown if probe.statement not in cleared), None)
+                is_right = any(digests.is_among(case.right) for digests in made)
+                verdicts[statement] = verdicts.get(statement, True) and is_right
+        return verdicts
 
     def _first_nan(self, case: Observation) -> ast.stmt | None:
         made = (value for value in case.trace.values if value.probe.role == "computed")
         return next((v.probe.statement for v in made if any(x != x or x == math.inf for x in leaves(v.data))), None)
 
-    def _changing_arguments(self) -> list[ast.stmt]:
-        """Where a case finds that the caller's data has changed: the statements that change something in place."""
-        outcome, case = self.failing[0].trace.outcome, self.failing[0].trace.case
-        if outcome.ending != "broke a promise" and not (case.scenario and isinstance(outcome.value, bool)):
-            return []
-        plain = [
-            s for s in self.statements if isinstance(s, ast.Assign) and isinstance(s.targets[0], ast.Name | ast.Tuple)
-        ]
-        return [s for s in self.statements if writes(s) and s not in plain and not isinstance(s, ast.For)]
-
     def _read_text(self) -> None:
-        read = {name for statement in self.flow.function for name in reads(statement)}
         for statement, signs in self.signs.items():
             signs["only moves values"] = _only_moves(statement)
             signs["is long"] = min(len(head_of(statement)) / 20, 1)
-            signs["is a loop"] = isinstance(statement, ast.For | ast.While)
-            signs["is a branch"] = isinstance(statement, ast.If)
             signs["is a return"] = isinstance(statement, ast.Return)
-            signs["is in a loop"] = bool(self.flow.loops_around(statement))
-            signs["stores what is never read"] = not read.issuperset(writes(statement))
             signs["comes late"] = self.statements.index(statement) / len(self.statements)
 
 
