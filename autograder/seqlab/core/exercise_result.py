@@ -93,8 +93,8 @@ class ExerciseResult(BaseModel):
         )
 
     def for_student(self, level: Level) -> "ExerciseResult":
-        shown = self.model_copy(deep=True, update={"output": "", "edit": "", "behaviour": "", "code_digest": ""})
-        shown.steps = []
+        shown = self.model_copy(update={"output": "", "edit": "", "behaviour": "", "code_digest": "", "steps": []})
+        shown.checks = [check.model_copy() for check in self.checks]
         for check in shown.checks:
             check.traceback = ""
             if check.hidden or level != "full":

@@ -14,9 +14,10 @@ from seqlab.core.numbers import show_points
 from seqlab.course.mistakes import Kind
 from seqlab.course.near_miss import NearMiss
 
-# What code gives on inputs that the student has not seen: results that vary, one answer or an echo, only exceptions,
-# objects that cannot be compared, or nothing, since it does not load or has to be stopped.
-Results = Literal["varied", "rote", "raises", "objects", "none"]
+# What code gives on inputs that the student has not seen: results that vary, one answer or an echo, a `raise`,
+# an error that nobody meant, objects that cannot be compared, or nothing, since it does not load or has to be stopped.
+Results = Literal["varied", "rote", "raises", "crashes", "objects", "none"]
+_NO_ANSWERS = ("rote", "raises", "crashes")
 _CONVINCING = 0.25  # A share of the hidden points that no shortcut earns.
 # The bars below were chosen on `benchmarks/answers/development`, against its marks and its games.
 _A_LITTLE, _SOME, _MUCH, _MOST = 0.1, 0.2, 0.3, 0.5  # Progress.
@@ -35,6 +36,7 @@ class Evidence:
     is_too_slow: bool = False  # It ends on small inputs, and yet runs out of time, mended or not.
     results: Results = "none"
     progress: float = 0.0  # The share of a right solution's intermediate values that it makes too.
+    works_out: bool = False  # One of those values is more than a test or a slice of the input.
     likeness: float = 0.0  # The share of a right solution's names and operations that it has too.
     size: float = 0.0  # Its length, over that of the shortest right solution.
 
@@ -56,7 +58,7 @@ def score(points: float, checks: list[Check], evidence: Evidence | None, ladder:
     rung, reason = place(evidence)
     steps.append(reason)
     is_attempt = _is_attempt(checks, evidence, rung)
-    if not is_attempt and tested and (evidence.results in ("rote", "raises") or evidence.patch.picks_a_guess):
+    if not is_attempt and tested and (evidence.results in _NO_ANSWERS or evidence.patch.picks_a_guess):
         tested = 0
         steps.append("Answers by rote and sets of guesses earn what a stub does, even where a test accepts them.")
     floor = round(min(ladder.share(rung) * points, points - 0.01), 2)
@@ -114,7 +116,8 @@ def _has_gone_far(evidence: Evidence) -> bool:
 def _has_begun(evidence: Evidence) -> bool:
     """Where no result depends on the input, a few right values may be mere padding."""
     has_results = evidence.results in ("varied", "objects")
-    return evidence.progress >= _SOME and (has_results or evidence.likeness >= _CLOSE or evidence.progress >= _MOST)
+    is_half_done = evidence.works_out and evidence.progress >= _MOST
+    return evidence.progress >= _SOME and (has_results or evidence.likeness >= _CLOSE or is_half_done)
 
 
 def _is_convincing(checks: list[Check]) -> bool:
@@ -129,8 +132,8 @@ def _is_attempt(checks: list[Check], evidence: Evidence, rung: Rung | None) -> b
     """Code that never gets to a result cannot show what it knows, so there its words count for more."""
     if evidence.patch.picks_a_guess or evidence.catalogued == "shortcut":
         return False
-    shows_a_little = evidence.results != "rote" and evidence.progress >= _A_LITTLE
-    if shows_a_little or evidence.results == "none":
+    shows_a_little = evidence.progress >= _A_LITTLE and (evidence.works_out or evidence.results not in _NO_ANSWERS)
+    if shows_a_little or evidence.results in ("none", "crashes"):
         speaks_for_itself = evidence.likeness >= _ALIKE
     else:
         speaks_for_itself = evidence.results == "raises" and evidence.likeness >= _VERY_CLOSE

@@ -90,14 +90,15 @@ def test_a_slip_gives_its_line_and_never_its_edit(old, new, line, task):
     assert old.strip() not in found.hint
 
 
-@pytest.mark.parametrize(
-    ("old", "new", "line"),
-    [("gap * gap", "abs(gap) ** 1.7 % 11", 12), ("total / len(xs)", "sorted(xs)[len(xs) // 2] ** 1.1", 8)],
-)
-def test_where_no_edit_mends_the_values_point_at_the_line(old, new, line, task):
-    found = explained(task, (old, new))
-    assert (found.evidence, found.patches) == ("checkpoint", [])
-    assert line in lines(found)
+def test_where_no_edit_mends_the_values_rank_the_faulty_line_first(task, monkeypatch):
+    monkeypatch.setattr("seqcheck.explain.explanation._CONFIDENT", 0)
+    found = explained(task, ("gap * gap", "abs(gap) ** 1.7 % 11"))
+    assert (found.evidence, found.patches, lines(found)[0]) == ("checkpoint", [], 12)
+
+
+def test_no_line_is_shown_where_none_stands_out(task):
+    found = explained(task, ("total / len(xs)", "sorted(xs)[len(xs) // 2] ** 1.1"))
+    assert (found.patches, lines(found)) == ([], [])
 
 
 def test_an_endless_loop_is_stopped_by_a_count(task):

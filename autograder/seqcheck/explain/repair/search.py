@@ -242,7 +242,8 @@ class Search:
         for (function, slot, words), (_, other, its_words) in itertools.permutations(formulas, 2):
             is_alike = (words & its_words).total() >= _GUESS_LIKENESS * (words | its_words).total()
             is_apart = slot.node not in ast.walk(other.node) and other.node not in ast.walk(slot.node)
-            if is_alike and is_apart and ast.dump(slot.node) != ast.dump(other.node):
+            are_options = slot.parent is other.parent
+            if (is_alike or are_options) and is_apart and ast.dump(slot.node) != ast.dump(other.node):
                 spoilt = Mutation("", (), lambda slot=slot: slot.becomes(ast.Constant(None)))  # type: ignore[misc]
                 with suppress(*UNCOMPILABLE), self._applied(function, spoilt):
                     if not _wrong(self._runs_until([*self.ranked_on, *self.others], lambda wrong: True)):

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 _NO_WORK = re.compile(r"(?m)^\s*(def |class |print\(|raise NotImplementedError).*")
 _BY_CHANCE = 0.1  # The share of unseen inputs that a table may hold, from a docstring or a lesson.
+_ON_PURPOSE = ("NotImplementedError", "ValueError")
 _SHALLOW, _LEAST_WORK = 0.4, 3  # The weight of a lesser step, and the least that all of a solution counts as.
 _AGREEING = 0.75  # The share of a step's inputs, or of its numbers, that must agree.
 
@@ -40,11 +41,10 @@ def with_values(runs: "Runs", name: str, stand_ins: StandIns, evidence: Evidence
     followed = None if name in loaded.survey.unusable else oracle.follow(loaded, name, unseen, workers)
     if followed is None:
         return evidence
-    progress = max(
-        (_progress(followed.steps, right) for right in oracle.steps(name, runs.request.seed, workers)), default=0
-    )
+    rights = oracle.steps(name, runs.request.seed, workers)
+    progress, works_out = max((_progress(followed.steps, right) for right in rights), default=(0, False))
     results = results_of([(outcome, call.args) for outcome, call in zip(followed.outcomes, unseen)])
-    return replace(evidence, results=results, progress=progress)
+    return replace(evidence, results=results, progress=progress, works_out=works_out)
 
 
 def results_of(outcomes: list[tuple[Outcome, tuple[Any, ...]]]) -> Results:
@@ -52,9 +52,12 @@ def results_of(outcomes: list[tuple[Outcome, tuple[Any, ...]]]) -> Results:
     if not outcomes:
         return "objects"
     returned = Counter(essence(outcome.value, args) for outcome, args in outcomes if outcome.ending == "returned")
-    if not returned:
-        return "raises"
-    return "varied" if returned.total() - max(returned.values()) > _BY_CHANCE * len(outcomes) else "rote"
+    if returned.total() - max(returned.values(), default=0) > _BY_CHANCE * len(outcomes):
+        return "varied"
+    errors = [outcome.value for outcome, _ in outcomes if outcome.ending == "raised"]
+    if sum(error not in _ON_PURPOSE for error in errors) > len(outcomes) / 2:
+        return "crashes"
+    return "rote" if returned else "raises"
 
 
 def essence(result: Any, args: tuple[Any, ...]) -> Hashable:
@@ -85,11 +88,14 @@ def own_steps(right: Followed, stub: Followed) -> list[Step]:
     return [step for step in telling if not _is_reached(step, stub.steps + right.given)]
 
 
-def _progress(own: list[Step], right: list[Step]) -> float:
-    """A mere test of the input, or a slice of it, counts for less than a number or a table that was worked out."""
+def _progress(own: list[Step], right: list[Step]) -> tuple[float, bool]:
+    """The share of the steps that it reaches, and whether one of those is a number or a table that was worked out.
+
+    A mere test of the input, or a slice of it, counts for less.
+    """
     weights = [1 if step.is_built_up or _fractions(step) else _SHALLOW for step in right]
     reached = [weight for step, weight in zip(right, weights) if _is_reached(step, own)]
-    return sum(reached) / max(sum(weights), _LEAST_WORK)
+    return sum(reached) / max(sum(weights), _LEAST_WORK), 1 in reached
 
 
 def _is_reached(step: Step, others: list[Step]) -> bool:
