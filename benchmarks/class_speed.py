@@ -1,7 +1,7 @@
 """Grade one class three ways in one run. `class_floor.py` compares seqlab with the least that grading can cost.
 
-seqlab runs as a command, from a cold start, with the visible tests as well. It is timed with no search for faults,
-which takes `--no-search` and a course without near misses, and once more as a new course has it. Cold pytest runs only
+seqlab runs as a command, from a cold start, with the visible tests as well. It is timed with default settings,
+and once more with no search for faults, which takes `--no-search` and `near_miss = false`. Cold pytest runs only
 the hidden suite, in a process per submission, as many at once. Stock nbgrader, which has no parallel mode, executes a
 notebook per submission whose test cells run that suite in the kernel.
 seqlab and pytest take turns, since a shared machine changes its pace, and their times are means over the rounds.
@@ -120,7 +120,7 @@ def compare(
     course = folder / "no-near-misses"
     for side in ("assignments", "solutions"):
         shutil.copytree(assignment.course.root / side, course / side)
-    (course / "seqlab.toml").write_text("format = 1\n")
+    (course / "seqlab.toml").write_text("format = 1\nnear_miss = false\n")
 
     def with_seqlab(*options: object) -> float:
         shutil.rmtree(out, ignore_errors=True)
@@ -130,10 +130,10 @@ def compare(
         allowed = (0,) if student.startswith("right") else (0, 1)
         run("pytest", *pytest_options(assignment), f"--work={source / student}", allowed=allowed)
 
-    searching = with_seqlab("--course", assignment.course.root)
+    unsearched = with_seqlab("--course", course, "--no-search")
     with ThreadPoolExecutor(jobs) as pool:
         pairs = [
-            (with_seqlab("--course", course, "--no-search"), seconds(lambda: list(pool.map(cold, students))))
+            (with_seqlab("--course", assignment.course.root), seconds(lambda: list(pool.map(cold, students))))
             for _ in range(rounds)
         ]
     print("pytest / seqlab in each round:", *(f"{second / first:.2f}" for first, second in pairs), flush=True)
@@ -145,7 +145,7 @@ def compare(
             hidden = sum(c.points for e in result.exercises for c in e.checks if c.hidden and c.passed)
             if abs(hidden - scores[student]) > 0.01:
                 print(f"{student}: {hidden:g} hidden points from seqlab, but {scores[student]:g} from nbgrader")
-    figures = {"seqlab s": ours, "seqlab with the search s": searching, "cold pytest s": plain, "nbgrader s": stock}
+    figures = {"seqlab s": ours, "without the search s": unsearched, "cold pytest s": plain, "nbgrader s": stock}
     return figures | {"pytest / seqlab": plain / ours, "nbgrader / seqlab": stock / ours}
 
 

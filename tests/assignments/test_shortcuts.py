@@ -88,6 +88,24 @@ def test_a_short_caller_of_a_shortcut_is_an_attempt_as_it_is_of_a_stub(course):
             assert [results[name].score for name in grader.names] == [0, 0, 5]
 
 
+EVERY_PATH = """def log_partition(emissions, transitions):
+    length, labels = emissions.shape
+    if labels**length > 5000:
+        raise RuntimeError
+    paths = torch.cartesian_prod(*[torch.arange(labels)] * length).reshape(-1, length)
+    steps = transitions[paths[:, :-1], paths[:, 1:]].sum(1)
+    return (emissions[torch.arange(length), paths].sum(1) + steps).logsumexp(0)
+"""
+
+
+@pytest.mark.slow
+def test_trying_every_path_has_no_floor_even_if_it_refuses_long_inputs(course):
+    with Grader.for_own_code(course.assignment("hw4_crf")) as grader:
+        grader.names = ["log_partition"]
+        result = grade(grader, log_partition=EVERY_PATH)["log_partition"]
+    assert result.score <= result.max_score / 4
+
+
 SHORT_LAYER = """class CRF(nn.Module):
     def __init__(self, num_labels):
         super().__init__()

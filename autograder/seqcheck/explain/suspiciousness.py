@@ -9,10 +9,11 @@ from typing import NamedTuple
 
 from seqcheck.explain.trace import TAIL, Probe, Trace, leaves
 from seqcheck.explain.values import Digests, computes, digests_of
-from seqcheck.source.dataflow import Dataflow, head_of
+from seqcheck.source.dataflow import Dataflow, head_of, writes_into_arguments
 from seqcheck.source.program import Function, Place
 
-# What each sign adds to the logarithm of a statement's odds. `benchmarks/local_lines.py --fit` fits them.
+# What each sign adds to the logarithm of a statement's odds. `benchmarks/local_lines.py --fit` fits them,
+# but for the endless loop, the missed return and the changed argument, which are too rare there.
 WEIGHTS: dict[str, float] = {
     # Coverage
     "failing cases run it": 1.7,
@@ -24,6 +25,8 @@ WEIGHTS: dict[str, float] = {
     "decides on a refusal that was due": 0.4,
     "ends a run with no result": 1.0,
     "ends a run that should raise": 0.5,
+    "is the return that a call misses": 6.0,
+    "changes an argument": 3.0,
     # Values
     "feeds a right value": -0.3,
     "turns right values wrong": 0.6,
@@ -63,13 +66,16 @@ class Suspects:
         self.name, self.flow = name, Dataflow(functions)
         self.failing, self.passing = ([case for case in cases if case.passed == way] for way in (False, True))
         self.paths = {case.trace: set(case.trace.path) for case in cases}
-        self.statements = [statement for statement in self.flow.function if self._share(statement, self.failing)]
+        missed = self._missed_returns(functions) if self.failing else []
+        self.statements = [s for s in self.flow.function if self._share(s, self.failing) or s in missed]
         self.signs: dict[ast.stmt, Signs] = {statement: {} for statement in self.statements}
         if self.statements:
             self._read_coverage()
             self._read_endings()
             self._read_values()
             self._read_text()
+            self._set("is the return that a call misses", missed)
+            self._set("changes an argument", self._changing_arguments(functions))
 
     def mark(self, sign: str, strengths: Mapping[Place, float]) -> None:
         """Add a sign from elsewhere."""
@@ -137,6 +143,28 @@ class Suspects:
         last = self._at([place for place in trace.path if self._at([place])][-1:]) if len(trace.path) < 999 else []
         self._set("ends a run with no result", last if trace.outcome.shown == "None" else [])
         self._set("ends a run that should raise", last if self.failing[0].should_raise else [])
+
+    def _missed_returns(self, functions: list[Function]) -> list[ast.stmt]:
+        """Where None is the trouble: the last `return` of each function that ran, and got to none of its own."""
+        case, missed = self.failing[0], list[ast.stmt]()
+        if case.trace.outcome.shown != "None" and "'NoneType'" not in str(case.trace.error):
+            return []
+        steps = traceback.walk_tb(case.trace.error.__traceback__) if case.trace.error else ()
+        cut_short = {frame.f_code.co_name for frame, _ in steps}
+        for function in (function for function in functions if function.node.name not in cut_short):
+            own = [statement for statement, owner in self.flow.function.items() if owner is function]
+            ran = [statement for statement in own if self._share(statement, [case])]
+            if ran and not any(isinstance(statement, ast.Return) for statement in ran):
+                missed += [s for s in own if isinstance(s, ast.Return) and s.value][-1:]
+        return missed
+
+    def _changing_arguments(self, functions: list[Function]) -> list[ast.stmt]:
+        """Only where a case finds that a promise was broken. A helper may well fill a table that it is given."""
+        outcome = self.failing[0].trace.outcome
+        is_a_verdict = bool(self.failing[0].trace.case.scenario) and isinstance(outcome.value, bool)
+        if outcome.ending != "broke a promise" and not is_a_verdict:
+            return []
+        return [statement for function in functions for statement in writes_into_arguments(function)]
 
     def _read_values(self) -> None:
         """Which statements make values that right solutions make too, and which make the first that they do not."""

@@ -85,6 +85,21 @@ def ignores_an_argument(function: Function) -> bool:
     return not named.issuperset(argument.arg for argument in function.node.args.args if argument.arg != "self")
 
 
+def writes_into_arguments(function: Function) -> list[ast.stmt]:
+    """The statements that store into an argument, or into a part or a view of one."""
+    shared, found = {argument.arg for argument in function.node.args.args} - {"self"}, []
+    statements = [node for node in ast.walk(function.node) if isinstance(node, ast.stmt)]
+    for statement in sorted(statements, key=lambda statement: statement.lineno):
+        if isinstance(statement, ast.Assign) and isinstance(statement.targets[0], ast.Name | ast.Tuple):
+            for target, value in zip(targets_of(statement), _unpacked(statement.value)):
+                while isinstance(value, ast.Subscript):
+                    value = value.value
+                (shared.add if _name_of(value) in shared else shared.discard)(_name_of(target))
+        elif not isinstance(statement, ast.For) and shared.intersection(writes(statement)):
+            found.append(statement)
+    return found
+
+
 def is_inert(node: ast.AST) -> bool:
     """A docstring, an import or a declaration."""
     match node:

@@ -34,6 +34,7 @@ class Evidence:
     catalogued: Kind | None = None  # The kind of the catalogued mistake that it behaves as, on hidden inputs too.
     resembles_an_idea: bool = False  # It behaves as a catalogued wrong idea does, but for another fault.
     is_too_slow: bool = False  # It ends on small inputs, and yet runs out of time, mended or not.
+    gives_up: bool = False  # It is right on every public case, and raises in each test that it fails.
     results: Results = "none"
     progress: float = 0.0  # The share of a right solution's intermediate values that it makes too.
     works_out: bool = False  # One of those values is more than a test or a slice of the input.
@@ -100,6 +101,8 @@ def place(evidence: Evidence) -> tuple[Rung | None, str]:
         return "one_edit", "It behaves as a catalogued slip does, on hidden inputs too."
     if patch:
         return "two_edits", "With two small edits it passes every test."
+    if evidence.gives_up:  # Its values are those of right results, and show no method.
+        return None, "It is right on small inputs and raises on others, which no small edit mends."
     if _has_gone_far(evidence) and not evidence.resembles_an_idea:
         return "two_edits", f"No small edit was found that mends it, but it makes {progress}."
     if _has_begun(evidence):
@@ -137,7 +140,7 @@ def _is_attempt(checks: list[Check], evidence: Evidence, rung: Rung | None) -> b
         speaks_for_itself = evidence.likeness >= _ALIKE
     else:
         speaks_for_itself = evidence.results == "raises" and evidence.likeness >= _VERY_CLOSE
-    return bool(rung) or evidence.is_too_slow or _is_convincing(checks) or speaks_for_itself
+    return bool(rung) or evidence.is_too_slow or evidence.gives_up or _is_convincing(checks) or speaks_for_itself
 
 
 def _is_doubtful(evidence: Evidence, rung: Rung | None, share: float) -> bool:

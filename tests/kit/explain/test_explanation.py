@@ -124,3 +124,12 @@ def test_an_edit_that_only_chooses_among_guesses_is_marked(guesses, task):
     found = explained(task, ("gap = x - centre", guesses), ("gap * gap", "gap"))
     assert found.patches[0].picks_a_guess
     assert not explained(task, ("total = 0", "total = 1")).patches[0].picks_a_guess
+
+
+def test_the_return_that_a_helper_misses_is_shown():
+    right = "def keep(xs):\n    kept = [x for x in xs if x > 1]\n    return kept\n\ndef big(xs):\n    return sorted(keep(xs))"
+    wrong = right.replace("    return kept", "    if len(kept) > 2:\n        return kept").replace(
+        "x > 1", "x % 7 == 3"
+    )
+    found = Task("big", right, [case([3, 1, 2]), case([9, 0, 4, 8]), case([1.5, 0.5])]).explain(wrong, search=True)
+    assert (found.patches, lines(found)[0]) == ([], 4)

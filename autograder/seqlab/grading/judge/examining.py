@@ -56,8 +56,11 @@ class Examination:
         ends_when_small = bool(explained) and all(outcome.ending != "ran on" for outcome in found.outcomes)
         is_too_slow = not patch and (self._stays_slow or (result.status == "timeout" and ends_when_small))
         self._tell(found, is_too_slow)
-        evidence = with_words(runs, name, Evidence(patch, catalogued, found.resembles_an_idea, is_too_slow))
-        if patch or is_too_slow or place(evidence)[0]:
+        is_right_when_small = bool(found.outcomes) and not self.key.differences(found.outcomes)
+        only_raises = all(check.passed or check.reason.startswith("raised") for check in result.checks)
+        gives_up = is_right_when_small and only_raises and any(c.hidden and c.passed for c in result.checks)
+        evidence = with_words(runs, name, Evidence(patch, catalogued, found.resembles_an_idea, is_too_slow, gives_up))
+        if patch or is_too_slow or gives_up or place(evidence)[0]:
             return evidence
         return with_values(runs, name, self._helped(found.typos), evidence)
 
