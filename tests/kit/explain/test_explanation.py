@@ -132,4 +132,4 @@ def test_the_return_that_a_helper_misses_is_shown():
         "x > 1", "x % 7 == 3"
     )
     found = Task("big", right, [case([3, 1, 2]), case([9, 0, 4, 8]), case([1.5, 0.5])]).explain(wrong, search=True)
-    assert (found.patches, lines(found)[0]) == ([], 4)
+    assert found.suspects[0] == ("work.py", 4)
