@@ -159,12 +159,11 @@ class Suspects:
         return missed
 
     def _changing_arguments(self, functions: list[Function]) -> list[ast.stmt]:
-        """Only where a case finds that a promise was broken. A helper may well fill a table that it is given."""
-        outcome = self.failing[0].trace.outcome
-        is_a_verdict = bool(self.failing[0].trace.case.scenario) and isinstance(outcome.value, bool)
-        if outcome.ending != "broke a promise" and not is_a_verdict:
-            return []
-        return [statement for function in functions for statement in writes_into_arguments(function)]
+        """Only where a case can tell. A helper may well fill a table that it is given, so it needs a broken promise."""
+        trace = self.failing[0].trace
+        own = [function for function in functions if function.top.name == self.name and trace.case.scenario]
+        chosen = functions if trace.outcome.ending == "broke a promise" else own
+        return [statement for function in chosen for statement in writes_into_arguments(function)]
 
     def _read_values(self) -> None:
         """Which statements make values that right solutions make too, and which make the first that they do not."""
