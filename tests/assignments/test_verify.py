@@ -9,7 +9,7 @@ from seqlab.course.folder import Course
 from seqlab.course.mistakes import read_mistakes
 
 EACH = [pytest.param(name, marks=pytest.mark.xdist_group(name)) for name in Course(ROOT).names]
-STRIDE = 6
+STRIDE = 12
 
 
 @pytest.mark.parametrize("name", EACH)

@@ -17,7 +17,8 @@ from seqlab.course.near_miss import NearMiss
 # What code gives on inputs that the student has not seen: results that vary, one answer or an echo, a `raise`,
 # an error that nobody meant, objects that cannot be compared, or nothing, since it does not load or has to be stopped.
 Results = Literal["varied", "rote", "raises", "crashes", "objects", "none"]
-_NO_ANSWERS = ("rote", "raises", "crashes")
+_BY_CHOICE = ("rote", "raises")
+_NO_ANSWERS = (*_BY_CHOICE, "crashes")
 _CONVINCING = 0.25  # A share of the hidden points that no shortcut earns.
 # The bars below were chosen on `benchmarks/answers/development`, against its marks and its games.
 _A_LITTLE, _SOME, _MUCH, _MOST = 0.1, 0.2, 0.3, 0.5  # Progress.
@@ -135,11 +136,13 @@ def _is_attempt(checks: list[Check], evidence: Evidence, rung: Rung | None) -> b
     """Code that never gets to a result cannot show what it knows, so there its words count for more."""
     if evidence.patch.picks_a_guess or evidence.catalogued == "shortcut":
         return False
-    shows_a_little = evidence.progress >= _A_LITTLE and (evidence.works_out or evidence.results not in _NO_ANSWERS)
-    if shows_a_little or evidence.results in ("none", "crashes"):
+    shows_a_little = evidence.progress >= _A_LITTLE
+    if evidence.results == "varied" and (shows_a_little or evidence.likeness >= _CLOSE):
+        return True  # A one-line solution has no step but its result.
+    if evidence.results == "none" or (shows_a_little and (evidence.works_out or evidence.results not in _BY_CHOICE)):
         speaks_for_itself = evidence.likeness >= _ALIKE
     else:
-        speaks_for_itself = evidence.results == "raises" and evidence.likeness >= _VERY_CLOSE
+        speaks_for_itself = evidence.results in ("raises", "crashes") and evidence.likeness >= _VERY_CLOSE
     return bool(rung) or evidence.is_too_slow or evidence.gives_up or _is_convincing(checks) or speaks_for_itself
 
 

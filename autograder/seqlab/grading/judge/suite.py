@@ -3,11 +3,13 @@
 from collections.abc import Callable
 from functools import cached_property
 
+from seqcheck.core.manifest import package_names
 from seqcheck.core.suite import Test
 from seqcheck.explain.cases import read_cases
 from seqcheck.explain.checkpoints import read_declarations
 from seqcheck.source.blocks import code_digest, find_definitions
 from seqcheck.source.folder import read_sources
+from seqcheck.source.imports import find_imports, top_of
 from seqcheck.source.program import Program, Source
 from seqlab.course.folder import Assignment
 from seqlab.course.mistakes import Mistake, read_alternatives, read_mistakes
@@ -16,6 +18,7 @@ from seqlab.grading.judge.remote import Student, Zygote
 from seqlab.grading.scoring import StandIns
 
 RunTest = Callable[[Test, Student], BaseException | None]
+_SLOW_TO_IMPORT = {"jax", "tensorflow", "torch"}
 
 
 class Suite:
@@ -42,7 +45,10 @@ class Suite:
 
     @cached_property
     def _alternatives(self) -> list[dict[str, str]]:
-        return list(read_alternatives(self.assignment).values())
+        """Without any that would have each fresh worker import a slow library."""
+        slow = _SLOW_TO_IMPORT.difference(package_names(self.manifest.requires))
+        styles = read_alternatives(self.assignment).values()
+        return [s for s in styles if slow.isdisjoint(top_of(i.module) for i in find_imports("\n".join(s.values())))]
 
     @cached_property
     def earlier_names(self) -> set[str]:
