@@ -11,7 +11,7 @@ import pytest
 
 from seqcheck.core.errors import Broken
 from seqcheck.core.manifest import MANIFEST
-from seqcheck.core.suite import describe, exercise_of
+from seqcheck.core.suite import describe, exercise, exercise_of, listed_exercise
 from seqcheck.runner.guards import OutOfTime, deep_recursion, time_limit
 from seqcheck.runner.local import GivenFinder
 from seqcheck.runner.session import RUN, Run
@@ -39,14 +39,29 @@ def pytest_configure(config: pytest.Config) -> None:
     else:
         secret = folder.parent.parent / "solutions"
         paths += [folder, folder.parent / "common", secret / folder.name / "hidden", secret / "common"]
+    root = config.rootpath  # Plain tests import the helpers beside and above them.
+    paths += dict.fromkeys(root / above for file in manifest.test_files for above in Path(file).parents[:-1])
     sys.path[:0] = map(str, paths)
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_sessionstart(session: pytest.Session) -> None:
+    run = session.config.stash[RUN]
+    if run.manifest.tests:
+        session.config.add_cleanup(run.offer_modules())
 
 
 @pytest.hookimpl(tryfirst=True)  # Before `-k` drops any, since a test's points depend on the others.
 def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item]) -> None:
     run = config.stash[RUN]
-    names = [exercise.name for exercise in run.manifest.exercises]
-    items[:] = [item for item in items if exercise_of(item) not in run.manifest.skipped]
+    names = list(run.manifest.homes)
+    for item in [item for item in items if run.manifest.tests and not exercise_of(item)]:
+        if (listed := listed_exercise(item, run.manifest)) is None:
+            raise pytest.UsageError(
+                f'The test {item.nodeid} has no exercise. Name one under [tests] in {MANIFEST}, or "" for none.'
+            )
+        item.add_marker(exercise(listed))
+    items[:] = [item for item in items if exercise_of(item) not in ["", *run.manifest.skipped]]
     for item in items:
         if (name := exercise_of(item)) and name not in names:
             raise pytest.UsageError(

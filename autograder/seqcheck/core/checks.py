@@ -3,7 +3,10 @@
 import dataclasses
 import math
 import numbers
-from collections.abc import Callable, Mapping
+from collections import deque
+from collections.abc import Callable, ItemsView, KeysView, Mapping, ValuesView
+from decimal import Decimal
+from fractions import Fraction
 from typing import Any, NoReturn
 
 from seqcheck.core.display import brief
@@ -33,8 +36,10 @@ def plain(value: Any) -> Any:
     """Turn arrays, tensors, tuples and NumPy scalars into nested lists of Python values."""
     if type(value) in _SCALARS or isinstance(value, Remote | type):
         return value
-    if isinstance(value, list | tuple):
+    if isinstance(value, list | tuple | range | deque | KeysView | ValuesView | ItemsView):
         return [plain(item) for item in value]
+    if isinstance(value, Fraction | Decimal):
+        return float(value)
     if isinstance(value, Mapping):
         return {key: plain(item) for key, item in value.items()}
     if dataclasses.is_dataclass(value):

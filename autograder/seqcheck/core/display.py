@@ -4,6 +4,7 @@ import dataclasses
 import math
 import re
 import textwrap
+from collections import Counter, OrderedDict, defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
 from typing import Any
@@ -13,6 +14,12 @@ from seqcheck.core.text import BRIEF, shorten
 _WIDTH = 72  # A call that is longer gets a line for each argument.
 _RETURNED = "\n# It returned "
 _SMALL_ARRAY = 400  # In a larger one, nobody reads each number.
+_LIBRARIES = {"datetime": "import datetime", "np": "import numpy as np", "torch": "import torch"}
+_STANDARD_CLASSES = {
+    **dict.fromkeys(["Counter", "OrderedDict", "defaultdict", "deque", "namedtuple"], "collections"),
+    "Decimal": "decimal",
+    "Fraction": "fractions",
+}
 
 
 def brief(value: Any) -> str:
@@ -67,13 +74,14 @@ def class_homes(values: Iterable[Any]) -> dict[str, str]:
 def with_imports(body: str, homes: Mapping[str, str]) -> str:
     """Source with the imports that it needs. `homes` gives the module of each name that it may use."""
     words = set(re.findall(r"(?<![\w.'])\w+", body))
-    libraries = [line for word, line in [("np", "import numpy as np"), ("torch", "import torch")] if word in words]
+    libraries = [line for word, line in _LIBRARIES.items() if word in words]
+    homes = {**_STANDARD_CLASSES, **homes}
     names = sorted(f"from {homes[name]} import {name}" for name in words & homes.keys() if homes[name] != "builtins")
     return "\n".join([*libraries, *names, "", body]).strip()
 
 
 def _text(value: Any, number: Callable[[float], str], array: Callable[[Any], str], room: float) -> str:
-    """A container is not read on once its text is longer than `room`."""
+    """A container is not read on once its text is longer than `room`. Source has no such limit."""
 
     def each(item: Any) -> str:
         return _text(item, number, array, room)
@@ -89,6 +97,12 @@ def _text(value: Any, number: Callable[[float], str], array: Callable[[Any], str
     kind = type(value)
     if isinstance(value, float):
         return number(float(value))
+    if room == math.inf and kind in (Counter, OrderedDict):
+        return f"{kind.__name__}({each(dict(value))})"
+    if room == math.inf and kind is defaultdict and isinstance(value.default_factory, type):
+        return f"defaultdict({each(value.default_factory)}, {each(dict(value))})"
+    if room == math.inf and isinstance(value, tuple) and hasattr(kind, "_fields"):
+        return f"namedtuple({kind.__name__!r}, {each(kind._fields)})({joined(map(each, value))})"
     if isinstance(value, list):
         return f"[{joined(map(each, value))}]"
     if isinstance(value, tuple):

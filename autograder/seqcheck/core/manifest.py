@@ -53,6 +53,7 @@ class Manifest(_Strict):
     limits: Limits = field(default_factory=Limits)
     promises: list[Promise] = field(default_factory=list)  # What every exercise's function must keep to.
     skipped: list[str] = field(default_factory=list)  # Exercises that the course leaves out. Their tests are ignored.
+    tests: dict[str, str] = field(default_factory=dict)  # The exercise of each plain pytest test. "" does not count.
 
     @property
     def modules(self) -> list[str]:
@@ -68,6 +69,11 @@ class Manifest(_Strict):
     def homes(self) -> dict[str, str]:
         """The module of each exercise."""
         return {exercise.name: exercise.module for exercise in self.exercises}
+
+    @property
+    def test_files(self) -> list[str]:
+        """The files that hold the plain tests which count."""
+        return list(dict.fromkeys(test.partition("::")[0] for test, name in self.tests.items() if name))
 
     def exercise(self, name: str) -> Exercise:
         return {exercise.name: exercise for exercise in self.exercises}[name]

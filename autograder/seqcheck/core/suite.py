@@ -7,7 +7,7 @@ import inspect
 import math
 import random
 import sys
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -41,6 +41,7 @@ class Test:
     points: float
     at_most: float = 1.0
     guarded: str | None = None  # The function that must leave its arguments unchanged in this test.
+    is_plain: bool = False  # It imports the student's modules, and the manifest names its exercise.
 
 
 def exercise_of(item: Any) -> str | None:
@@ -49,11 +50,24 @@ def exercise_of(item: Any) -> str | None:
     return mark.args[0] if mark else None
 
 
+def without_case(node_id: str) -> str:
+    """pytest's name for a test, without the id of a parametrised case."""
+    file, _, name = node_id.partition("::")
+    return f"{file}::{name.partition('[')[0]}"
+
+
+def listed_exercise(item: Any, manifest: Manifest) -> str | None:
+    """What the manifest says a plain test is about. It may name a single case of a parametrised one."""
+    return manifest.tests.get(item.nodeid, manifest.tests.get(without_case(item.nodeid)))
+
+
 def describe(items: Iterable[Any], manifest: Manifest, folder: Path) -> list[Test]:
     """The marked tests among pytest's items. Those outside the assignment's public `folder` are hidden."""
     marked = [item for item in items if exercise_of(item)]
-    parametrised = Counter(item.function for item in marked)
-    tests = [_unweighed(item, parametrised[item.function], folder) for item in marked]
+    cases = defaultdict(list)
+    for item in marked:
+        cases[without_case(item.nodeid)].append(item)
+    tests = [_unweighed(item, cases[without_case(item.nodeid)], manifest, folder) for item in marked]
     for spec in map(manifest.exercise, {test.exercise for test in tests}):
         scored = [test for test in tests if test.exercise == spec.name]
         if "unchanged_arguments" in manifest.promises_of(spec.name):
@@ -64,14 +78,20 @@ def describe(items: Iterable[Any], manifest: Manifest, folder: Path) -> list[Tes
     return tests
 
 
-def _unweighed(item: Any, cases: int, folder: Path) -> Test:
+def _unweighed(item: Any, cases: list[Any], manifest: Manifest, folder: Path) -> Test:
     """A test whose `points` are still its weight. The cases of a parametrised test share one weight."""
-    title = (inspect.getdoc(item.function) or item.originalname).splitlines()[0].rstrip(".")
-    if cases > 1:
-        title += f" ({item.callspec.id})"
-    hidden = not item.path.is_relative_to(folder)
+    is_plain = bool(listed_exercise(item, manifest))
+    file, _, name = without_case(item.nodeid).partition("::")
+    hidden = not ((folder / file).exists() if is_plain else item.path.is_relative_to(folder))
+    title = inspect.getdoc(item.function) or (name if is_plain else item.originalname)
+    title = title.splitlines()[0].rstrip(".")
+    if "{id}" in title and hasattr(item, "callspec"):
+        title = title.replace("{id}", item.callspec.id)
+    elif len(cases) > 1:  # An id spells out the inputs, so a hidden test shows it only where its docstring asks.
+        title += f" (case {cases.index(item) + 1})" if hidden else f" ({item.callspec.id})"
     mark = item.get_closest_marker("exercise")
-    return Test(item, mark.args[0], title, hidden, mark.args[1] / cases, mark.kwargs.get("at_most", 1))
+    weight, at_most = mark.args[1] / len(cases), mark.kwargs.get("at_most", 1)
+    return Test(item, mark.args[0], title, hidden, weight, at_most, is_plain=is_plain)
 
 
 def _promise_keepers(tests: list[Test]) -> list[Test]:

@@ -22,7 +22,7 @@ def word_failure(error: BaseException, raised: str | None) -> Wording:
         return Wording(f"raised {type(error).__name__}", shorten(raised, 1000))
     if isinstance(error, Mismatch):
         return Wording("gave a wrong result", shorten(error.note, 3000), error.expected, error.actual)
-    if isinstance(error, AssertionError):
+    if isinstance(error, AssertionError) or type(error).__name__ == "Failed":  # As `pytest.raises` fails.
         return Wording("gave a wrong result", shorten(str(error), 3000))
     return Wording("gave a result of the wrong form", WRONG_FORM)
 

@@ -13,7 +13,7 @@ import pytest
 from seqcheck.core.errors import Broken
 from seqcheck.core.suite import exercise_of
 from seqcheck.core.text import shorten
-from seqcheck.explain.cases import Case, Outcome, read_cases
+from seqcheck.explain.cases import Case, Outcome, in_stages, read_cases
 from seqcheck.explain.checkpoints import Declarations, read_declarations
 from seqcheck.explain.drawing import Drawn, draw
 from seqcheck.explain.examples import example_of
@@ -49,11 +49,13 @@ class Checker(Recorder):
         if (folder.parent.parent / "solutions" / folder.name).is_dir() and not handout_file(folder, GIVEN).exists():
             self.notice(_IN_A_COURSE)
         names = listing.read_bytes().decode().split() if listing.exists() else [p.name for p in tests.glob("test_*.py")]
-        if absent := [name for name in names if not (tests / name).exists()] if names else ["test_*.py"]:
+        plain = [name for name in self.report.manifest.test_files if (folder / name).exists()]
+        if absent := [name for name in names if not (tests / name).exists()] if names or plain else ["test_*.py"]:
             raise Broken(f"There is no tests/{absent[0]}. {_AGAIN}")
         arguments = [f"--rootdir={folder}", f"--assignment={folder}", f"--work={work}"]
         arguments += [f"--config-file={os.devnull}"]
-        arguments += ["--noconftest", "--import-mode=importlib", "--capture=no", "--tb=no", "-qq", "-Wignore"]
+        arguments += [f"--confcutdir={folder}" if plain else "--noconftest"]
+        arguments += ["--import-mode=importlib", "--capture=no", "--tb=no", "-qq", "-Wignore"]
         unused = ("cacheprovider", "debugging", "faulthandler", "logging", "unraisableexception", "threadexception")
         arguments += ["-pseqcheck.plugin", *(f"-pno:{name}" for name in unused)]
         files = [f"tests/{name}" for name in sorted(names)]  # Relative, since pytest reads `[` in a path as syntax.
@@ -63,7 +65,7 @@ class Checker(Recorder):
             patch.delenv("PYTEST_ADDOPTS", raising=False)
             patch.delenv("PYTEST_PLUGINS", raising=False)
             patch.chdir(folder)  # Which also undoes any change of folder.
-            code = pytest.main([*arguments, *files], [self])
+            code = pytest.main([*arguments, *dict.fromkeys(plain + files)], [self])
         if code == pytest.ExitCode.INTERRUPTED and not self.report.broken:
             raise KeyboardInterrupt
         if code not in (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED) and not self.report.broken:
@@ -211,6 +213,8 @@ class Checker(Recorder):
         """Whatever the code or a mutation of it does, the results stand, and the student's files are not touched."""
         name, limits = progress.name, self.run.manifest.limits
         cases, key, seconds = self.cases.get(name, []), self.keys.get(name), limits.search if search else limits.cases
+        if key and not cases and progress.status != "passed":  # The calls of its visible tests will do.
+            cases = self.cases[name] = in_stages(key.cases(), name, self.run.manifest)
         if not (cases and key):
             return
         self.begin(seconds, name)

@@ -1,17 +1,23 @@
 """The `student` fixture where the code is the user's own, and runs in pytest's process."""
 
 import functools
+import importlib
 import inspect
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
+from types import ModuleType
 from typing import Any
+
+import pytest
 
 from seqcheck.core.checks import expect_unchanged
 from seqcheck.core.display import call_source
 from seqcheck.core.text import shorten
 from seqcheck.source.loader import Loader
+from seqcheck.source.program import Source
 
 
 class GivenFinder:
@@ -54,6 +60,20 @@ class LocalStudent:
             return expect_unchanged(function, *args, **kwargs) if name == self._guarded else function(*args, **kwargs)
 
         return watched
+
+
+def offer_module(loader: Loader, name: str, patch: pytest.MonkeyPatch) -> None:
+    """An exercise that is absent, or does not load, can still be imported. It fails only the tests that call it."""
+
+    def exercise(wanted: str) -> Any:
+        if wanted not in loader.manifest.homes:
+            raise AttributeError(f"{name}.py has no {wanted}")
+        return lambda *args, **kwargs: loader.get(wanted)(*args, **kwargs)
+
+    if name not in loader.sources:  # Its file is missing, or the work is in a notebook's kernel.
+        patch.setitem(sys.modules, name, ModuleType(name))
+        vars(sys.modules[name]).update(loader.namespace(Source(name, "")) or {})
+    patch.setitem(vars(importlib.import_module(name)), "__getattr__", exercise)
 
 
 def names_taken(student: LocalStudent) -> set[str]:

@@ -57,7 +57,7 @@ class Recorder:
                 outcome.outcome, outcome.longrepr = "failed", check.text
             else:
                 outcome.sections.append(("in plain words", check.text))
-        elif check and call.when == "call":
+        elif check and call.when == "call" and check.status == "not run":  # Not after a subtest has failed.
             check.status = "passed"
         return outcome
 

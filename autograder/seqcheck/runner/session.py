@@ -1,7 +1,7 @@
 """The state of one pytest run, which the plugin's fixtures and hooks share."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any
@@ -11,7 +11,7 @@ import pytest
 from seqcheck.core.manifest import Manifest
 from seqcheck.core.suite import PUBLIC_SEED, Test, derive_seed, seed_globals
 from seqcheck.runner.guards import time_limit
-from seqcheck.runner.local import LocalStudent
+from seqcheck.runner.local import LocalStudent, offer_module
 from seqcheck.source.folder import read_given_names, read_program
 from seqcheck.source.leftovers import Leftovers
 from seqcheck.source.loader import Loader, Watch
@@ -50,6 +50,15 @@ class Run:
         return LocalStudent(
             self.loader, remember=self.remember_all or not hidden, guarded=test.guarded if test else None
         )
+
+    def offer_modules(self) -> Callable[[], None]:
+        """Let plain tests import the student's modules. Returns what undoes it."""
+        self.student()
+        assert self.loader is not None
+        patch = pytest.MonkeyPatch()
+        for name in self.manifest.modules:
+            offer_module(self.loader, name, patch)
+        return patch.undo
 
     def rng(self, item: pytest.Item) -> Any:
         import numpy

@@ -48,6 +48,11 @@ def scaffold(course: Course, hw: str, name: str | None, module: str | None) -> l
     return [*lines, f"Then run: seqlab verify {hw} --exercise {new.name} --draft --update"]
 
 
+def check_assignment_name(hw: str) -> None:
+    if not re.fullmatch(r"\w[\w-]*", hw, re.ASCII) or hw == "common":
+        raise UserError(f"'{hw}' cannot name an assignment. Use letters, digits and _, as in hw6_parsing.")
+
+
 @dataclass(frozen=True)
 class _NewExercise:
     course: Course
@@ -73,8 +78,7 @@ class _NewExercise:
         return re.sub("[_-]", " ", self.hw).capitalize()
 
     def refuse_clashes(self) -> None:
-        if not re.fullmatch(r"\w[\w-]*", self.hw, re.ASCII) or self.hw == "common":
-            raise UserError(f"'{self.hw}' cannot name an assignment. Use letters, digits and _, as in hw6_parsing.")
+        check_assignment_name(self.hw)
         for word in (self.name, self.module):
             if not re.fullmatch(r"[A-Za-z]\w*", word, re.ASCII) or keyword.iskeyword(word):
                 raise UserError(f"'{word}' is not a name that Python can import. Use letters, digits and _.")

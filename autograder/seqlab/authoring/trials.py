@@ -38,6 +38,7 @@ class Trial:
     faults: Faults
     explained: bool = False
     is_right: bool = False
+    is_idle: bool = False  # A stub or a shortcut.
 
 
 def right(grader: Grader, label: str, modules: dict[str, str], names: list[str]) -> Trial:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from seqcheck.core.manifest import Exercise
 from seqlab.authoring import trials
@@ -10,7 +10,7 @@ from seqlab.authoring.trials import Trial
 from seqlab.core.errors import UserError
 from seqlab.core.files import read_text, write_atomically
 from seqlab.course.explanations import EXPLANATIONS, read_explanations
-from seqlab.course.folder import Assignment
+from seqlab.course.folder import Assignment, Course
 from seqlab.course.mistakes import read_alternatives
 from seqlab.grading.grader import Grader
 from seqlab.grading.judge.protocol import Reply, Request
@@ -30,7 +30,7 @@ class Proof:
     diagnosed: int = 0
     alternatives: int = 0
     problems: list[str] = field(default_factory=list)
-    to_do: list[str] = field(default_factory=list)  # What a draft still lacks.
+    to_do: list[str] = field(default_factory=list)  # Advice, which fails nothing.
 
 
 def verify(
@@ -56,7 +56,7 @@ def verify(
             planned = list(_plan(grader, proofs))
             tasks = [(trial, number) for number in range(seeds) for trial in planned]
             for done, replies in enumerate(pool.map(lambda task: _grade(grader, *task), tasks)):
-                _note(proofs, *tasks[done], replies)
+                _note(proofs, *tasks[done], replies, set(assignment.manifest.tests.values()))
                 advance(done + 1, len(tasks))
             try:
                 handout_files(assignment, "" if names else grader.hints_file())
@@ -65,8 +65,14 @@ def verify(
     finally:
         pool.shutdown(cancel_futures=True)
     for proof in proofs.values():
-        (proof.to_do if draft else proof.problems).extend(_gaps(proof))
+        (proof.to_do if draft or not _is_ours(assignment, proof.exercise) else proof.problems).extend(_gaps(proof))
     return list(proofs.values()), problems
+
+
+def _is_ours(assignment: Assignment, exercise: Exercise) -> bool:
+    """Only the bundled exercises must have alternatives and a catalogue."""
+    bundled = Course.bundled()
+    return assignment.name in bundled.all_names and exercise.name in bundled.selection(assignment.name).whole.homes
 
 
 def _stale_files(assignment: Assignment, update: bool) -> Iterator[str]:
@@ -96,8 +102,8 @@ def _faulty_extras(assignment: Assignment) -> Iterator[str]:
 def _plan(grader: Grader, proofs: dict[str, Proof]) -> Iterator[Trial]:
     names = list(proofs)
     yield trials.right(grader, "the reference", {}, names)
-    yield trials.stubs(grader, names)
-    yield from trials.shortcuts(grader, names)
+    for trial in [trials.stubs(grader, names), *trials.shortcuts(grader, names)]:
+        yield replace(trial, is_idle=True)
     for style, modules in read_alternatives(grader.assignment).items():
         different = [name for name in names if trials.differs(grader.assignment, modules, proofs[name].exercise)]
         for name in different:
@@ -123,13 +129,15 @@ def _grade(grader: Grader, trial: Trial, number: int) -> list[Reply]:
     return list({reply.exercise.name: reply for reply in grader.ask(request) if reply.exercise}.values())
 
 
-def _note(proofs: dict[str, Proof], trial: Trial, number: int, replies: list[Reply]) -> None:
+def _note(proofs: dict[str, Proof], trial: Trial, number: int, replies: list[Reply], plain: set[str]) -> None:
+    """Plain tests are taken as they are, so for their exercises a test that is too easily passed is only advice."""
     where = f" (seed {number + 1})" if number else ""
     for reply in replies:
         if result := reply.exercise:
             proof = proofs[result.name]
             proof.tests = len(result.checks)
-            proof.problems += [f"{trial.label} {fault}{where}" for fault in trial.faults(result, reply)]
+            found = proof.to_do if trial.is_idle and result.name in plain else proof.problems
+            found += [f"{trial.label} {fault}{where}" for fault in trial.faults(result, reply)]
 
 
 def _gaps(proof: Proof) -> Iterator[str]:

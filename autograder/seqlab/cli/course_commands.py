@@ -50,14 +50,24 @@ def new(
     hw: Homework,
     exercise: Annotated[str | None, Argument(metavar="[EXERCISE]", help="The name of its function.")] = None,
     module: Annotated[str | None, Option(metavar="NAME", help="Its module. Default: the assignment's last.")] = None,
+    source: Annotated[
+        Path | None, Option("--from", metavar="FOLDER", help="Take in your own modules and pytest files.")
+    ] = None,
     course: CourseFolder = None,
 ) -> None:
-    """Start an exercise, or an assignment, from a small one that works."""
+    """Start an exercise, or an assignment, from a small one that works or from your own."""
     from seqlab.authoring.scaffold import scaffold
     from seqlab.cli.terminal import say
     from seqlab.course.folder import Course
 
-    say(*scaffold(Course.find(course), hw, exercise, module))
+    if source is None:
+        say(*scaffold(Course.find(course), hw, exercise, module))
+    elif exercise or module:
+        raise UserError("--from takes in a whole assignment, so name no exercise and no module.")
+    else:
+        from seqlab.authoring.take_in import take_in
+
+        say(*take_in(Course.find(course), hw, source))
 
 
 @app.command()

@@ -196,6 +196,12 @@ class Assignment:
         """The public modules that grading restores, whatever a student did to them."""
         return {name: Source(f"{name}.py", text) for name, text in self.plan.given.items()}
 
+    @cached_property
+    def data_files(self) -> list[str]:
+        """The public files that the student's code finds in its working folder, where the tests are plain ones."""
+        names = read_tree(self.public) if self.manifest.tests else ()
+        return [name for name in names if not name.endswith(".py") and name not in (MANIFEST, "README.md")]
+
     def course_files(self) -> dict[str, bytes]:
         """As much of the course as grading this assignment needs, without the seed. Secret."""
         files = {SETTINGS: (self.course.root / SETTINGS).read_bytes()}

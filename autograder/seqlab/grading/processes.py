@@ -66,6 +66,7 @@ class Processes:
             "isolation": self.isolation,
             "secrets": list(map(str, self.secrets)),
             "given": given,
+            "data": {name: str(self.assignment.public / name) for name in self.assignment.data_files},
         }
         zygote = self._stack.enter_context(closing(Server("seqlab.grading.sandbox.zygote", {**shared, **for_workers})))
         link = zygote.control.fileno()

@@ -22,7 +22,7 @@ def public_files(assignment: Assignment) -> dict[str, bytes]:
     left_out = {*assignment.generated, *(f"{name}.py" for name in plan.unusable)}
     files = {name: content for name, content in read_tree(assignment.public).items() if name not in left_out}
     _check_nudges(assignment, text_of(files.get(NUDGES, b"")))
-    if manifest == plan.selection.whole:
+    if manifest == plan.selection.whole and not manifest.tests:
         return files
     if not manifest.earlier:
         files = {name: content for name, content in files.items() if not name.startswith("tests/stand_ins/")}
@@ -39,7 +39,9 @@ def public_files(assignment: Assignment) -> dict[str, bytes]:
     remaining = [
         name for name in manifest.skipped if any(f'"{name}"' in t or f"'{name}'" in t for t in trimmed.values())
     ]
-    table = _table(dataclasses.replace(manifest, skipped=remaining))
+    visible = {test: name for test, name in manifest.tests.items() if test.partition("::")[0] in files}
+    listed = {test: name if name in manifest.homes else "" for test, name in visible.items()}
+    table = _table(dataclasses.replace(manifest, skipped=remaining, tests=listed))
     if plan.selection.whole.earlier:
         table.setdefault("earlier", {})  # The author's own scripts may read it.
     return files | {MANIFEST: tomlkit.dumps(table).encode()}

@@ -151,7 +151,7 @@ def test_accuracy_long(student, rng):
 @exercise("token_f1", weight=9, at_most=0.3)
 @pytest.mark.parametrize("part", ["precision", "recall"])
 def test_tokens_counts(student, rng, part):
-    """One score alone, on an ordinary corpus"""
+    """One score alone, on an ordinary corpus ({id})"""
     check_usual(student, "token_f1", rng, part)
 
 
@@ -202,7 +202,7 @@ def test_tokens_long(student, rng):
 @exercise("span_f1", weight=12, at_most=0.3)
 @pytest.mark.parametrize("part", ["precision", "recall"])
 def test_spans_counts(student, rng, part):
-    """One score alone, on an ordinary corpus"""
+    """One score alone, on an ordinary corpus ({id})"""
     check_usual(student, "span_f1", rng, part)
 
 
@@ -269,7 +269,7 @@ def test_spans_long(student, rng):
 @exercise("per_type_scores", weight=9, at_most=0.3)
 @pytest.mark.parametrize("part", ["precision", "recall"])
 def test_types_counts(student, rng, part):
-    """One score alone, on an ordinary corpus"""
+    """One score alone, on an ordinary corpus ({id})"""
     check_usual(student, "per_type_scores", rng, part)
 
 

@@ -88,7 +88,7 @@ def check_split(student, rng, known, unseen, recase=False, part=slice(None)):
 @exercise("split_accuracy", weight=6, at_most=0.45)
 @pytest.mark.parametrize("part", [slice(0, 1), slice(1, 2)], ids=["known", "unseen"])
 def test_split_pooled(student, rng, part):
-    """One accuracy alone, on sentences of unequal lengths with repeated words"""
+    """One accuracy alone, on sentences of unequal lengths with repeated words ({id})"""
     for _ in range(4):
         check_split(student, rng, (int(rng.integers(5, 12)), 3), (2, int(rng.integers(3, 9))), part=part)
     check_split(student, rng, (4, 0), (3, 0), part=part)

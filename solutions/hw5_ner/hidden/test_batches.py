@@ -35,7 +35,7 @@ def draw(rng, lengths, hidden=None, low=1):
 @exercise("make_batch", weight=6)
 @pytest.mark.parametrize("part", ["inputs", "tags", "mask"])
 def test_ragged(student, rng, part):
-    """Sentences of ids in no order of length"""
+    """Sentences of ids in no order of length ({id})"""
     for lengths in ([2, 6, 1, 4], [5, 3], [1, 2, 3]):
         check_batch(student, draw(rng, lengths), [part])
 

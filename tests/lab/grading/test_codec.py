@@ -1,7 +1,10 @@
 import collections
 import contextlib
+import datetime
 import json
 import struct
+from decimal import Decimal
+from fractions import Fraction
 
 import numpy as np
 import pytest
@@ -68,10 +71,20 @@ def test_a_forged_message_gives_only_data(tree):
         assert type(decode(message(tree, bytes(64)), Objects())).__module__ in ("builtins", "numpy", "torch")
 
 
-def test_subclasses_arrive_as_plain_data():
-    span = collections.namedtuple("Span", "kind start")(np.str_("PER"), np.int64(2))
-    result = through([span, collections.Counter(a=1), np.float32(0.5), range(2), np.array(["a"])])
-    assert repr(result) == "[('PER', 2), {'a': 1}, 0.5, [0, 1], ['a']]"
+def test_numpys_scalars_and_texts_arrive_as_plain_data():
+    result = through([np.str_("PER"), np.int64(2), np.float32(0.5), np.array(["a"])])
+    assert repr(result) == "['PER', 2, 0.5, ['a']]"
+
+
+def test_standard_values_arrive_as_what_they_are():
+    table = {"a": 1, "b": 2}
+    standard = [
+        *(collections.Counter(table), collections.OrderedDict(table), collections.defaultdict(set, a={1})),
+        *(collections.deque([1], 3), collections.namedtuple("Span", "kind start")("PER", 2), range(1, 9, 2)),
+        *(table.keys(), table.values(), table.items(), bytearray(b"a"), 1 + 2j, Fraction(1, 3), Decimal("1.10")),
+        *(datetime.date(2024, 2, 29), datetime.datetime(2024, 2, 29, 1, 2), datetime.timedelta(-1, 5)),
+    ]
+    assert repr(through(standard)) == repr(standard)
 
 
 def nested(depth):
@@ -99,6 +112,10 @@ def test_each_limit_from_both_sides(fits, too_much):
         nested(codec.MAX_DEPTH + 1),
         {"array": ["d", [10**9, 0]]},
         {"array": ["O", [1]]},
+        {"standard": ["range", 0, 10**9, 1]},
+        {"standard": ["Decimal", "1e99999"]},
+        {"standard": ["bytearray", 100]},
+        {"standard": ["defaultdict", "eval", {"dict": [[], []]}]},
         {"record": ["os", "system", {"dict": [[], []]}]},
         {"set": [n * (2**61 - 1) for n in range(codec.MAX_COLLISIONS + 2)]},
     ],

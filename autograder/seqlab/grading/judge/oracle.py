@@ -157,7 +157,7 @@ def _source_of(mistake: Mistake) -> Source:
 
 def _can_be_repeated(call: Call) -> bool:
     values = [*call.args, *call.kwargs.values(), call.result]
-    return call.size <= _SMALL and not any(isinstance(value, Remote) for value in values)
+    return call.size <= _SMALL and not call.is_tied and not any(isinstance(value, Remote) for value in values)
 
 
 def _arguments(call: Call) -> str:

@@ -11,7 +11,7 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 from pydantic import BaseModel, ValidationError
 
@@ -31,6 +31,10 @@ _EXCEPTIONS = frozenset(
     IndexError KeyError LookupError ModuleNotFoundError NameError NotImplementedError OSError OverflowError
     PermissionError RecursionError RuntimeError TypeError UnboundLocalError ValueError ZeroDivisionError""".split()  # noqa: SIM905
 )
+_BINARY = ("add", "sub", "mul", "matmul", "truediv", "floordiv", "mod", "pow", "and", "or", "xor")
+ARITHMETIC = [prefix + name for name in _BINARY for prefix in ("", "r", "i")]
+COMPARISONS = ("eq", "ne", "lt", "le", "gt", "ge")
+_OTHER_METHODS = ("str", "next", "contains", "setitem", "delitem", "neg", "abs", "enter", "exit")
 
 
 @dataclass(frozen=True)
@@ -51,6 +55,15 @@ class Raised(BaseModel):
     no_space: bool = False
 
 
+class GoBetween(Protocol):
+    """While a plain pytest test runs, it makes the worker seem a part of the test's own process."""
+
+    def call(self, function: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any: ...
+    def export(self, value: Any) -> Any: ...
+    def hear(self, kind: str, content: Any) -> None: ...
+    def operate(self, method: str, handle: "Handle", *args: Any) -> Any: ...
+
+
 class Connection(Objects):
     """One worker, from its fork to its end."""
 
@@ -63,6 +76,7 @@ class Connection(Objects):
         self.given = zygote.given
         self.output = ""
         self.used = False
+        self.go_between: GoBetween | None = None
         self.named: dict[str, Handle] = {}  # The student's functions and classes, which outlast a test.
         self.on_statement: Callable[[str, str], None] = lambda place, kind: None
         self.begin_test()
@@ -142,6 +156,8 @@ class Connection(Objects):
                     return kind, content
                 case "at", [str(place), str(sort)]:
                     self.on_statement(place, sort)
+                case (("callback" | "effects"), _) if self.go_between:
+                    self.go_between.hear(kind, content)
                 case "flag", str(key) if key in FLAGS:
                     self.watchdog.account.flags.add(FLAGS[key])
 
@@ -156,6 +172,8 @@ class Connection(Objects):
     def export(self, value: Any) -> Any:
         if isinstance(value, Handle):
             return ["handle", value._seqcheck_number]
+        if self.go_between and (data := self.go_between.export(value)):
+            return data
         if type(value).__name__ == "Generator":
             return ["generator", value.bit_generator.state]
         name = getattr(value, "__name__", "")
@@ -249,6 +267,8 @@ class Handle(Remote):
         return value
 
     def __iter__(self) -> Iterator[Any]:
+        if go_between := self._seqcheck_connection.go_between:
+            return iter(go_between.operate("iter", self))
         return iter(self._seqcheck_run(list, (self,), {}))
 
     def __len__(self) -> int:
@@ -258,9 +278,13 @@ class Handle(Remote):
         return self._seqcheck_ask(isinstance, instance, self) is True
 
     def __bool__(self) -> bool:
+        if self._seqcheck_connection.go_between:
+            return self._seqcheck_ask(bool, self) is True
         raise TypeError("an object of the student's has no truth value")
 
     def __repr__(self) -> str:
+        if self._seqcheck_connection.go_between:
+            return str(self._seqcheck_ask(repr, self))
         return f"<a {self._seqcheck_kind} object>"
 
     def _seqcheck_ask(self, function: Callable[..., Any], *args: Any) -> Any:
@@ -270,7 +294,30 @@ class Handle(Remote):
         return _call(self._seqcheck_connection, function, args, kwargs)
 
 
+def _special_method(name: str) -> Callable[..., Any]:
+    """It is the student's own for a plain test, and otherwise that of any object."""
+
+    def method(handle: Handle, *args: Any) -> Any:
+        if go_between := handle._seqcheck_connection.go_between:
+            return go_between.operate(name, handle, *args)
+        if name in COMPARISONS or name in ARITHMETIC:
+            return NotImplemented
+        if name == "str":
+            return repr(handle)
+        if name == "contains":
+            return args[0] in list(handle)
+        raise TypeError(f"an object of the student's has no __{name}__")
+
+    return method
+
+
+for _name in [*COMPARISONS, *ARITHMETIC, *_OTHER_METHODS]:
+    setattr(Handle, f"__{_name}__", _special_method(_name))
+
+
 def _call(connection: Connection, function: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+    if connection.go_between and function is not call_and_compare:
+        return connection.go_between.call(function, args, kwargs)
     with connection.transcript.calling(function, args, kwargs) as entry:
         answer = connection.request("call", function, list(args), kwargs)
         compared = function is call_and_compare and isinstance(answer, tuple) and answer

@@ -11,9 +11,10 @@ import socket
 import sys
 import traceback
 import warnings
-from collections.abc import Iterator
-from contextlib import closing
+from collections.abc import Callable, Iterator
+from contextlib import closing, nullcontext
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 import pytest
@@ -26,6 +27,7 @@ from seqlab.core.errors import GraderFault
 from seqlab.course.folder import Assignment, Course
 from seqlab.grading.judge.judge import Grading
 from seqlab.grading.judge.oracle import Oracle
+from seqlab.grading.judge.plain_tests import PlainTests
 from seqlab.grading.judge.protocol import Reply, Request
 from seqlab.grading.judge.questioning import ask_about_code
 from seqlab.grading.judge.remote import Connection, Student, Zygote
@@ -39,7 +41,7 @@ from seqlab.grading.sandbox.confine import limit_memory
 from seqlab.grading.sandbox.forkserver import serve
 
 JUDGE_MEMORY_MB = 4096
-_UNWANTED = "cacheprovider capture logging warnings faulthandler unraisableexception threadexception junitxml"
+_UNWANTED = "cacheprovider logging warnings faulthandler unraisableexception threadexception junitxml"
 
 
 class JudgedRun(Run):
@@ -50,18 +52,23 @@ class JudgedRun(Run):
     def student(self, test: Test | None = None) -> Any:
         return self.remote
 
+    def offer_modules(self) -> Callable[[], None]:
+        return lambda: None  # `PlainTests` has done so, before pytest read any conftest.py.
+
 
 class Engine:
     """A pytest plugin."""
 
-    def __init__(self, assignment: Assignment, zygote: Zygote, control: int) -> None:
-        self.assignment, self.zygote, self.control = assignment, zygote, control
+    def __init__(self, assignment: Assignment, zygote: Zygote, control: int, plain: PlainTests | None) -> None:
+        self.assignment, self.zygote, self.control, self.plain = assignment, zygote, control, plain
         self.run = JudgedRun(assignment.public, assignment.manifest, [])
         self._calls: dict[str, BaseException | None] = {}
-        self._plain: set[str] = set()
+        self._bare: set[str] = set()
 
     def pytest_sessionstart(self, session: pytest.Session) -> None:
         session.config.stash[RUN] = self.run
+        # pytest colours its account of a failed `assert` through the terminal, and a judge has none.
+        vars(session.config)["get_terminal_writer"] = lambda: SimpleNamespace(_highlight=lambda text, lexer="": text)
 
     def pytest_runtestloop(self, session: pytest.Session) -> bool:
         if session.testsfailed:
@@ -75,7 +82,7 @@ class Engine:
         for test in tests:
             test.item.location  # noqa: B018 - pytest works it out once, here rather than in every judge.
         if not any(str(name).endswith("conftest.py") for name, _ in session.config.pluginmanager.list_name_plugin()):
-            self._plain = {test.item.nodeid for test in tests if _is_plain(test.item)}
+            self._bare = {test.item.nodeid for test in tests if _is_bare(test.item) and not test.is_plain}
         try:
             self.oracle = Oracle(Suite(self.assignment, self.zygote, tests, self.run_test))
         except Exception:
@@ -126,12 +133,14 @@ class Engine:
         """What the test raised, or None if it ran to a pass."""
         self.run.remote, self._calls = student, {}
         seed_globals(derive_seed(self.run.seed if test.hidden else PUBLIC_SEED, "globals", test.item.name))
-        if test.item.nodeid in self._plain:
+        if test.item.nodeid in self._bare:
             error = self._call_directly(test.item)
         else:
-            test.item.ihook.pytest_runtest_protocol(item=test.item, nextitem=None)
+            with self.plain.running(student) if self.plain and test.is_plain else nullcontext():
+                test.item.ihook.pytest_runtest_protocol(item=test.item, nextitem=None)
             error = self._calls["setup"] or self._calls["call"] or self._calls["teardown"]
-        if isinstance(error, pytest.skip.Exception | pytest.xfail.Exception | pytest.FixtureLookupError):
+        did_not_run = isinstance(error, pytest.skip.Exception | pytest.xfail.Exception | pytest.FixtureLookupError)
+        if did_not_run and not test.is_plain:  # A plain test may skip itself for work that is not yet written.
             raise GraderFault(f"The test {test.item.nodeid} did not run: {type(error).__name__}.")
         return error
 
@@ -141,10 +150,10 @@ class Engine:
         fixtures = {name: self.run.rng(item) if name == "rng" else self.run.remote for name in wanted}
         return getattr(pytest.CallInfo.from_call(lambda: item.function(**fixtures), "call").excinfo, "value", None)
 
-    @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_makereport(self, item: pytest.Item, call: pytest.CallInfo[None]) -> pytest.TestReport:
-        """Keep the exception, and spare pytest the work of formatting it."""
-        self._calls[call.when] = call.excinfo.value if call.excinfo else None
+        """Keep the first exception, since subtests each report theirs, and spare pytest the work of formatting it."""
+        if self._calls.get(call.when) is None:
+            self._calls[call.when] = call.excinfo.value if call.excinfo else None
         outcome: Any = "failed" if call.excinfo and call.when == "setup" else "passed"
         return pytest.TestReport(item.nodeid, item.location, {}, outcome, None, call.when)  # type: ignore[arg-type]
 
@@ -154,7 +163,7 @@ class Engine:
             print(f"{AUTHORS_ERROR}{report.nodeid} could not be loaded:", "\n".join(cause)[-2000:], sep="\n")
 
 
-def _is_plain(item: pytest.Item) -> bool:
+def _is_bare(item: pytest.Item) -> bool:
     """Whether a test is a mere function of `student` and `rng`, with no other fixture or mark."""
     return (
         type(item) is pytest.Function
@@ -177,12 +186,18 @@ def main() -> None:
     zygote = Zygote(
         socket.socket(fileno=config["zygote"]), Path(config["scratch"]), config["given"], config["memory_mb"]
     )
-    root, folders = str(assignment.course.root), [assignment.public / "tests", assignment.secret / "hidden"]
+    plain = PlainTests(assignment, zygote.scratch) if assignment.manifest.tests else None
     options = [f"-pno:{name}" for name in [*_UNWANTED.split(), "terminal"]]
-    options += ["-c", os.devnull, "--rootdir", root, "--confcutdir", root, "--import-mode=importlib", "--assert=plain"]
+    if plain:
+        root, paths = str(plain.folder), plain.files
+        options += ["--capture=no", "-o", "tmp_path_retention_policy=failed"]
+    else:
+        root, paths = str(assignment.course.root), [assignment.public / "tests", assignment.secret / "hidden"]
+        options += ["-pno:capture", "--assert=plain"]
+    options += ["-c", os.devnull, "--rootdir", root, "--confcutdir", root, "--import-mode=importlib"]
     os.chdir(root)  # pytest reads `[` in a path to tests as syntax, so those paths are relative.
-    options += [f"--assignment={assignment.public}", *(os.path.relpath(path) for path in folders if path.is_dir())]
-    pytest.main(options, plugins=[plugin, Engine(assignment, zygote, config["control"])])
+    options += [f"--assignment={assignment.public}", *(os.path.relpath(path) for path in paths if path.exists())]
+    pytest.main(options, plugins=[plugin, Engine(assignment, zygote, config["control"], plain)])
 
 
 if __name__ == "__main__":

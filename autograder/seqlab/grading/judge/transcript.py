@@ -24,6 +24,7 @@ class Call:
     size: int = 0
     result: Any = NOTHING
     raised: str = ""  # The class of its exception.
+    is_tied: bool = False  # To its test, by a callback or a file, so that it cannot be made again elsewhere.
     gradients: list[Any] = dataclasses.field(default_factory=list)  # What each `backward()` sent into its result.
 
     @functools.cached_property

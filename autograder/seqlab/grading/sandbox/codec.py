@@ -4,15 +4,18 @@ Scalars and lists are themselves. Anything else is an object with one key, its t
 """
 
 import dataclasses
+import datetime
+import functools
 import importlib
 import json
 import math
 import numbers
 import struct
 import sys
-from collections import deque
-from collections.abc import Collection, Mapping, MappingView, Set
+from collections import Counter, OrderedDict, defaultdict, deque, namedtuple
+from collections.abc import Callable, Collection, Mapping, MappingView, Set
 from decimal import Decimal
+from fractions import Fraction
 from typing import Any
 
 MAX_BYTES = 16 * 2**20
@@ -25,6 +28,33 @@ _SCALARS = frozenset([str, int, float, bool, type(None)])
 _DTYPES = frozenset(["?", "b", "B", "h", "H", "i", "I", "l", "L", "q", "Q", "e", "f", "d"])
 _LENGTH = struct.Struct("<I")
 _JSON = json.JSONEncoder(separators=(",", ":"), check_circular=False)
+_MAX_FIELDS = 255  # Of a named tuple.
+_MAX_DIGITS = 4300  # As for an int in JSON.
+_FACTORIES = {kind.__name__: kind for kind in (int, float, str, bool, list, tuple, set, dict, Counter, deque)}
+# The standard library's values: how each is taken apart into data, and made again from those parts.
+_STANDARD: dict[type, tuple[Callable[[Any], list[Any]], Callable[..., Any]]] = {
+    Counter: (lambda value: [dict(value)], lambda items: Counter({**items})),
+    OrderedDict: (lambda value: [dict(value)], OrderedDict),
+    defaultdict: (
+        lambda value: [_factory_name(value.default_factory), dict(value)],
+        lambda factory, items: defaultdict(_FACTORIES.get(factory, factory), items),
+    ),
+    deque: (lambda value: [list(value), value.maxlen], deque),
+    type({}.keys()): (lambda value: [list(value)], lambda keys: dict.fromkeys(keys).keys()),
+    type({}.values()): (lambda value: [list(value)], lambda values: dict(enumerate(values)).values()),
+    type({}.items()): (lambda value: [dict(value)], lambda items: {**items}.items()),
+    range: (lambda value: [value.start, value.stop, value.step], range),
+    slice: (lambda value: [value.start, value.stop, value.step], slice),
+    bytearray: (lambda value: [bytes(value)], lambda content: bytearray(memoryview(content))),
+    complex: (lambda value: [value.real, value.imag], complex),
+    Fraction: (lambda value: [int(value.numerator), int(value.denominator)], lambda top, bottom: Fraction(top, bottom)),
+    Decimal: (lambda value: [str(value)], Decimal),
+    datetime.date: (lambda value: [value.isoformat()], datetime.date.fromisoformat),
+    datetime.time: (lambda value: [value.isoformat()], datetime.time.fromisoformat),
+    datetime.datetime: (lambda value: [value.isoformat()], datetime.datetime.fromisoformat),
+    datetime.timedelta: (lambda value: [value.days, value.seconds, value.microseconds], datetime.timedelta),
+}
+_MAKERS = {kind.__name__: make for kind, (_, make) in _STANDARD.items()}
 
 
 class BadMessage(ValueError):
@@ -43,11 +73,24 @@ class Objects:
     def resolve(self, data: Any) -> Any:
         raise BadMessage("it refers to an object")
 
+    def tuple_class(self, module: str, name: str, fields: tuple[str, ...]) -> Any:
+        """The class of a named tuple that arrives."""
+        return _tuple_class(module, name, fields)
+
     def sent_with_gradient(self, tensor: Any) -> None:
         """Called for each outgoing tensor that is part of a graph."""
 
     def received_with_gradient(self, tensor: Any) -> Any:
         return tensor.requires_grad_()
+
+
+@functools.lru_cache(64)
+def _tuple_class(module: str, name: str, fields: tuple[str, ...]) -> Any:
+    return namedtuple(name, fields, rename=True, module=module)
+
+
+def _factory_name(factory: Any) -> Any:
+    return next((name for name, kind in _FACTORIES.items() if kind is factory), factory)
 
 
 def encode(value: Any, objects: Objects) -> bytes:
@@ -84,6 +127,11 @@ class _Encoder:
             raise BadMessage("the value is nested too deeply to send")
         if isinstance(value, list):
             return self.items(list(value), depth)
+        if base := next(filter(_STANDARD.__contains__, kind.__mro__), None):
+            take_apart, _ = _STANDARD[base]
+            return {"standard": self.items([base.__name__, *take_apart(value)], depth)}
+        if isinstance(value, tuple) and hasattr(kind, "_fields"):
+            return {"named": self.items([kind.__module__, kind.__name__, kind._fields, *value], depth)}
         if isinstance(value, tuple):
             return {"tuple": self.items(list(value), depth)}
         numpy, torch = sys.modules.get("numpy"), sys.modules.get("torch")
@@ -97,8 +145,8 @@ class _Encoder:
             return {"array": self.array(numpy.asarray(value))}
         if isinstance(value, Mapping):
             return {"dict": [self.items(list(value.keys()), depth), self.items(list(value.values()), depth)]}
-        if isinstance(value, range | deque | MappingView):
-            return self.items(list(value), depth)  # type: ignore[arg-type]
+        if isinstance(value, MappingView):
+            return self.items(list(value), depth)  # type: ignore[call-overload]
         if isinstance(value, Set):
             return {"frozenset" if kind is frozenset else "set": self.items(list(value), depth)}
         if isinstance(value, str):
@@ -150,6 +198,13 @@ class _Decoder:
         match tag:
             case "tuple":
                 return tuple(self.items(data, depth))
+            case "named":
+                module, name, fields, *values = self.items(data, depth)
+                if len(fields) > _MAX_FIELDS:
+                    raise BadMessage("it is too large")
+                return self.objects.tuple_class(module, name, fields)._make(values)
+            case "standard":
+                return self.standard(*self.items(data, depth))
             case "array":
                 return self.array(*data)
             case "tensor":
@@ -184,6 +239,14 @@ class _Decoder:
         if len(nodes) > MAX_COLLISIONS:
             _refuse_collisions(nodes)
         return nodes
+
+    def standard(self, kind: str, *parts: Any) -> Any:
+        """A few bytes can name a range or a decimal that no test could work with."""
+        value = _MAKERS[kind](*parts)
+        self.elements += len(value) if kind == "range" else 0
+        if self.elements > MAX_ELEMENTS or (kind == "Decimal" and abs(value.adjusted()) > _MAX_DIGITS):
+            raise BadMessage("it is too large")
+        return value
 
     def record(self, module: str, name: str, fields: dict[str, Any]) -> Any:
         """A given dataclass with these fields, made without running its constructor."""

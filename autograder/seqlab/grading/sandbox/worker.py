@@ -1,7 +1,7 @@
 """The worker: it holds a student's code and answers the judge's requests. Nothing that it says is trusted.
 
 A request is `[operation, arguments, new_test, gradients_on]`. Messages back are `[kind, content, output]`, where the
-kind is "value" or "error" for an answer, or "at", "output" or "flag" for news on the way to one.
+kind is "value" or "error" for an answer, or "at", "output", "flag", "callback" or "effects" for news on the way to one.
 """
 
 import builtins
@@ -17,6 +17,7 @@ import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
 from seqcheck.core.errors import is_out_of_memory
@@ -26,7 +27,7 @@ from seqcheck.core.suite import seed_globals
 from seqcheck.explain.cases import Case, Outcome, in_stages
 from seqcheck.explain.checkpoints import Declarations, declarations_in
 from seqcheck.explain.explanation import compare_with_checkpoint, explain
-from seqcheck.explain.key import KnownMistake, key_from, record_key
+from seqcheck.explain.key import KnownMistake, call_text, key_from, record_key
 from seqcheck.explain.repair.patch import Edit, apply_edits
 from seqcheck.explain.values import follow
 from seqcheck.source.leftovers import Leftovers, place_of
@@ -35,6 +36,7 @@ from seqcheck.source.program import Program, Source
 from seqcheck.source.statements import Statement
 from seqlab.grading.sandbox.channel import Channel
 from seqlab.grading.sandbox.codec import Objects, decode, encode
+from seqlab.grading.sandbox.effects import call_with_effects
 
 MAX_OUTPUT = 4000
 
@@ -57,11 +59,17 @@ class Worker(Objects):
         sys.stdout = sys.stderr = _Output(self)
         sys.setrecursionlimit(RECURSION)
         self.send("value", None)
+        self.answer_requests()
+
+    def answer_requests(self) -> Any:
+        """Until one of them is the answer to a callback."""
         while True:
             message = self.channel.receive()
             self.inputs = []
             try:
                 operation, arguments, new_test, gradients_on = decode(message, self)
+                if operation == "resume":
+                    return arguments
                 if new_test:
                     self.objects = dict(self.named)
                     self.tapes.clear()
@@ -71,6 +79,14 @@ class Worker(Objects):
                 self.send("value", getattr(self, f"do_{operation}")(*arguments))
             except BaseException as error:
                 self.send("error", self.describe(error))
+
+    def call_back(self, number: int, /, *args: Any, **kwargs: Any) -> Any:
+        """Run a function that a plain test has passed in. It stays in the judge."""
+        self.send("callback", [number, args, kwargs])
+        value, raised = self.answer_requests()
+        if raised:
+            raise getattr(builtins, raised)(*value)
+        return value
 
     def send(self, kind: str, content: Any) -> None:
         message = encode([kind, content, self.printed], self)
@@ -166,7 +182,9 @@ class Worker(Objects):
         filename = self.loader.program.modules[self.manifest.homes[name]].filename
         known = [(KnownMistake(*fields), Source(filename, text)) for *fields, text in mistakes]
         sources = [Source(filename, text) for text in right]
-        return _as_text(record_key(self.loader, name, self._cases(name, inputs), sources, known, stub))
+        key = record_key(self.loader, name, self._cases(name, inputs), sources, known, stub)
+        key.calls.extend(call_text(args, kwargs) for args, kwargs in inputs or ())
+        return _as_text(key)
 
     def _cases(self, name: str, inputs: list[Any] | None) -> list[Case]:
         """One for each pair of arguments and keywords, or else the public cases. What they print is of no interest."""
@@ -191,6 +209,9 @@ class Worker(Objects):
 
     def do_call(self, function: Any, args: list[Any], kwargs: dict[str, Any]) -> Any:
         return function(*args, **kwargs)
+
+    def do_call_with_effects(self, *call: Any) -> Any:
+        return call_with_effects(lambda effects: self.send("effects", effects), *call)
 
     def do_backward(self, tape: int, gradient: Any) -> list[Any]:
         output, inputs = self.tapes[tape]
@@ -219,6 +240,10 @@ class Worker(Objects):
         match data:
             case ["handle", number]:
                 return self.objects[number]
+            case ["callback", number]:
+                return lambda *args, **kwargs: self.call_back(number, *args, **kwargs)
+            case ["path", text]:
+                return Path(text)
             case ["generator", state]:
                 random = importlib.import_module("numpy.random")
                 bits = getattr(random, state["bit_generator"])(list(repr(state).encode()))  # What spawn() starts from.
@@ -226,6 +251,10 @@ class Worker(Objects):
                 return random.Generator(bits)
         _, module, name = data
         return getattr(importlib.import_module(module), name)
+
+    def tuple_class(self, module: str, name: str, fields: tuple[str, ...]) -> Any:
+        own = getattr(sys.modules.get(module), name, None)
+        return own if getattr(own, "_fields", None) == fields else super().tuple_class(module, name, fields)
 
     def sent_with_gradient(self, tensor: Any) -> None:
         self.tapes.append((tensor, self.inputs))

@@ -1,0 +1,203 @@
+"""`seqlab new HW --from FOLDER`, on three assignments in different habits. Plain pytest is the oracle."""
+
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from seqcheck.core.suite import without_case
+from seqlab.authoring.take_in import take_in
+from seqlab.authoring.verify import verify
+from seqlab.core.errors import UserError
+from seqlab.core.files import read_tree, write_tree
+from seqlab.course.folder import Course
+from seqlab.grading.grader import Grader
+from seqlab.grading.judge.protocol import Request
+from seqlab.intake.submission import Submission
+from seqlab.release.handout import handout_files
+
+OWN = Path(__file__).resolve().parents[2] / "support" / "own_assignments"
+# Pairs of old and new text. The first of each assignment is right work in another style.
+EDITS = {
+    "bank": [
+        ("total = Decimal(0)", "total = Decimal('0.00'); print('adding')"),
+        ("amount <= 0", "amount < 0"),
+        ("amount > self.balance", "amount >= self.balance"),
+        ("raise InsufficientFunds(", "raise ValueError("),
+        ("must be positive", "is wrong"),
+        ("return total", "return float(total)"),
+        ("Entry(Kind.DEPOSIT, Decimal(amount), day)", "Entry(Kind.DEPOSIT, Decimal(amount), None)"),
+        ("    source.withdraw(amount, day)\n", "    target.deposit(1, day)\n    source.withdraw(amount, day)\n"),
+    ],
+    "graphs": [
+        ("defaultdict(set)\n", "defaultdict(lambda: set())\n"),
+        ("    return graph", "    return dict(graph)"),
+        ("graph[neighbour].discard(node)", "pass"),
+        ("graph.pop(node)", "graph[node]"),
+        ("in sorted(graph):", "in graph:"),
+        ("queue.popleft()", "queue.pop()"),
+        ("yield visit", "yield tuple(visit)"),
+        ("return {frozenset(", "return {tuple("),
+    ],
+    "roots": [
+        ("middle = (low + high) / 2", "middle = low + (high - low) / 2"),
+        ("value = 0", "value = 0.0"),
+        ("RuntimeWarning", "UserWarning"),
+        ("ValueError", "ArithmeticError"),
+        ("f(middle) <= 0", "f(middle) > 0"),
+        ("[:-1]", "[:-1].tolist()"),
+        ("[:-1]", "[1:]"),
+    ],
+}
+SORTING = {
+    "sorting.py": "def bubble(xs):\n    ### BEGIN SOLUTION\n    xs.sort()\n    return xs\n    ### END SOLUTION\n",
+    "test_sorting.py": "from sorting import bubble\n\ndef test_two():\n    assert bubble([2, 1]) == [1, 2]\n",
+    "secret_input.txt": "3 1 2",
+    "test_hidden.py": """
+import inspect, pytest
+from sorting import bubble
+LEFT = [[2, 1]]
+
+@pytest.mark.parametrize("xs", [[7319, 1], [7320, 2, 3]], ids=str)
+def test_in_place(xs):
+    assert xs != sorted(xs) and bubble(xs) is xs and xs == sorted(xs)
+
+def test_from_a_file():
+    assert bubble(open("secret_input.txt").read().split()) == ["1", "2", "3"]
+
+def test_reads_the_source():
+    assert bubble([]) == [] and "sorted(" not in inspect.getsource(bubble)
+
+def test_uses_up_a_constant():
+    assert bubble(LEFT.pop()) == [1, 2]
+
+def test_wrong():
+    assert bubble([1]) == [2]
+""",
+    "test_hidden_early.py": "from sorting import bubble\nDONE = bubble([1])\n\ndef test_it():\n    assert bubble(DONE)\n",
+}
+
+
+def encoded(texts):
+    return {name: text.encode() for name, text in texts.items()}
+
+
+def taken_in(folder, source):
+    write_tree(folder, {"seqlab.toml": b"format = 1\n"})
+    said = "\n".join(take_in(Course(folder), "hw", source))
+    return Course(folder).assignment("hw"), said
+
+
+def edited(texts, old, new):
+    assert sum(old in text for text in texts.values()) == 1
+    return {name: text.replace(old, new) for name, text in texts.items()}
+
+
+def python(folder, *arguments):
+    environment = os.environ | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "COLUMNS": "200", "PYTHONDONTWRITEBYTECODE": "1"}
+    return subprocess.run([sys.executable, "-m", *arguments], cwd=folder, env=environment, capture_output=True, text=True)
+
+
+def plain_verdicts(source, folder, modules, manifest):
+    """For each exercise, whether each of its visible and then of its hidden tests passes."""
+    files = read_tree(source)
+    write_tree(folder, {n: modules[Path(n).stem].encode() if Path(n).stem in modules else c for n, c in files.items()})
+    printed = python(folder, "pytest", "-v", "-rf", "--tb=no", *manifest.test_files).stdout
+    verdicts = {name: [] for name in manifest.homes}
+    failed = set(re.findall(r"(?m)^(?:SUB)?FAILED.*? (\S+::\S+)", printed))
+    outcomes = dict(re.findall(r"(?m)^(\S+::\S+) (PASSED|FAILED|ERROR)", printed))
+    for test in sorted(outcomes, key=lambda test: "hidden" in test):
+        if name := manifest.tests.get(test, manifest.tests.get(without_case(test))):
+            verdicts[name].append(outcomes[test] == "PASSED" and test not in failed)
+    return verdicts
+
+
+def compare_with_pytest(source, edits, folder):
+    assignment, said = taken_in(folder / "course", source)
+    assert "another process" not in said
+    works = [*(edited(assignment.reference, *edit) for edit in edits), assignment.stubs, assignment.reference]
+    with Grader.for_own_code(assignment) as grader:
+        for number, modules in enumerate(works):
+            request = Request(modules=grader.modules(modules), exercises=grader.names, explain="never", is_own=True)
+            results = [reply.exercise for reply in grader.ask(request) if reply.exercise]
+            verdicts = {result.name: [check.passed for check in result.checks] for result in results}
+            assert verdicts == plain_verdicts(source, folder / str(number), modules, assignment.manifest), number
+            assert all(map(all, verdicts.values())) == (number in (0, len(works) - 1)), number
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", EDITS)
+def test_every_verdict_equals_plain_pytests(name, tmp_path):
+    compare_with_pytest(OWN / name, EDITS[name], tmp_path)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", EDITS)
+def test_it_verifies_and_its_handout_checks_work(name, tmp_path):
+    assignment, _ = taken_in(tmp_path / "course", OWN / name)
+    proofs, problems = verify(assignment, [], 1, 1, False, lambda *_: None)
+    assert not problems and not [problem for proof in proofs for problem in proof.problems]
+    handout = tmp_path / "handout"
+    write_tree(handout, handout_files(assignment))
+    assert "hidden" not in (handout / "assignment.toml").read_text()
+    assert python(handout, "seqcheck").returncode == 1
+    write_tree(handout, {f"{module}.py": text.encode() for module, text in assignment.reference.items()})
+    for command in ("seqcheck", "pytest"):
+        run = python(handout, command)
+        assert run.returncode == 0, run.stdout + run.stderr
+
+
+@pytest.mark.slow
+def test_a_visible_call_gives_the_example_the_line_and_the_rung(tmp_path):
+    assignment, _ = taken_in(tmp_path / "course", OWN / "roots")
+    work = edited(assignment.reference, "value * x + coefficient", "value * x - coefficient")
+    with Grader.for_own_code(assignment) as grader:
+        horner = grader.grade(Submission.of_texts("slip", work)).exercises[0]
+    assert "horner([1, 2, 3], 2)" in horner.counterexample.call
+    assert (horner.rung, horner.location.lines) == ("one_edit", [14])
+    assert "assert -11 == 11" in horner.checks[0].failure.note
+    write_tree(tmp_path / "handout", handout_files(assignment) | {"roots.py": work["roots"].encode()})
+    printed = python(tmp_path / "handout", "seqcheck").stdout
+    assert "horner([1, 2, 3], 2)" in printed and "value * x - coefficient" in printed
+
+
+@pytest.fixture(scope="module")
+def sorting(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("sorting")
+    write_tree(folder / "own", encoded(SORTING))
+    return taken_in(folder / "course", folder / "own")
+
+
+def test_what_cannot_work_is_named_and_does_not_count(sorting):
+    assignment, said = sorting
+    left_out = [test for test, name in assignment.manifest.tests.items() if not name]
+    names = ["test_reads_the_source", "test_uses_up_a_constant", "test_wrong", "test_it"]
+    assert [test.partition("::")[2] for test in left_out] == names
+    assert all(f"{test}: " in said for test in left_out)
+    assert "secret_input.txt" not in read_tree(assignment.public)
+
+
+def test_hidden_inputs_stay_hidden_and_an_object_that_equals_everything_fails(sorting):
+    code = "class Any:\n    def __eq__(self, other): return True\ndef bubble(xs):\n    return Any()\n"
+    with Grader.for_own_code(sorting[0]) as grader:
+        result = grader.grade(Submission.of_texts("equal", {"sorting": code}))
+    assert not any(check.passed for check in result.exercises[0].checks)
+    shown = result.exercises[0].for_student("full").model_dump_json()
+    assert "test_in_place (case 2)" in shown and "7319" not in shown
+
+
+@pytest.mark.parametrize(
+    ("changed", "message"),
+    [
+        ({"sorting.py": "def bubble(xs): ..."}, "no module with"),
+        ({"test_sorting.py": "import absent"}, "No module named 'absent'"),
+    ],
+)
+def test_a_folder_that_cannot_be_taken_in_leaves_nothing(tmp_path, changed, message):
+    write_tree(tmp_path / "own", encoded(SORTING | changed))
+    with pytest.raises(UserError, match=message):
+        taken_in(tmp_path / "course", tmp_path / "own")
+    assert list(read_tree(tmp_path / "course")) == ["seqlab.toml"]
