@@ -3,7 +3,7 @@
 import sys
 import time
 from collections.abc import Generator
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +22,14 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     group = parser.getgroup("seqcheck")
     group.addoption("--assignment", type=Path, help="the folder with assignment.toml (default: pytest's root)")
     group.addoption("--work", type=Path, action="append", help="a folder or notebook with the work to check")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
+    """The conftest.py of plain tests may import the student's modules, so it must wait until those are on offer."""
+    options = early_config.known_args_namespace
+    with suppress(Broken):
+        options.noconftest |= bool(read_handout(options.assignment or early_config.rootpath).tests)
 
 
 def pytest_configure(config: pytest.Config) -> None:
@@ -49,20 +57,24 @@ def pytest_sessionstart(session: pytest.Session) -> None:
     run = session.config.stash[RUN]
     if run.manifest.tests:
         session.config.add_cleanup(run.offer_modules())
+        session.config.pluginmanager._noconftest = False
+
+
+def pytest_itemcollected(item: pytest.Item) -> None:
+    if (name := listed_exercise(item, item.config.stash[RUN].manifest)) is not None and not exercise_of(item):
+        item.add_marker(exercise(name))
 
 
 @pytest.hookimpl(tryfirst=True)  # Before `-k` drops any, since a test's points depend on the others.
 def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item]) -> None:
     run = config.stash[RUN]
     names = list(run.manifest.homes)
-    for item in [item for item in items if run.manifest.tests and not exercise_of(item)]:
-        if (listed := listed_exercise(item, run.manifest)) is None:
+    items[:] = [item for item in items if exercise_of(item) not in ["", *run.manifest.skipped]]
+    for item in items:
+        if exercise_of(item) is None and item.nodeid.partition("::")[0] in run.manifest.test_files:
             raise pytest.UsageError(
                 f'The test {item.nodeid} has no exercise. Name one under [tests] in {MANIFEST}, or "" for none.'
             )
-        item.add_marker(exercise(listed))
-    items[:] = [item for item in items if exercise_of(item) not in ["", *run.manifest.skipped]]
-    for item in items:
         if (name := exercise_of(item)) and name not in names:
             raise pytest.UsageError(
                 f"The test {item.nodeid} is for '{name}', which is not an exercise in {MANIFEST}. Delete the test, or "

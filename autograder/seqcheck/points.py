@@ -40,6 +40,7 @@ def pytest_runtest_call(item: pytest.Item) -> Generator[None, None, None]:
     __tracebackhide__ = True
     options, printed = item.config.option, None
     watching = options.capture == "no" or getattr(options, "trace", False)
+    watching |= not {"capsys", "capfd"}.isdisjoint(getattr(item, "fixturenames", ()))
     capped = item.nodeid in item.config.stash[RUN].tests and not watching
     try:
         with no_hard_exit(), capped_output() if capped else nullcontext() as printed:

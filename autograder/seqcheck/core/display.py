@@ -3,10 +3,12 @@
 import dataclasses
 import math
 import re
+import sys
 import textwrap
 from collections import Counter, OrderedDict, defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
+from types import BuiltinFunctionType
 from typing import Any
 
 from seqcheck.core.text import BRIEF, shorten
@@ -61,11 +63,13 @@ def split_returned(snippet: str) -> tuple[str, str | None]:
 
 
 def class_homes(values: Iterable[Any]) -> dict[str, str]:
-    """The module of each dataclass that the source of these values would name."""
+    """The module of each dataclass and built-in function that the source of these values would name."""
     homes = {}
     for value in values:
         if dataclasses.is_dataclass(value):
             homes[type(value).__name__] = type(value).__module__
+        elif isinstance(value, BuiltinFunctionType) and value.__module__ in sys.stdlib_module_names:
+            homes[value.__name__] = value.__module__
         elif isinstance(value, list | tuple):
             homes |= class_homes(value[:1])
     return homes

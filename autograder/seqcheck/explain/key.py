@@ -150,7 +150,9 @@ def key_from(data: dict[str, Any]) -> AnswerKey:
 
 
 def call_text(args: tuple[Any, ...], kwargs: dict[str, Any]) -> str:
-    return display.with_imports(f"call = {display.source((args, kwargs))}", display.class_homes([*args, *kwargs.values()]))
+    return display.with_imports(
+        f"call = {display.source((args, kwargs))}", display.class_homes([*args, *kwargs.values()])
+    )
 
 
 def keys_text(keys: dict[str, AnswerKey]) -> str:

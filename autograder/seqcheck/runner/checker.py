@@ -53,13 +53,13 @@ class Checker(Recorder):
         if absent := [name for name in names if not (tests / name).exists()] if names or plain else ["test_*.py"]:
             raise Broken(f"There is no tests/{absent[0]}. {_AGAIN}")
         arguments = [f"--rootdir={folder}", f"--assignment={folder}", f"--work={work}"]
-        arguments += [f"--config-file={os.devnull}"]
-        arguments += [f"--confcutdir={folder}" if plain else "--noconftest"]
-        arguments += ["--import-mode=importlib", "--capture=no", "--tb=no", "-qq", "-Wignore"]
+        arguments += [f"--config-file={os.devnull}", f"--confcutdir={folder}"]
+        arguments += ["--noconftest", "--import-mode=importlib", "--capture=no", "--tb=no", "-qq", "-Wignore"]
         unused = ("cacheprovider", "debugging", "faulthandler", "logging", "unraisableexception", "threadexception")
         arguments += ["-pseqcheck.plugin", *(f"-pno:{name}" for name in unused)]
+        arguments += ["-pdebugging"] if plain else []  # pytest's support for unittest needs it.
         files = [f"tests/{name}" for name in sorted(names)]  # Relative, since pytest reads `[` in a path as syntax.
-        files += map(str, self.report.hidden[:1])
+        files += map(str, [] if plain else self.report.hidden[:1])
         with pytest.MonkeyPatch.context() as patch, capped_output() as printed:
             patch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
             patch.delenv("PYTEST_ADDOPTS", raising=False)

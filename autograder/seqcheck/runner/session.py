@@ -1,5 +1,6 @@
 """The state of one pytest run, which the plugin's fixtures and hooks share."""
 
+import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
@@ -52,13 +53,22 @@ class Run:
         )
 
     def offer_modules(self) -> Callable[[], None]:
-        """Let plain tests import the student's modules. Returns what undoes it."""
+        """Let plain tests import the student's modules. Returns what undoes it, for a notebook's next check."""
         self.student()
         assert self.loader is not None
         patch = pytest.MonkeyPatch()
         for name in self.manifest.modules:
             offer_module(self.loader, name, patch)
-        return patch.undo
+        before = set(sys.modules)
+
+        def undo() -> None:
+            patch.undo()
+            for name in sys.modules.keys() - before:
+                file = str(getattr(sys.modules[name], "__dict__", {}).get("__file__"))
+                if Path(file).is_relative_to(self.folder) and not name.startswith("seqcheck"):
+                    del sys.modules[name]
+
+        return undo
 
     def rng(self, item: pytest.Item) -> Any:
         import numpy

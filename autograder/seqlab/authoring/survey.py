@@ -4,6 +4,7 @@ It reads `survey.json` in the working folder, with the names to watch in each fi
 """
 
 import json
+import os
 import sys
 from collections.abc import Generator
 from dataclasses import asdict, dataclass, field
@@ -51,7 +52,14 @@ class Survey:
             elif name not in self._calls:
                 self._calls.append(name)
 
+    def _audit(self, event: str, arguments: tuple[Any, ...]) -> None:
+        if event == "open" and self.tests and isinstance(arguments[0], str | Path) and arguments[2] & os.O_CREAT:
+            path = Path(arguments[0]).absolute()
+            if path.is_relative_to(self.folder) and "__pycache__" not in path.parts:
+                self.tests[-1].doubt = "it writes in the assignment's folder, which all students share. Use tmp_path"
+
     def pytest_runtestloop(self, session: pytest.Session) -> bool:
+        sys.addaudithook(self._audit)
         for item in session.items:
             self.tests.append(Seen(item.nodeid))
             item.ihook.pytest_runtest_protocol(item=item, nextitem=None)  # So that each test makes all its fixtures.

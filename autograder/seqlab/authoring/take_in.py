@@ -101,7 +101,9 @@ class _Folder:
         rest = [name for name in self.files if name not in self.paths.values() and name not in _SETTINGS]
         hidden = {name for name in rest if _SECRET.search(name)}
         hidden_words = "\n".join(texts[name] for name in texts if name in hidden)
-        others = {name: self.files[name].decode(errors="replace") for name in self.files if name.endswith((".py", ".md"))}
+        others = {
+            name: self.files[name].decode(errors="replace") for name in self.files if name.endswith((".py", ".md"))
+        }
         beside_modules = {PurePosixPath(name).parent for name in self.paths.values()}
         for name, path in zip(rest, map(PurePosixPath, rest)):
             mention = re.compile(rf"\b{re.escape(path.name.removesuffix('.py'))}\b")
@@ -119,9 +121,15 @@ class _Folder:
             copy = Path(temporary).resolve()
             watched = {path: [n for n in self.homes if self.homes[n] == module] for module, path in self.paths.items()}
             write_tree(copy, self.files | {survey.FILE: json.dumps(watched).encode()})
-            folders = {str(copy / above) for name in [*self.paths.values(), *self.tests] for above in Path(name).parents}
+            folders = {
+                str(copy / above) for name in [*self.paths.values(), *self.tests] for above in Path(name).parents
+            }
             paths = os.pathsep.join(filter(None, [*sorted(folders), os.environ.get("PYTHONPATH")]))
-            environment = os.environ | {"PYTHONPATH": paths, "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTEST_ADDOPTS": ""}
+            environment = os.environ | {
+                "PYTHONPATH": paths,
+                "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
+                "PYTEST_ADDOPTS": "",
+            }
             command = [sys.executable, "-m", "pytest", "-q", "-p", survey.__name__, "-c", os.devnull, "--tb=short"]
             command += [f"--rootdir={copy}", f"--confcutdir={copy}", "--import-mode=importlib", *self.tests]
             try:

@@ -74,6 +74,9 @@ def test_reads_the_source():
 def test_uses_up_a_constant():
     assert bubble(LEFT.pop()) == [1, 2]
 
+def test_writes_beside_itself():
+    print(bubble([1]), file=open("out.txt", "w"))
+
 def test_wrong():
     assert bubble([1]) == [2]
 """,
@@ -98,7 +101,9 @@ def edited(texts, old, new):
 
 def python(folder, *arguments):
     environment = os.environ | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "COLUMNS": "200", "PYTHONDONTWRITEBYTECODE": "1"}
-    return subprocess.run([sys.executable, "-m", *arguments], cwd=folder, env=environment, capture_output=True, text=True)
+    return subprocess.run(
+        [sys.executable, "-m", *arguments], cwd=folder, env=environment, capture_output=True, text=True
+    )
 
 
 def plain_verdicts(source, folder, modules, manifest):
@@ -164,6 +169,24 @@ def test_a_visible_call_gives_the_example_the_line_and_the_rung(tmp_path):
     assert "horner([1, 2, 3], 2)" in printed and "value * x - coefficient" in printed
 
 
+@pytest.mark.slow
+def test_a_broken_definition_spares_the_others_and_a_notebook_is_checked_afresh(tmp_path):
+    assignment, _ = taken_in(tmp_path / "course", OWN / "graphs")
+    handout, work = tmp_path / "handout", edited(assignment.reference, "def show(graph):", "def show(graph:")
+    write_tree(handout, handout_files(assignment))
+    cells = [
+        assignment.reference["reading"].replace("graph[one].add", "graph[one].discard"),
+        assignment.reference["reading"],
+    ]
+    script = "from seqcheck.notebook import check\n" + "".join(f"exec({c!r}); check('read_graph')\n" for c in cells)
+    write_tree(handout, encoded({"kernel.py": script}))
+    printed = python(handout, "kernel").stdout
+    assert re.findall(r"read_graph .* (failed|passed)", printed) == ["failed", "passed"], printed
+    write_tree(handout, encoded({f"{module}.py": text for module, text in work.items()}))
+    printed = python(handout, "seqcheck").stdout
+    assert "4 of 5 pass" in printed, printed
+
+
 @pytest.fixture(scope="module")
 def sorting(tmp_path_factory):
     folder = tmp_path_factory.mktemp("sorting")
@@ -174,7 +197,7 @@ def sorting(tmp_path_factory):
 def test_what_cannot_work_is_named_and_does_not_count(sorting):
     assignment, said = sorting
     left_out = [test for test, name in assignment.manifest.tests.items() if not name]
-    names = ["test_reads_the_source", "test_uses_up_a_constant", "test_wrong", "test_it"]
+    names = ["test_reads_the_source", "test_uses_up_a_constant", "test_writes_beside_itself", "test_wrong", "test_it"]
     assert [test.partition("::")[2] for test in left_out] == names
     assert all(f"{test}: " in said for test in left_out)
     assert "secret_input.txt" not in read_tree(assignment.public)

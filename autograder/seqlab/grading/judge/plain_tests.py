@@ -230,12 +230,12 @@ class _GoBetween:
             exception = kind.__new__(kind)
             exception.args = args
             vars(exception).update({key: item for key, item in attributes.items() if not hasattr(kind, key)})
-            exception.raised = error.raised  # type: ignore[attr-defined]
+            exception.raised = error.raised
             return exception
 
         if kind.__str__ in (Exception.__str__, KeyError.__str__) and str(exception := made(kind)) == text:
-            return exception  # type: ignore[no-any-return]
-        return made(type(kind.__name__, (kind,), {"__str__": lambda self: text}))  # type: ignore[no-any-return]
+            return exception
+        return made(type(kind.__name__, (kind,), {"__str__": lambda self: text}))
 
     def _class_among(self, names: list[str], base: type) -> Any:
         known = [self.tests.classes.get(name) or getattr(builtins, name, None) for name in names]

@@ -53,7 +53,7 @@ class JudgedRun(Run):
         return self.remote
 
     def offer_modules(self) -> Callable[[], None]:
-        return lambda: None  # `PlainTests` has done so, before pytest read any conftest.py.
+        return lambda: None  # `PlainTests` has done so.
 
 
 class Engine:

@@ -2,7 +2,7 @@
 
 import io
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import ExitStack, redirect_stderr, redirect_stdout, suppress
 from pathlib import Path
 from typing import Any
@@ -10,7 +10,7 @@ from typing import Any
 from seqcheck.core.errors import is_out_of_memory
 
 
-def put_files(files: dict[str, bytes | None]) -> None:
+def put_files(files: Mapping[str, bytes | None]) -> None:
     """Into the working folder. For None, only the folder above it is made."""
     for name, content in files.items():
         with suppress(OSError):  # Where no file may be written, the reference fails too, and nobody loses a point.
