@@ -229,7 +229,8 @@ def _all_work_in_grading(course: Course, hw: str, tests: list[Seen], about: dict
         own.sort(key=lambda test: not (course.root / "assignments" / hw / test.id.partition("::")[0]).exists())
         for test, check in zip(own, result.checks, strict=True):
             if not check.passed and check.failure:
-                cause = (check.traceback.strip() or check.failure.note or check.reason).splitlines()[-1]
+                errors = re.findall(r"(?m)^\w*Error: .*", check.traceback)
+                cause = errors[-1] if errors else check.failure.note.partition("\n")[0]
                 test.doubt = f"it fails once the student's code is in another process ({shorten(cause.strip(), 160)})"
         if result.status != "passed" and not any(test.doubt for test in own):
             raise UserError(f"Your {result.name} does not run in grading. {result.summary}")

@@ -144,6 +144,6 @@ def _gaps(proof: Proof) -> Iterator[str]:
     if proof.exercise.quiz:
         return
     if proof.alternatives < _ALTERNATIVES:
-        yield f"it has {proof.alternatives} alternatives in other styles, and needs {_ALTERNATIVES}"
+        yield f"it has {proof.alternatives} of {_ALTERNATIVES} alternatives in other styles"
     if not proof.mistakes:
         yield "it has no catalogued mistake"

@@ -84,5 +84,5 @@ def _show(name: str, proofs: "list[Proof]", problems: list[str]) -> None:
         verdict = Text("FAIL", "red") if proof.problems else Text("ok", "green")
         table.add_row(proof.exercise.name, show_points(proof.exercise.points), *map(str, figures), verdict)
     rich.print(table)
-    say(*(f"{proof.exercise.name}, still to do: {text}" for proof in proofs for text in proof.to_do), style="yellow")
+    say(*(f"{proof.exercise.name}, advice: {text}" for proof in proofs for text in proof.to_do), style="yellow")
     say(*(f"{proof.exercise.name}: {text}" for proof in proofs for text in proof.problems), *problems, style="red")

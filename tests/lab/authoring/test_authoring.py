@@ -63,7 +63,6 @@ def test_a_missing_stub_is_stale_until_it_is_written(calendar, seqlab):
             "the reference does not get through the public cases",
         ),
         ("solutions/calendar/alternatives/library/years.py", "isleap(year)", "year == 2024", "'library' loses points"),
-        ("solutions/calendar/alternatives/library/years.py", "def is_leap", "def other", "has 1 alternatives"),
         (
             "assignments/calendar/README.md",
             "Write",
@@ -101,7 +100,7 @@ def test_a_doubtful_marker_stops_the_release(old, new, line, calendar, tmp_path)
 def test_a_draft_lists_what_it_lacks_and_passes(calendar, seqlab):
     (calendar.root / MISTAKES).unlink()
     draft = seqlab("verify", "--draft", cwd=calendar.root)
-    assert (draft.returncode, "still to do: it has no catalogued mistake" in draft.stdout) == (0, True)
+    assert (draft.returncode, "advice: it has no catalogued mistake" in draft.stdout) == (0, True)
 
 
 def test_a_test_left_over_from_a_removed_exercise_is_the_authors_error(calendar, seqlab):

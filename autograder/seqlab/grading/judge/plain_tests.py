@@ -5,6 +5,7 @@ import copy
 import dataclasses
 import importlib
 import inspect
+import io
 import operator
 import os
 import sys
@@ -243,13 +244,17 @@ class _GoBetween:
         return next((kind for kind in usable if issubclass(kind, base)), base)
 
     def export(self, value: Any) -> Any:
-        """What stands for a path or for a function of the tests. None for anything else."""
-        if isinstance(value, _Deferred):
-            raise TypeError(f"A test passes {value!r} inside another value, which cannot go to the worker.")
+        """What stands for a path, a text file, an iterator or a function of the tests. None for anything else."""
         if isinstance(value, Path):
             return ["path", str(value)]
-        is_function = inspect.isfunction(value) or (inspect.ismethod(value) or _is_bound_builtin(value))
-        if not is_function and (isinstance(value, type) or not callable(value) or hasattr(value, "__name__")):
+        if isinstance(value, io.TextIOBase):
+            return ["text", value.read()]
+        if isinstance(value, Iterator):
+            return ["iterator", self.export(lambda: next(value))]
+        module = sys.modules.get(getattr(value, "__module__", None) or "numpy")
+        has_a_name = getattr(module, getattr(value, "__name__", ""), None) is value
+        is_in_a_library = not Path(getattr(module, "__file__", None) or "/").is_relative_to(self.tests.folder)
+        if isinstance(value, type) or not callable(value) or (has_a_name and is_in_a_library):
             return None
         self._callbacks.append(value)
         return ["callback", len(self._callbacks) - 1]
@@ -284,7 +289,7 @@ class _GoBetween:
             return self._items(iterator)
         if method in ("enter", "exit"):
             return self.call(handle._seqcheck_ask(getattr, handle, name), (None,) * len(args), {})
-        return self.call(getattr(operator, name, None) or getattr(builtins, method), (handle, *args), {})
+        return self.call(vars(operator).get(name) or getattr(builtins, method), (handle, *args), {})
 
     def _items(self, iterator: Handle) -> Iterator[Any]:
         """One at a time, since a generator may be endless."""
@@ -293,11 +298,6 @@ class _GoBetween:
                 yield self.call(next, (iterator,), {})
             except StopIteration:
                 return
-
-
-def _is_bound_builtin(value: Any) -> bool:
-    """Such as `seen.append`."""
-    return inspect.isbuiltin(value) and not (value.__self__ is None or inspect.ismodule(value.__self__))
 
 
 def _is_changeable(value: Any) -> bool:

@@ -262,6 +262,8 @@ class Handle(Remote):
         return _call(connection, self, args, kwargs)
 
     def __getitem__(self, key: Any) -> Any:
+        if go_between := self._seqcheck_connection.go_between:
+            return go_between.operate("getitem", self, key)
         value = self._seqcheck_ask(operator.getitem, self, key)
         self._seqcheck_connection.transcript.got(value, f"[{key!r}]", self)
         return value

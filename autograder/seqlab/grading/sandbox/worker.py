@@ -242,6 +242,10 @@ class Worker(Objects):
                 return self.objects[number]
             case ["callback", number]:
                 return lambda *args, **kwargs: self.call_back(number, *args, **kwargs)
+            case ["iterator", callback]:
+                return iter(self.resolve(callback), object())
+            case ["text", text]:
+                return io.StringIO(text)
             case ["path", text]:
                 return Path(text)
             case ["generator", state]:
