@@ -45,7 +45,7 @@ def scaffold(course: Course, hw: str, name: str | None, module: str | None) -> l
     lines += [f"  {path.relative_to(course.root)}" for path in files]
     if new.name in assignment.manifest.skipped:
         lines.append(f"Your tailoring leaves it out. Name it in `only`, under [assignments.{hw}] in seqlab.toml.")
-    return [*lines, f"Then run: seqlab verify {hw} --exercise {new.name} --draft --update"]
+    return [*lines, f"Then run: seqlab verify {hw} --exercise {new.name} --update"]
 
 
 def check_assignment_name(hw: str) -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from conftest import ROOT
 
-from seqlab.authoring.verify import verify
+from seqlab.authoring.verify import _is_ours, verify
 from seqlab.core.errors import GraderFault, UserError
 from seqlab.core.files import write_tree
 from seqlab.course.stubs import make_stub, standalone
@@ -97,10 +97,12 @@ def test_a_doubtful_marker_stops_the_release(old, new, line, calendar, tmp_path)
     assert not (tmp_path / "out").exists()
 
 
-def test_a_draft_lists_what_it_lacks_and_passes(calendar, seqlab):
+def test_only_a_bundled_exercise_must_have_a_catalogue(calendar, course, seqlab):
+    bundled = course.assignment("hw1_spans")
+    assert _is_ours(bundled, bundled.manifest.exercises[0])
     (calendar.root / MISTAKES).unlink()
-    draft = seqlab("verify", "--draft", cwd=calendar.root)
-    assert (draft.returncode, "advice: it has no catalogued mistake" in draft.stdout) == (0, True)
+    run = seqlab("verify", cwd=calendar.root)
+    assert (run.returncode, "advice: it has no catalogued mistake" in run.stdout) == (0, True)
 
 
 def test_a_test_left_over_from_a_removed_exercise_is_the_authors_error(calendar, seqlab):
