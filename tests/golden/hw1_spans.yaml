@@ -1,14 +1,14 @@
 accuracy_misspelt:
   token_accuracy:
-    score: 3.6 of 6
+    score: 5.1 of 6
     status: failed
-    hint: A name is not defined where it is used. Check its spelling, and that it is imported or set above.
+    hint: A name is misspelt, or is not the one that you defined.
     lines:
     - '12 | return corect / tokens  # BUG'
 
 decode_inclusive_end:
   bio_decode:
-    score: 7.2 of 12
+    score: 8.4 of 12
     status: failed
     hint: 'Your ends are one too small: they name a span''s last token. Ends are exclusive, as in a Python slice.'
     lines:
@@ -23,6 +23,7 @@ decode_never_ends:
     hint: 'A `while` loop does not end on this input. Follow each branch of its body: one of them moves nothing
       forward.'
     lines:
+    - 8 | after = first + 1
     - '9 | while after < len(labels) and labels[after] == inside:'
     - '10 | after = first + 1  # BUG'
 
@@ -32,7 +33,8 @@ decode_table_of_answers:
   bio_decode:
     score: 0 of 12
     status: failed
-    hint: It gives the same result on every input, so what it computes does not reach the `return`.
+    summary: On inputs that you have not seen, it shows none of the work that is asked for.
+    hint: It gives the same result on every input, so its work is unfinished, or does not reach the `return`.
     lines:
     - 3 | known = {
     - 7 | return known.get(tuple(labels), [])
@@ -68,27 +70,28 @@ decode_wrong_helper:
 
 encode_merge_markers:
   bio_encode:
-    score: 0 of 8
+    score: 6.8 of 8
     status: failed
-    hint: It returns None. On this input it reaches its end without a `return`, or it returns what `print`, `sort`
-      or `append` gives.
+    hint: 'A merge in git has left its markers here: `<<<<<<<`, `=======` and `>>>>>>>`. Between them stand two
+      versions of your code. Keep one, and delete the other and the markers.'
     lines:
-    - '5 | if left < 0 or right > seq_len or left >= right:'
-    - '7 | for i in range(left, right):'
-    - '8 | if out[i] != "O":'
+    - '10 | <<<<<<< HEAD  # BUG'
 
 f1_mean_of_sentences:
   span_f1:
-    score: 1.75 of 15
+    score: 4.5 of 15
     status: failed
     hint: You average the scores of the sentences, so an entity counts for less in a sentence that has many. Add
       up the counts first, and divide once.
+    lines:
+    - '14 | return tuple(sum(column) / len(rows) for column in zip(*rows))  # BUG'
 
 f1_two_bugs:
   span_f1:
-    score: 2.25 of 15
+    score: 6.75 of 15
     status: failed
-    hint: Precision and recall are exchanged. Precision is over what was predicted.
+    hint: Two small changes are enough to mend it. Look at an operator or a term of a formula, and at the order
+      of some items, indices or arguments.
     lines:
     - '10 | r, p = both / len(guessed), both / len(true)  # BUG'
     - '11 | f = p * r / (p + r)  # BUG'
@@ -96,10 +99,8 @@ f1_two_bugs:
 
 transition_ignores_type:
   is_valid_transition:
-    score: 0 of 5
+    score: 1.5 of 5
     status: failed
     hint: You let an I- label continue an entity of another type. What would B-PER I-LOC mean?
     lines:
-    - '3 | if label[0] != "I":'
-    - 4 | return True
     - '5 | return previous is not None and previous != "O"  # BUG'

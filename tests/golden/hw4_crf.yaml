@@ -1,6 +1,6 @@
 layer_sums_the_batch:
   CRF:
-    score: 12.6 of 21
+    score: 14.7 of 21
     status: failed
     hint: 'Each sentence''s loss is right, but not the way you combine them. The result is one number: their mean
       over the sentences.'
@@ -11,16 +11,16 @@ marginals_right_by_gradient: full marks
 
 partition_guesses:
   log_partition:
-    score: 0.65 of 18
+    score: 5.4 of 18
     status: failed
     hint: Only the emissions count in your version. Each pair of neighbouring labels has a score too.
     lines:
-    - 4 | emissions.logsumexp(1).sum(),
+    - 3 | guesses = [
     - 8 | return guesses[0]
 
 partition_helper_overflows:
   log_partition:
-    score: 10.73 of 18
+    score: 12.6 of 18
     status: failed
     hint: Small scores work, but large ones overflow or underflow. Can you get there without taking exp of a raw
       score?
@@ -31,7 +31,7 @@ partition_helper_overflows:
 
 partition_wrong_axis:
   log_partition:
-    score: 10.8 of 18
+    score: 12.6 of 18
     status: failed
     hint: The candidates that you combine for a label are not the ways of arriving at it. In your L by L table,
       which axis is the label before, do the earlier scores lie along it, and is it the axis that you reduce?
@@ -46,16 +46,15 @@ score_two_bugs:
     hint: 'It is right for one token and wrong from two, so look at what a later token adds: which transition, and
       whose emission.'
     lines:
-    - 3 | total = emissions[0, tags[0]]
     - '4 | for t in range(1, len(tags) - 1):  # BUG'
     - 5 | total = total + emissions[t, tags[t]]
+    - '6 | total = total + transitions[tags[t], tags[t - 1]]  # BUG'
 
 step_misspelt_method:
   viterbi_step:
-    score: 1.6 of 4
+    score: 3.4 of 4
     status: failed
-    hint: A value is not of the type that the line takes it for, or an attribute is misspelt or never set. Print
-      the value's type just before that line.
+    hint: A name is misspelt, or is not the one that you defined.
     lines:
     - '3 | table = previous.unsqeeze(1) + transitions  # BUG'
 
@@ -63,7 +62,8 @@ viterbi_empty_path:
   viterbi:
     score: 4.03 of 12
     status: failed
-    hint: The path does not have one label for each token. There is one row of pointers fewer than there are tokens.
+    hint: The score is that of the best path, but the path that you return does not earn it. Check what each pointer
+      records, and which row of pointers each step back reads.
 
 viterbi_tries_every_path:
   viterbi:
@@ -71,6 +71,9 @@ viterbi_tries_every_path:
     status: timeout
     summary: Your code ran out of time. Its tests have 20 seconds in all. Look for a loop that never ends, or for
       work that grows exponentially.
-    hint: Even this small input takes a great many steps. Look for work that is repeated, or that grows exponentially.
+    hint: It returns on small inputs, and runs out of time on larger ones. Look for work that is repeated inside
+      a loop, for a search through every possibility, or for a loop that some input never leaves.
     lines:
-    - 9 | return sum(e[t][y] for t, y in enumerate(path)) + sum(tr[a][b] for a, b in zip(path, path[1:]))
+    - 6 | e, tr = emissions.tolist(), transitions.tolist()
+    - '11 | best = max(itertools.product(range(len(tr)), repeat=len(e)), key=score)  # BUG'
+    - 12 | return list(best), score(best)

@@ -1,6 +1,6 @@
 batch_mask_one_too_long:
   make_batch:
-    score: 4.2 of 7
+    score: 4.9 of 7
     status: failed
     hint: Your mask counts the first padded position as a word. What is the last index of a sentence of n words?
     lines:
@@ -8,7 +8,7 @@ batch_mask_one_too_long:
 
 choose_two_bugs:
   choose_sentences:
-    score: 1.6 of 4
+    score: 1.8 of 4
     status: failed
     hint: You start with the sentences that the CRF is surest of, which teach it least.
     lines:
@@ -18,17 +18,18 @@ choose_two_bugs:
 
 confidence_only_a_plan:
   least_confidence:
-    score: 0 of 4
+    score: 1.2 of 4
     status: failed
     hint: It returns None. On this input it reaches its end without a `return`, or it returns what `print`, `sort`
       or `append` gives.
     lines:
     - 3 | path, score = viterbi(emissions, transitions)
     - '4 | log_z = ...  # BUG'
+    - '5 | pass  # BUG'
 
 entropy_of_emissions:
   token_entropy:
-    score: 0 of 4
+    score: 1.2 of 4
     status: failed
     hint: Your probabilities come from the emissions alone. A word's marginals also depend on its neighbours.
     lines:
@@ -38,20 +39,17 @@ entropy_of_emissions:
 
 tagger_never_constrained:
   CRFTagger:
-    score: 6.3 of 14
+    score: 9.8 of 14
     status: failed
-    summary: It fails an essential test, so it earns at most 45% of its points.
     hint: Your constrained decoding still returns invalid sequences, exactly as the unconstrained one does.
     lines:
-    - 4 | super().__init__()
     - 12 | emissions = self.encoder(inputs)
     - '13 | return self.crf.decode(emissions, mask)  # BUG'
 
 train_optimiser_each_epoch:
   train:
-    score: 10.8 of 18
+    score: 12.6 of 18
     status: failed
-    summary: It fails an essential test, so it earns at most 60% of its points.
     hint: Your Adam forgets its running averages, as if it were made anew. How many optimisers does one run create?
     lines:
     - '7 | adam = torch.optim.Adam(model.parameters(), lr=lr)  # BUG'

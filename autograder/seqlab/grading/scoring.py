@@ -83,7 +83,8 @@ def tests_points(points: float, checks: list[Check]) -> float:
 def place(evidence: Evidence) -> tuple[Rung | None, str]:
     """The rung, and what shows it. The catalogue comes before a patch, so that one behaviour has one score."""
     patch, progress = evidence.patch, f"{evidence.progress:.0%} of the intermediate values of a right solution"
-    catalogued = evidence.catalogued if evidence.size >= _HALF else None
+    is_too_short = evidence.size < _HALF and evidence.catalogued != "idea"  # A wrong idea may well be a short one.
+    catalogued = None if is_too_short else evidence.catalogued
     if patch.picks_a_guess:
         return None, "It holds several versions of one step, and an edit would only choose among them."
     if evidence.is_too_slow or evidence.catalogued == "exponential":
