@@ -112,10 +112,17 @@ def raised(error: BaseException, remark: str = "") -> Outcome:
     return Outcome("raised", kind, f"raises {kind}", remark)
 
 
-def _is_huge(result: Any) -> bool:
-    if isinstance(result, tuple):
-        return len(result) > _LARGEST or any(map(_is_huge, result))
-    return (len(result) if isinstance(result, list | str) else math.prod(getattr(result, "shape", ()))) > _LARGEST
+def _is_huge(result: Any, depth: int = 3) -> bool:
+    """A quick guess, from a few parts. Each axis of an array would become another level of lists."""
+    if isinstance(result, int | float):
+        return False
+    if isinstance(result, list | tuple):
+        parts = [*result[:2], *result[-1:]] if depth and len(result) <= _LARGEST else []
+        return len(result) > _LARGEST or any(_is_huge(part, depth - 1) for part in parts)
+    if isinstance(result, str):
+        return len(result) > _LARGEST
+    shape = getattr(result, "shape", ())
+    return math.prod(size or 1 for size in shape) * len(shape) > _LARGEST
 
 
 def _copy_of(value: Any) -> Any:

@@ -224,7 +224,7 @@ def snapshot(value: Any) -> Any:
     def copy(item: Any) -> Any:
         nonlocal room
         is_array = hasattr(type(item), "tolist")
-        room -= math.prod(getattr(item, "shape", ())) if is_array else 1
+        room -= math.prod(size or 1 for size in getattr(item, "shape", ())) if is_array else 1
         if room < 0:
             raise OverflowError
         if is_array or type(item) in _SCALARS:

@@ -2,6 +2,7 @@
 
 import json
 
+import numpy as np
 import pytest
 from loaded import Task
 
@@ -96,3 +97,8 @@ def test_a_key_of_format_2_still_names_its_mistakes(tmp_path, task):
     )["total"]
     wrong = key.differences(task.explain(MISTAKES["crashes"]).outcomes)
     assert key.diagnose(task.cases, wrong).hint == "It crashes."
+
+
+def test_a_huge_array_is_never_turned_into_lists():
+    huge = np.ones((250_000, 1, 1, 1, 1, 1))
+    assert {case().returned(result).ending for result in (huge, huge[..., :0], (1, [2, huge]))} == {"malformed"}
