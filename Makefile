@@ -7,7 +7,7 @@ PYTEST := $(BIN)/pytest -n 2 --dist loadgroup --no-loadscope-reorder
 # The tool, then each assignment on its own, since their modules share names.
 TYPED := $(notdir $(patsubst %/,%,$(dir $(wildcard assignments/*/assignment.toml))))
 
-.PHONY: demo test test-quick test-slow golden lint bytecode
+.PHONY: demo test test-quick test-slow golden docs lint bytecode
 
 demo: .venv/.demo
 	$(BIN)/seqlab demo
@@ -28,6 +28,11 @@ test-slow: bytecode
 # Rewrites what tests/golden expects of the grader. K=word takes only the answers with that word in their name.
 golden: bytecode
 	$(BIN)/pytest tests/golden -m '' -k '$(K)' --rewrite-golden
+
+# Rewrites the reference of commands and the READMEs' pictures.
+docs: .venv/.demo
+	$(BIN)/python docs/commands.py
+	$(BIN)/python docs/pictures.py
 
 lint: .venv/.test
 	$(BIN)/ruff check

@@ -1,13 +1,21 @@
-"""Draw the READMEs' pictures of spans and trellises anew: python docs/pictures.py"""
+"""Draw the READMEs' pictures of spans and trellises anew: make docs"""
 
+import re
+import subprocess
+import sys
+import tempfile
 from pathlib import Path
 
 import numpy as np
 
 from seqcheck.core.picture import Grid, Picture, Spans
 from seqcheck.views.svg import svg
+from seqlab.core.files import write_tree
+from seqlab.course.folder import Course
+from seqlab.release.handout import handout_files
 
-ASSIGNMENTS = Path(__file__).resolve().parent.parent / "assignments"
+DOCS = Path(__file__).resolve().parent
+ASSIGNMENTS = DOCS.parent / "assignments"
 
 
 def trellis(words: str, labels: str, emissions: np.ndarray, transitions: np.ndarray, probabilities: bool) -> Grid:
@@ -42,6 +50,17 @@ def pictures() -> dict[str, Picture]:
     }
 
 
+def own_trellis() -> str:
+    """What `--show viterbi` draws for a student who has the transitions the wrong way round."""
+    assignment = Course.bundled().assignment("hw4_crf")
+    work = assignment.reference["crf"].replace("+ transitions)", "+ transitions.T)")
+    with tempfile.TemporaryDirectory() as folder:
+        write_tree(Path(folder), handout_files(assignment, hints="") | {"crf.py": work.encode()})
+        subprocess.run([sys.executable, "-m", "seqcheck", "--show", "viterbi"], cwd=folder, check=True)
+        return re.findall(r"<svg.*?</svg>", Path(folder, "show-viterbi.html").read_text("utf-8"), re.DOTALL)[0]
+
+
 if __name__ == "__main__":
+    (DOCS / "trellis.svg").write_text(own_trellis() + "\n", "utf-8")
     for name, picture in pictures().items():
         (ASSIGNMENTS / name).write_text(svg(picture) + "\n", "utf-8")

@@ -1,4 +1,4 @@
-"""docs/instructor.md, carried out as written, and the rows and settings in the pages that it leads to."""
+"""The walk in docs/term.md, carried out as written, and the other rows and settings that the manual shows staff."""
 
 import csv
 import json
@@ -22,6 +22,11 @@ GRADEBOOK = (
     '"Show, No",4824,s04,A,{},\n'
 )
 EXTENDED = "extensionhas_LATE_4823_920_hw1.zip"
+
+
+def sections(course, page, *titles):
+    parts = (course.root / "docs" / page).read_text("utf-8").split("\n## ")
+    return "".join(part for part in parts if part.partition("\n")[0] in titles)
 
 
 def download(hw1):
@@ -51,7 +56,7 @@ def hand_back(page, folder):
 
 @pytest.mark.slow
 def test_the_guide(course, seqlab, tmp_path):
-    guide = (course.root / "docs/instructor.md").read_text("utf-8")
+    guide = sections(course, "term.md", "One assignment")
     folder, said = tmp_path, []
     for name, text in re.findall(r"(?:`([\w.]+)`\n)?```\w+\n(.*?)```", guide, re.DOTALL):
         if name:
@@ -96,7 +101,7 @@ def test_the_guide(course, seqlab, tmp_path):
 
 
 def test_every_row_and_setting_in_the_recipes_is_understood(course, tmp_path):
-    pages = "".join((course.root / "docs" / name).read_text("utf-8") for name in ("rulings.md", "term.md"))
+    pages = sections(course, "term.md", "Rulings", "The term's total")
     rows = "".join(re.findall(r"```csv\n(.*?)```", pages, re.DOTALL))
     settings = 'format = 1\ntimezone = "UTC"\n[due]\nhw1_spans = 2027-01-29\n'
     write(tmp_path, {"adjustments.csv": rows, "seqlab.toml": settings})
@@ -111,11 +116,13 @@ def test_every_row_and_setting_in_the_recipes_is_understood(course, tmp_path):
         assert {*term.weights, *term.never_drop} <= set(course.names)
 
 
-def test_the_rubric_and_the_table_in_the_marking_page_are_understood(course, tmp_path):
-    blocks = dict(re.findall(r"```(\w+)\n(.*?)```", (course.root / "docs/marking.md").read_text("utf-8"), re.DOTALL))
+def test_the_rubric_and_the_table_of_marks_are_understood(course, tmp_path):
+    authoring = (course.root / "docs/authoring.md").read_text("utf-8")
+    rubric = re.search(r"(?s)```markdown\n(## one_sequence.*?)```", authoring)[1]
+    marks = re.search(r"(?s)```csv\n(.*?)```", sections(course, "reference.md", "Tables and dates"))[1]
     shutil.copytree(course.root / "solutions/hw1_spans", tmp_path / "solutions/hw1_spans")
     (tmp_path / "assignments").symlink_to(course.root / "assignments")
-    files = {"solutions/hw1_spans/rubric.md": blocks["markdown"], "marks.csv": blocks["csv"]}
+    files = {"solutions/hw1_spans/rubric.md": rubric, "marks.csv": marks}
     ticks = "student,assignment,item,ticked\ns02,hw1_spans,one_sequence,overlap copied\n"
     write(tmp_path, files | {"marks/ta1.csv": ticks, "seqlab.toml": "format = 1\n"})
     policy = Class(Course(tmp_path).assignment("hw1_spans"))

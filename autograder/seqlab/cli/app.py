@@ -39,8 +39,9 @@ Jobs = Annotated[int | None, Option(min=1, max=256, metavar="N", help="How many 
 Feedback = StrEnum("Feedback", ["points", "hints", "full"])
 Isolation = StrEnum("Isolation", ["auto", "landlock", "uid", "none"])
 GradedFolder = Annotated[Path, Argument(metavar="OUT", help="The folder that 'grade' wrote.")]
-RosterFile = Annotated[Path | None, Option(metavar="FILE", help="Default: the last one given, or the course's.")]
-AdjustmentsFile = RosterFile
+_AS_BEFORE = "Default: the last one given, or the course's."
+RosterFile = Annotated[Path | None, Option(metavar="FILE", help=f"The table of students. {_AS_BEFORE}")]
+AdjustmentsFile = Annotated[Path | None, Option(metavar="FILE", help=f"The table of rulings. {_AS_BEFORE}")]
 IsolationOption = Annotated[Isolation, Option(help="How student code is confined. 'none' is for code that you trust.")]
 
 

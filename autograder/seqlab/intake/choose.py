@@ -1,4 +1,4 @@
-"""Deciding which of a student's files stands for each module, from their text alone. docs/hand-ins.md has the rule."""
+"""Deciding which of a student's files stands for each module, from their text alone. docs/scores.md has the rule."""
 
 import re
 from collections import Counter, defaultdict, deque

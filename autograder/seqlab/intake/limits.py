@@ -1,4 +1,4 @@
-"""How much of one hand-in is read. docs/hand-ins.md states each of these."""
+"""How much of one hand-in is read. docs/reference.md states each of these."""
 
 from dataclasses import dataclass
 

@@ -57,7 +57,7 @@ class Case:
 
 
 def add_up(case: Case) -> None:
-    """Give the result its adjustments and its total, in the order that docs/rulings.md states."""
+    """Give the result its adjustments and its total, in the order that docs/term.md states."""
     result, excuse, final = case.result, case.first(Kind.EXCUSED), case.first(Kind.TOTAL)
     result.max_total = result.max_score + sum(question.points for question in case.assignment.marked_by_staff)
     result.excused, result.counted_at, result.untimed = bool(excuse and excuse.value), None, False

@@ -1,4 +1,4 @@
-"""Limits of docs/isolation.md from both sides. The guards and the codec try the rest."""
+"""Limits of docs/reference.md from both sides. The guards and the codec try the rest."""
 
 import shutil
 from types import SimpleNamespace

@@ -1,4 +1,4 @@
-"""Each limit in docs/hand-ins.md, from both sides and at its real size."""
+"""Each limit in docs/reference.md, from both sides and at its real size."""
 
 import re
 
@@ -87,7 +87,7 @@ def test_every_limit_is_tried_and_documented(course):
         "PICTURES",
         "PICTURE_BYTES",
     }  # Tried with the answers.
-    table = (course.root / "docs/hand-ins.md").read_text("utf-8").partition("## Limits")[2]
+    table = (course.root / "docs/reference.md").read_text("utf-8").split("## Limits on ")[1]
     figures = [f"{value // limits.MB} MB" if "BYTES" in name else f"{value:,}" for name, value in stated.items()]
     assert sorted(re.findall(r"(?m)\| (\d[\d,]*(?: MB)?) \|$", table)) == sorted(figures)
 

@@ -1,4 +1,4 @@
-"""Shutting a worker in. `docs/isolation.md` says what each mode promises."""
+"""Shutting a worker in. `docs/architecture.md` says what each mode promises."""
 
 import builtins
 import ctypes
