@@ -43,8 +43,8 @@ score_two_bugs:
   crf_score:
     score: 0 of 11
     status: failed
-    hint: 'It is right for one token and wrong from two, so look at what a later token adds: which transition, and
-      whose emission.'
+    hint: It passes the case of one token, and goes wrong on a longer sentence. Each token adds the emission of its
+      own label, and each later token also the transition from the label before to its own.
     lines:
     - '4 | for t in range(1, len(tags) - 1):  # BUG'
     - 5 | total = total + emissions[t, tags[t]]
@@ -62,8 +62,8 @@ viterbi_empty_path:
   viterbi:
     score: 4.03 of 12
     status: failed
-    hint: The score is that of the best path, but the path that you return does not earn it. Check what each pointer
-      records, and which row of pointers each step back reads.
+    hint: The score is that of the best path, but the path that you return is not that path. It must hold the labels
+      that earn this score, from the first token to the last.
 
 viterbi_tries_every_path:
   viterbi:

@@ -36,14 +36,14 @@ def wrong_labels(seen):
 
 
 HYPHEN = hint(
-    "It is right until a type has a hyphen of its own. The type is all that follows the first two characters.",
+    "It goes wrong on a type with a hyphen of its own. The type is all that follows a label's first two characters.",
     case="hyphen",
     raising=True,
 )
 SPANS = [
     HYPHEN,
     hint(
-        "A span is given more than once. When a span closes, nothing may be left open.",
+        "Two spans have the same type and start. Each entity gives exactly one span.",
         lambda seen: len({tuple(span[:2]) for span in seen.actual}) < len(seen.actual),
     ),
     hint(
@@ -52,8 +52,8 @@ SPANS = [
         differs_only_in(0),
     ),
     hint(
-        "Only the span that ends with the sentence is wrong. No label comes after it to close it, so it "
-        "needs care of its own.",
+        "The span that ends with the sentence is missing or wrong. An entity that reaches the last token counts "
+        "too, and its end is the sentence's length.",
         lambda seen: len(invented(seen)) <= 1 and [end for *_, end in lost(seen)] == [len(seen.args[0])],
     ),
     hint(
@@ -61,20 +61,27 @@ SPANS = [
         differs_only_in(2),
     ),
     hint(
-        "The ends are right and a start is not. Set it each time that a span opens, and only then.", differs_only_in(1)
+        "The ends are right and a start is not. A span starts at the position of its own first token, counted from 0.",
+        differs_only_in(1),
     ),
     hint(
-        "Spans of one token are lost. A span is complete even if no I- label follows.",
+        "A span of one token is missing. A span is complete even if no I- label follows.",
         lambda seen: not invented(seen) and {end - start for _, start, end in lost(seen)} == {1},
         case="has one",
     ),
     hint(
-        "It is right until two entities touch. A B- label closes the open span, and opens another at once.",
+        "It goes wrong where two entities touch. A B- label ends the span before it, and starts another at the "
+        "same token.",
         case="touch",
     ),
-    hint("A span that has closed is taken up again by a later I- label.", case="interrupts"),
     hint(
-        "An I- label continues a span only if it has the span's type. Check what else happens when it has not.",
+        "It goes wrong where an entity is interrupted. A span ends at the first label that does not continue it, "
+        "and no later I- label belongs to it.",
+        case="interrupts",
+    ),
+    hint(
+        "It goes wrong where an I- label follows an entity of another type. That label does not continue the "
+        "entity, whose span ends just before it.",
         case="another type",
     ),
 ]
@@ -91,37 +98,52 @@ LABELS = [
         lambda seen: all(right[0] == own[0] for right, own in wrong_labels(seen)),
     ),
     hint(
-        "The right tokens are in spans, but a prefix is wrong. It depends on the token's place in its own span.",
+        "The right tokens have the right types, but a prefix is wrong. It depends on the token's place in its own "
+        "span.",
         lambda seen: all(right[1:] == own[1:] for right, own in wrong_labels(seen)),
     ),
     hint(
-        "A span covers the wrong tokens. Its start is included, and its end is not.",
+        "A token inside a span is labelled O, or a token outside every span is not. A span covers its first token "
+        "to its last, and no others.",
         lambda seen: any("O" in pair for pair in wrong_labels(seen)),
     ),
 ]
 VALIDITY = [
     HYPHEN,
     hint(
-        "An I- label on the first token is judged wrongly. Nothing comes before it: not an O, and not the last label.",
+        "It goes wrong on the first token. No label comes before it, so a B- label is valid there and an I- label "
+        "is not.",
         case="first token",
         raising=True,
     ),
-    hint("It checks the prefix of the label before, and not its whole type.", case="type changes|types differ"),
-    hint("The last label is never checked.", case="Only the last"),
-    hint("An O does not end the open entity.", case="interrupts"),
+    hint(
+        "It goes wrong where an I- label follows a label of another type. That is invalid: the two types must be "
+        "equal as wholes.",
+        case="type changes|types differ",
+    ),
+    hint(
+        "It goes wrong where only the last label is stray. An I- label after an O is invalid at the end of a "
+        "sentence too.",
+        case="Only the last",
+    ),
+    hint(
+        "It goes wrong where an O interrupts an entity. The O ends the entity, so an I- label directly after it "
+        "is invalid.",
+        case="interrupts",
+    ),
     hint(
         "It rejects something valid. Only an I- label can be at fault, and it may follow either prefix of its type.",
         lambda seen: seen.actual is False,
     ),
     hint(
-        "It accepts an I- label with no entity to continue. Check that the verdict is not settled before every "
-        "condition has been looked at.",
+        "It accepts an I- label with no entity to continue. An I- label is valid only directly after a B- or an "
+        "I- label of its own type.",
         lambda seen: seen.actual is True,
     ),
 ]
 POOLED = hint(
-    "It is right for one sentence and wrong for two. Keep the sentences apart when you match, add up the counts of "
-    "all, and divide once at the end.",
+    "It passes the earlier cases of one sentence, and goes wrong on two. Each sentence is matched with its "
+    "own gold labels only, and a score comes from the counts of all sentences together.",
     case="[Pp]ooled|ends with its sentence",
 )
 SCORES = [
@@ -136,28 +158,41 @@ SCORES = [
     POOLED,
     HYPHEN,
     hint(
-        "Recall is right and precision is not. Check what you count as a prediction.",
+        "Recall is right here, and precision is not. Precision is the hits divided by the number of predicted items.",
         lambda seen: "recall" not in wrong_scores(seen) and seen.expected[1],
     ),
     hint(
-        "Precision is right and recall is not. Check what you count as a gold item.",
+        "Precision is right here, and recall is not. Recall is the hits divided by the number of gold items.",
         lambda seen: "precision" not in wrong_scores(seen) and seen.expected[0],
     ),
     hint("With no hits, every score is 0.0, whichever denominator is 0.", lambda seen: seen.expected == [0, 0, 0]),
 ]
 
 HINTS = {
-    "label_list": [hint("A type is changed on the way. It stays exactly as it is given.", case="any text")],
+    "label_list": [
+        hint(
+            "It goes wrong on types with a hyphen or in lower case. Each type stays exactly as it is given, after its "
+            "prefix.",
+            case="any text",
+        )
+    ],
     "is_valid_transition": VALIDITY,
     "bio_encode": LABELS,
     "bio_decode": [
         *SPANS,
-        hint("An I- label that continues nothing opens a span. By the strict rule it is in none.", case="No B-"),
+        hint(
+            "It goes wrong on I- labels that no B- label comes before. By the strict rule they are in no span.",
+            case="No B-",
+        ),
     ],
     "is_valid_sequence": VALIDITY,
     "lenient_decode": [
         *SPANS,
-        hint("An I- label that continues nothing must open a span of its own.", case="No B-|first token"),
+        hint(
+            "It goes wrong on an I- label that continues nothing. By the lenient rule it starts a span, as a B- label "
+            "would.",
+            case="No B-|first token",
+        ),
     ],
     "bio_to_bioes": LABELS,
     "bioes_to_bio": LABELS,
@@ -167,12 +202,16 @@ HINTS = {
             lambda seen: not seen.should_raise and len(seen.actual) != len(seen.expected),
         ),
         hint(
-            "It is right for one predicate and wrong for two. Each starts from a fresh sequence, with only its own "
-            "arguments.",
+            "It passes the case of one predicate, and goes wrong on two. Each predicate has a sequence of its own, "
+            "which shows only its own arguments.",
             case="argument of its own",
             raising=True,
         ),
-        hint("One of two arguments with the same role is lost. A role cannot be a key.", case="same role"),
+        hint(
+            "It goes wrong where two arguments have the same role. Each is a span of its own in the predicate's "
+            "sequence, in whatever order they are listed.",
+            case="same role",
+        ),
     ],
     "token_accuracy": [
         POOLED,
@@ -185,21 +224,22 @@ HINTS = {
     "token_f1": [
         *SCORES,
         hint(
-            "Both scores are wrong. A hit needs the two whole labels to be equal, and an O is never a hit or a "
-            "prediction.",
+            "The scores are wrong. A hit is a token whose two whole labels are equal and not O, and every label but O "
+            "counts as a gold or a predicted item.",
             wrong_scores,
         ),
     ],
     "span_f1": [
         *SCORES,
         hint(
-            "A right span is not counted as a hit. It may match any gold span of its sentence, wherever that stands in "
-            "the list.",
+            "Precision and recall are both too low where the first entity is missed. A predicted span is a hit if it "
+            "equals any gold span of its sentence.",
             lambda seen: seen.actual[0] < seen.expected[0] and seen.actual[1] < seen.expected[1],
             case="missed",
         ),
         hint(
-            "A span that is only partly right counts as a hit. Type, start and end must all match.",
+            "Precision and recall are both too high where a prediction is only partly right. A hit needs type, start "
+            "and end all to match.",
             lambda seen: seen.actual[0] > seen.expected[0] and seen.actual[1] > seen.expected[1],
             case="too short|wrong type|touching",
         ),
@@ -212,7 +252,8 @@ HINTS = {
             lambda seen: not seen.should_raise and seen.actual.keys() != seen.expected.keys(),
         ),
         hint(
-            "The types are right and their scores are not. Each type needs its own three counts, of its own spans.",
+            "The types are right and a score is not. A type's precision, recall and F1 come from the gold and the "
+            "predicted spans of that type alone.",
             lambda seen: not seen.should_raise and seen.actual.keys(),
         ),
     ],

@@ -129,27 +129,29 @@ def score_in(result):
 
 
 UNSEEN = hint(
-    'It is right until a word is not in the vocabulary. Such a word counts as "<unk>", and case matters.',
+    'It goes wrong on a sentence with a word that is not in the vocabulary. Such a word counts as "<unk>", '
+    "and case matters.",
     case="unseen",
     raising=True,
 )
 UNDERFLOW = hint(
-    "It is right on short sentences, and fails where a probability is too small for a float. Somewhere it leaves "
-    "the logs: add logs, and never take `exp` of a whole path.",
+    "It goes wrong where the sentence's probability is too small for a float. Its log is not, so the result "
+    "must be reached without ever holding that probability itself.",
     case="underflow",
     raising=True,
 )
 ZEROS = hint(
-    "It is right until a probability is 0. Its log is -inf, which must neither be skipped, nor be replaced by a "
-    "number, nor be subtracted from itself.",
+    "It goes wrong where a probability is 0. The log of 0 is exactly -inf, and a path with such a factor is "
+    "impossible.",
     case="zeros|impossible",
     raising=True,
 )
 CHANGED = hint(
-    "It changes the model. A row of a table is no copy, so `+=` on it reaches the table.", case="leaves_model"
+    "It changes a table of the model. The call must leave all four tables as they were.", case="leaves_model"
 )
 ONE_WORD = hint(
-    "It is wrong even for one word. That takes the word's id, the start, one emission and the stop, and no transition.",
+    "The score is wrong even for one word. A path over one word has the start, that word's emission and the "
+    "stop, and no transition.",
     lambda seen: np.isfinite(score_in(seen.actual)) and abs(score_in(seen.actual) - score_in(seen.expected)) > 1e-3,
     case="one_word",
 )
@@ -170,24 +172,35 @@ HINTS = {
             'Every word has the right tag, but "<unk>" has not. Its tag is the commonest over all tokens.',
             lambda seen: seen.actual | {UNK: None} == seen.expected | {UNK: None},
         ),
-        hint("Words that differ in case are counted as one.", case="two words"),
         hint(
-            "A word does not get its commonest tag. Check that each pair of word and tag has a count of its own, and "
-            "that you compare counts and not names.",
+            "It goes wrong where two words differ only in case. They are two words, each with its own commonest tag.",
+            case="two words",
+        ),
+        hint(
+            "The words are right and a tag is not. Each word gets the tag that it has most often in the training "
+            "sentences.",
             lambda seen: seen.actual.keys() == seen.expected.keys(),
         ),
     ],
     "split_accuracy": [
         hint("The two accuracies are exchanged.", lambda seen: seen.actual == seen.expected[::-1]),
-        hint("A word is known by its spelling alone, whatever its tag.", case="another tag"),
-        hint("It is right for one sentence. Count over all tokens, and divide once at the end.", case="pooled"),
-        hint("Case matters in deciding whether a word is known.", case="Dogs"),
+        hint(
+            "It goes wrong where a word had another tag in training. A word is known by its spelling alone, whatever "
+            "its tag.",
+            case="another tag",
+        ),
+        hint(
+            "It passes the earlier cases of one sentence, and goes wrong on two. Each accuracy is over the known or "
+            "the unseen tokens of all sentences together.",
+            case="pooled",
+        ),
+        hint("It goes wrong where a word differs from a known one only in case. Such a word is unseen.", case="Dogs"),
     ],
     "fit_hmm": [
         hint('`tags` is sorted, and `words` is sorted with "<unk>" after the rest.', case="fit_names"),
         hint(
-            "A distribution does not sum to 1. Divide by the total of the very counts that are its outcomes, with "
-            "alpha once for each outcome.",
+            "A distribution does not sum to 1. Each probability is its outcome's count plus alpha, as a share of the "
+            "same for all outcomes of that distribution.",
             lambda seen: rows_miss_one(seen.actual),
             case="start|emissions|fraction",
         ),
@@ -196,52 +209,73 @@ HINTS = {
             lambda seen: rows_miss_one(np.column_stack(seen.actual)),
             case="moves",
         ),
-        hint("The start counts the first tag of each sentence, once, and no other tag.", case="fit_start"),
         hint(
-            "The start is right, and the counts of what follows a tag are not. Check the first and the last pair of "
-            "each sentence, and which index is the tag before.",
+            "The start probabilities are wrong. They count the first tag of each sentence, once, and no other tag.",
+            case="fit_start",
+        ),
+        hint(
+            "The probabilities of what follows a tag are wrong. Each token counts once in its tag's row: for the next "
+            "tag of its sentence, or for the stop if it is the last.",
             case="fit_moves",
         ),
         hint(
-            "The tags' own distributions are right, and the emission counts are not. Check that every token counts "
-            "once, the first and the last included.",
+            "The emission probabilities are wrong. Without smoothing, a tag's row holds each word's share of the "
+            "tokens with that tag.",
             case="fit_emissions",
         ),
-        hint("It is right without smoothing. Add alpha once to every count, those of 0 included.", case="smooth"),
-        hint("It is right for a whole alpha. A table of integers cannot hold a fraction.", case="fraction"),
+        hint(
+            "It passes the earlier cases without smoothing, and goes wrong with alpha = 1. Every outcome's count "
+            "gains alpha once, those of 0 included.",
+            case="smooth",
+        ),
+        hint(
+            "It passes the earlier cases with alpha = 1, and goes wrong on a single token with alpha = 0.5. Every "
+            "count gains exactly alpha, which may be a fraction.",
+            case="fraction",
+        ),
         ZEROS,
     ],
     "log_joint": [
         *EDGES,
         hint(
-            "It is right for one word and wrong from two. Check each transition's two tags and their order, and which "
-            "word and tag each later emission and the stop use.",
+            "It passes the case of one word, and goes wrong on a longer sentence. The factors are the start of the "
+            "first tag, each word's emission by its own tag, each transition from a tag to the next, and the stop "
+            "after the last.",
             case="two_words|three_words",
         ),
     ],
     "sample": [
         hint(
-            "With nothing left to chance the sentence is wrong. Check that a word comes from the tag beside it, that "
-            "the next tag comes from this tag's row, and where the limit cuts in.",
+            "With nothing left to chance the result is wrong. Each word is emitted by its own tag, each tag follows "
+            "from the one before, and a sentence that reaches `max_length` tokens ends there and is kept.",
             case="sample_cycle",
         ),
         hint(
-            "Sentences do not end as the model says. The stop is one more outcome of the draw that gives the next "
-            "tag, and each sentence starts afresh.",
+            "The sentences drawn are not exactly the two that this model allows. Each begins with a draw from the "
+            "start, and what follows each tag is drawn from its transitions and its stop together.",
             case="sample_stops",
         ),
-        hint("Some possible sentences never appear. Every choice is a random draw of its own.", case="sample_choices"),
-        hint("The seed does not decide the result. Take every draw from the `rng` that is passed in.", case="seeds"),
         hint(
-            "The right sentences appear, but not as often as they should. The tables hold logs, and a draw needs "
-            "probabilities.",
+            "The sentences drawn are not exactly those that this model allows. The first tag and its word are each "
+            "drawn at random, anew for every sentence.",
+            case="sample_choices",
+        ),
+        hint(
+            "Equal seeds give different sentences, or different seeds give the same. All randomness must come from "
+            "the `rng` that is passed in.",
+            case="seeds",
+        ),
+        hint(
+            "The sentence dogs/N does not appear as often as it should. Each tag and each word must be drawn with the "
+            "model's probability for it, whose log the tables hold.",
             case="sample_shares",
         ),
     ],
     "value_recursion": [
         *EDGES,
         hint(
-            "It is right for a maximum only. Every merge, the last included, must go through `combine`.",
+            "It passes the earlier cases where `combine` is the maximum, and goes wrong with another. Each cell, and "
+            "the total, must be what `combine` makes of exactly the paths that meet there.",
             lambda seen: not seen.all[1].is_wrong,
             case="recursion_(sum|min)",
         ),
@@ -249,26 +283,31 @@ HINTS = {
     "forward": EDGES,
     "viterbi": [
         hint(
-            "The path holds numbers, where it should hold the tags' names.",
+            "The path does not start with a tag's name. It must hold names, as they stand in `hmm.tags`.",
             lambda seen: not isinstance(seen.actual[0][0], str),
         ),
         hint(
-            "The path has one tag too many or too few. There is one row of pointers fewer than there are words.",
+            "The path does not have exactly one tag for each word.",
             lambda seen: seen.actual[0] and abs(len(seen.actual[0]) - len(seen.expected[0])) == 1,
         ),
         hint(
             "The score is right, and the path is the best one backwards.",
             lambda seen: score_is_right(seen) and seen.actual[0] == seen.expected[0][::-1],
         ),
-        hint("The last tag is chosen before the stop is added.", score_is_right, case="stop_decides"),
         hint(
-            "The score is that of the best path, but the path that you return does not earn it. Check what each "
-            "pointer records, and which row of pointers each step back reads.",
+            "The score is right and the tag is not, where the stop decides. The best path is the best with its stop "
+            "included.",
+            score_is_right,
+            case="stop_decides",
+        ),
+        hint(
+            "The score is that of the best path, but the path that you return is not that path. It must hold the tags "
+            "that earn this score, from the first word to the last.",
             score_is_right,
         ),
         hint(
-            "It is right for one word, and settles on a path that is not the best. No tag can be fixed before the "
-            "last word is reached.",
+            "The path is not the best one, and the score is too low. The best path is the best over the whole "
+            "sentence, so a later word can decide an earlier tag.",
             lambda seen: seen.actual[0] != seen.expected[0] and seen.actual[1] < seen.expected[1],
             case="two_words|garden|five_words",
         ),
@@ -278,39 +317,49 @@ HINTS = {
         UNDERFLOW,
         ZEROS,
         hint(
-            "It divides by the number of words. Each sentence's stop is a prediction too.",
+            "The result is 2, the value for two predictions. This sentence takes three: its two words and its stop.",
             lambda seen: math.isclose(seen.actual, 2, rel_tol=1e-4),
             case="one_sentence",
         ),
-        hint("It is right for one sentence. Pool the logs and the predictions of all, and divide once.", case="pooled"),
+        hint(
+            "It passes the case of one sentence, and goes wrong on two. Perplexity comes from the total log "
+            "probability of all sentences and their total number of predictions, with a stop for each.",
+            case="pooled",
+        ),
     ],
     "word_classes": [
         hint(
-            "The shape is right and the ending is not. It is the last two characters, in lower case.",
+            'The broad class is right and the narrow one is not. It is "<shape:ending>", where the ending is the last '
+            "two characters, in lower case.",
             lambda seen: seen.actual[1] == seen.expected[1],
         ),
         hint(
-            "The shape is wrong. The rules apply in order, and only the first looks beyond the first character.",
+            'The broad class is wrong. It is "<shape>", with the first shape that fits, and only "digit" looks beyond '
+            "the first character.",
             lambda seen: len(seen.actual) == 2,
         ),
     ],
     "fit_class_hmm": [
         hint(
-            "The vocabulary is wrong. It keeps every word, and adds both classes of each word that occurs at most "
-            "`rare` times in all.",
+            "The list of words is wrong, in its entries or their order. It keeps every word, and adds both classes of "
+            "each word that occurs at most `rare` times in all.",
             case="class_words|class_threshold",
         ),
         hint(
-            "A row of emissions does not sum to 1. The classes count in its total.",
+            "A row of emissions does not sum to 1. It is one distribution over all of `words`, the classes included.",
             lambda seen: rows_miss_one(seen.actual),
             case="emissions|smoothing",
         ),
         hint(
-            "The emission counts are wrong. Each token of a rare word counts once for itself and once for each of its "
-            "classes.",
+            "The emission probabilities are wrong. Each token counts once for its word, a token of a rare word also "
+            "once for each of its classes, and every count gains alpha.",
             case="emissions|smoothing",
         ),
-        hint("The classes have changed the start, the transitions or the stop. They are only emitted.", case="chain"),
+        hint(
+            "The start, the transitions or the stop is wrong. They are the same as without classes, which are only "
+            "emitted.",
+            case="chain",
+        ),
     ],
 }
 

@@ -73,12 +73,12 @@ CHECKPOINTS = {
 }
 
 OUT_OF_RANGE = hint(
-    "It is right for small scores, and leaves the range of a float for large ones. Subtract each row's largest score "
-    "before `exp`, and never take the log of a softmax.",
+    "It passes the earlier cases with small scores, and goes wrong on large ones, whose `exp` does not fit in "
+    "a float. Log probabilities depend only on the differences within a row of scores, and must stay finite.",
     case="near 1000",
 )
 HYPHEN = hint(
-    "It is right until a type has a hyphen of its own. The type is all that follows the prefix.", case="hyphen"
+    "It goes wrong on a type with a hyphen of its own. The type is all that follows the prefix.", case="hyphen"
 )
 
 
@@ -102,11 +102,13 @@ def wrong_features(seen):
 STEP = [
     OUT_OF_RANGE,
     hint(
-        "The weights move as they should, and the bias does not.",
+        "The new weights are right and the new bias is not. A class's bias moves by `rate` times the mean of that "
+        "class's errors.",
         lambda seen: is_right(seen, 0) and len(seen.actual[0]),
     ),
     hint(
-        "The bias moves as it should, and the weights do not. Each input's error is scaled by that input's features.",
+        "The new bias is right and the new weights are not. They move by `rate` times a mean over the inputs, in "
+        "which each input's error is scaled by that input's features.",
         lambda seen: is_right(seen, 1) and len(seen.actual[0]),
     ),
 ]
@@ -121,7 +123,8 @@ HINTS = {
             ),
         ),
         hint(
-            "The rows are normalised, so the fault is in the scores before that: the product or the bias.",
+            "As probabilities the rows sum to 1, but the values are wrong. They are the log softmax of each input's "
+            "scores, where a class scores its weights times the input, plus its bias.",
             lambda seen: np.shape(seen.actual) == np.shape(seen.expected),
         ),
     ],
@@ -132,7 +135,8 @@ HINTS = {
         ),
         *STEP,
         hint(
-            "The step has the right direction and the wrong size. It is `rate` times a mean over the inputs.",
+            "The step is in proportion to the right one, or nearly, but is not equal to it. It is `rate` times a mean "
+            "over the inputs.",
             lambda seen: np.corrcoef(step_of(seen.actual, seen), step_of(seen.expected, seen))[0, 1] > 0.9999,
         ),
         hint(
@@ -141,28 +145,30 @@ HINTS = {
             lambda seen: seen.case.stage == 0 and len(step_of(seen.actual, seen)),
         ),
         hint(
-            "It is right for one input and wrong for two. The step is on the mean, with every derivative taken at the "
-            "old parameters.",
+            "It passes the case of one input, and goes wrong on two. The step is on the mean over all inputs, with "
+            "every derivative taken at the old parameters.",
             lambda seen: seen.case.stage > 0,
         ),
     ],
     "window_features": [
         hint(
-            "Only the neighbours beyond the ends are wrong. Both are EDGE, and an index of -1 raises no error.",
+            "Only a neighbour beyond an end of the sentence is wrong. Before the first word and after the last, the "
+            "neighbour is EDGE.",
             lambda seen: wrong_columns(seen) <= {(0, 0), (len(seen.expected) - 1, 2)},
         ),
         hint(
-            "The words are right and their blocks are not. The second block starts at V, and the third at 2V.",
+            "A feature is off by a multiple of V, so it lies outside its block. The first block starts at 0, the "
+            "second at V, and the third at 2V.",
             lambda seen: not np.any((np.array(seen.actual) - seen.expected) % len(seen.args[1])),
         ),
         hint(
-            "It is right until a word is not in the vocabulary as it is spelt. Such a word is UNKNOWN in "
-            "all three blocks.",
+            "It goes wrong on a word that is not in the vocabulary as it is spelt. Such a word is UNKNOWN in all "
+            "three blocks.",
             lambda seen: seen.case.stage > 0 and set(seen.args[0]) - set(seen.args[1]),
             raising=True,
         ),
         hint(
-            "It is right until a word occurs twice. Go by position, and do not search for the word.",
+            "It goes wrong where a word occurs twice. Each occurrence has the neighbours of its own position.",
             lambda seen: len(set(seen.args[0])) < len(seen.args[0]),
         ),
     ],
@@ -184,18 +190,19 @@ HINTS = {
             case="tagger_scores",
         ),
         hint(
-            "The scores are right and the predictions are not. Take the best label in each token's own row.",
+            "It passes the case of scores, and its predictions are wrong. Each token gets the id of the label that "
+            "scores highest for that token.",
             case="tagger_predictions",
         ),
         hint(
-            "It is right until two tokens share a feature. Both steps must reach it, and an indexed `+=` counts a "
-            "repeated index once.",
+            "The new weights are wrong where two tokens share a feature and one has two. Each token's error reaches "
+            "the column of every feature that it has, so a shared column gets both.",
             lambda seen: seen.case.stage == 4 and is_right(seen, 1),
             case="updated",
         ),
         hint(
-            "The update is right for one token and wrong for two. It is on the mean, with every derivative taken at "
-            "the old parameters.",
+            "It passes the update on one token, and goes wrong on two. The step is on the mean, with every derivative "
+            "taken at the old parameters.",
             lambda seen: seen.case.stage == 3,
             case="updated",
         ),
@@ -204,84 +211,121 @@ HINTS = {
     "count_invalid": [
         HYPHEN,
         hint(
-            "The count is more than the invalid sequences. Each counts once, however many faults it has.",
+            "The count is too high. A sequence counts once if it has any I- label that continues nothing, however "
+            "many it has, and otherwise not at all.",
             lambda seen: seen.actual > seen.expected,
             case="counts once",
         ),
-        hint("An I- label after another of its type is taken for a fault.", case="three tokens"),
-        hint("It checks the prefix of the label before, and not its type.", case="cannot continue"),
-        hint("The first label of a sequence is not checked as if nothing came before it.", case="start with|next seq"),
+        hint(
+            "It goes wrong on a valid entity of three tokens. An I- label may follow a B- or an I- label of its own "
+            "type.",
+            case="three tokens",
+        ),
+        hint(
+            "It goes wrong where an I- label follows a label of another type. That makes the sequence invalid.",
+            case="cannot continue",
+        ),
+        hint(
+            "It goes wrong where a sequence starts with an I- label. Nothing comes before a sequence's first label, "
+            "so that sequence is invalid.",
+            case="start with|next seq",
+        ),
     ],
     "EmissionHead": [
-        hint("The head does not have exactly one linear layer with a bias.", case="head_size"),
         hint(
-            "With known weights the scores are wrong, so something is applied before or after the layer.",
+            "The number of parameters is wrong. The head has exactly one linear layer, from the hidden numbers to the "
+            "labels, with a bias.",
+            case="head_size",
+        ),
+        hint(
+            "With known weights in `linear`, the scores are wrong. They are that layer's output on the hidden states, "
+            "with nothing before or after it.",
             lambda seen: np.shape(seen.actual) == np.shape(seen.expected),
             case="head_scores",
         ),
-        hint("An axis of length 1 is lost, as with a bare `squeeze()`.", case="one_token"),
-        hint("Something random, such as dropout, acts in training mode.", case="in_training"),
+        hint(
+            "It goes wrong on one sentence of one token. The result is still the layer's raw scores, with the shape "
+            "(B, T, L).",
+            case="one_token",
+        ),
+        hint(
+            "Training mode and evaluation mode give different scores. The head is the same linear layer in both.",
+            case="in_training",
+        ),
     ],
     "TinyBertNER": [
         hint(
-            "The number of parameters is wrong. Check each part's sizes against the arguments, that each layer has "
-            "weights of its own, and that no layer is kept in a plain list or as a spare attribute.",
+            "The number of parameters is wrong. Compare the counts that `parameters()` gives for `embed`, `pos`, "
+            "`encoder` and `head` with those of this case; the model has no others.",
             case="model_size",
         ),
         hint(
-            "One sentence is right, and two affect each other. Check which axis the layers take for the batch.",
+            "It passes the case of one sentence, and goes wrong on a batch of two. Each row is a sentence, with "
+            "positions from 0, whose tokens attend only to each other.",
             case="no effect on each other",
         ),
         hint(
-            "It is right without padding. Check which tokens the mask marks, and that every layer gets it.",
+            "It passes the earlier cases without padding, and goes wrong with it. No real token may attend to "
+            "padding, in any layer or either mode.",
             case="ends in padding|padding_in_training",
         ),
         hint(
-            "It is right with padding at the end. The mask comes from the ids, and a position is a column.",
+            "It passes the case with padding at the end, and goes wrong with padding elsewhere. Every id 0 is "
+            "padding, wherever it stands, and a token's position is its column.",
             case="at the start",
         ),
         hint(
-            "Something random acts in training mode. PyTorch's encoder layer has dropout by default.",
+            "Training mode and evaluation mode give different scores. They must agree, so no part of the model may "
+            "have dropout, which PyTorch's encoder layer has by default.",
             case="model_in_training",
         ),
     ],
     "align_labels": [
         hint("There is not one label for each piece.", lambda seen: len(seen.actual) != len(seen.expected)),
         hint(
-            "Word 0 is taken for a special token. 0 is false in a condition, as None is.",
+            "Only word 0 is wrong: its first piece has -100. It is a word like any other, and only a word id of None "
+            "marks a special token.",
             lambda seen: (
                 seen.actual == [-100 if word == 0 else label for word, label in zip(seen.args[0], seen.expected)]
             ),
         ),
         hint(
-            "A piece that is not the first of its word has a label.",
+            "A special token, or a piece that is not the first of its word, does not have -100. Only a word's first "
+            "piece has a label.",
             lambda seen: any(right == -100 != own for right, own in zip(seen.expected, seen.actual)),
         ),
         hint(
-            "The right pieces have labels, but those of other words. A piece's word id says which label is its own.",
+            "The right pieces have labels, but a label is wrong. A piece's word id says which word's label is its own.",
             lambda seen: [label == -100 for label in seen.actual] == [label == -100 for label in seen.expected],
         ),
-        hint("The first piece of a word is ignored. It is first when its word id differs from the piece's before it."),
+        hint(
+            "The first piece of a word does not get that word's label. A word's piece is its first when no earlier "
+            "piece has the same word id."
+        ),
     ],
     "labels_to_words": [
         hint(
-            "There is one label for each word, but not that of its first piece.",
+            "The number of labels is right, but a label is not that of its word's first piece.",
             lambda seen: len(seen.actual) == len(seen.expected),
         ),
         hint(
-            "There is not one label for each word that has a piece. Decide from the word ids alone, never from the "
-            "labels, and remember that 0 is a word.",
+            "There is not one label for each word that has a piece. Every word id but None is a word, 0 included, "
+            "whatever labels its pieces have.",
             lambda seen: isinstance(seen.actual, list),
         ),
     ],
     "masked_loss": [
         OUT_OF_RANGE,
         hint(
-            "It is right when every position counts. Ignored positions belong neither in the sum nor in the count, "
-            "and the mean is over the whole batch at once.",
+            "It passes the case where every position counts, and goes wrong where some are ignored. Those belong "
+            "neither in the sum nor in the count, and the mean is over the whole batch at once.",
             case="Four positions|anywhere",
         ),
-        hint("When no position counts, the mean divides by 0.", case="No position", raising=True),
+        hint(
+            "It goes wrong when no position counts. The loss is then 0, as a 0-d tensor.",
+            case="No position",
+            raising=True,
+        ),
     ],
     "greedy_decode": [
         hint(
@@ -289,11 +333,13 @@ HINTS = {
             lambda seen: list(map(len, seen.actual)) != list(map(len, seen.expected)) and seen.case.stage > 0,
         ),
         hint(
-            "It is right when the kept positions come first. Select by the mask, and do not cut to a length.",
+            "It passes the earlier cases where the kept positions come first, and goes wrong where they do not. A row "
+            "holds the best label of exactly the positions that the mask keeps, wherever they stand.",
             lambda seen: seen.case.stage == 2,
         ),
         hint(
-            "The labels are wrong with nothing masked. The best is taken over the labels, the last axis.",
+            "The labels are wrong with nothing masked. Each position gets the id of the label that scores highest "
+            "there, and the labels are the last axis.",
             lambda seen: seen.case.stage == 0 and np.ndim(seen.actual) == 2,
         ),
     ],

@@ -162,40 +162,44 @@ def score_of_own_path(seen):
 
 
 GRADIENT = hint(
-    "The value is right and its gradient is not. `.item()`, `float()`, `.detach()` and `torch.tensor(...)` each cut a "
-    "value off from the scores that it came from.",
+    "It passes the earlier cases of values, and its gradients are wrong. Every score that the result depends "
+    "on must reach it through tensor operations that autograd can follow.",
     case="gradients",
 )
 OUT_OF_RANGE = hint(
-    "It is right for small scores, and leaves the range of a float for large ones. No step may take `exp` of a whole "
-    "score: `logsumexp` subtracts the largest first.",
+    "It passes the earlier cases with small scores, and gives an infinity or NaN where scores are far from 0. "
+    "The right result is finite, though `exp` of a path's score does not fit in a float.",
     lambda seen: seen.actual == "out of range",
 )
 IMPOSSIBLE = hint(
-    "It is right until a score is -inf. That must not be subtracted from itself, multiplied by 0, or beaten by a "
-    "starting value.",
+    "It goes wrong where a score is -inf. A path with such a step scores exactly -inf and has probability 0, "
+    "and the other paths count as usual.",
     lambda seen: seen.case.stage > 0 and np.isinf(scores_of(seen)).any(),
     raising=True,
 )
 LOW = hint(
-    "It is right until every score is below 0, as when a search for the best starts from 0 or some other finite score.",
+    "It goes wrong where the scores are below 0. The best is the highest of the candidates, however low they all are.",
     lambda seen: seen.case.stage > 0 and np.max(seen.args[0]) < 0,
 )
 ONE_TOKEN = hint(
-    "It is right for longer sentences and wrong for one token, where the loop never runs and there is no transition.",
+    "It passes the earlier cases of longer sentences, and goes wrong on one token. There a path's score is "
+    "one emission, with no transition.",
     lambda seen: seen.case.stage == 1 and len(seen.args[0]) == 1 and not isinstance(seen.expected, str),
     raising=True,
 )
-TYPE = hint("The values are right, but not the type or the shape that the docstring promises.", case="_types?|_shape")
+TYPE = hint(
+    "It passes the earlier cases of values, but its result does not have the type or the shape that the "
+    "docstring promises.",
+    case="_types?|_shape",
+)
 EDGES = [GRADIENT, OUT_OF_RANGE, IMPOSSIBLE, ONE_TOKEN, TYPE]
 ONLY_TRANSITIONS = hint(
-    "It is right for one token and wrong from two, so look at what a later token adds: which transition, and whose "
-    "emission.",
+    "It passes the case of one token, and goes wrong on a longer sentence. Each token adds the emission of "
+    "its own label, and each later token also the transition from the label before to its own.",
     lambda seen: any(len(other.args[0]) == 1 and not other.is_wrong for other in seen.all if other.args),
 )
 FROM_THE_START = hint(
-    "Even a sentence of one token goes wrong. It has one emission, counted once, and no transition, so look at how "
-    "you start and how you finish.",
+    "Even a sentence of one token goes wrong. There a path's score is one emission, counted once, with no transition.",
     lambda seen: (
         seen.case.stage == 0
         and any(
@@ -217,14 +221,13 @@ HINTS = {
             lambda seen: np.allclose(seen.actual[0], seen.expected[0]),
         ),
         hint(
-            "The pointers are right and the scores are not. Check which transition is added, and that the emission "
-            "is added once, to the "
-            "new label.",
+            "The pointers are right and the scores are not. A label's new score is the best sum of a previous score "
+            "and the transition from there, plus the label's own emission, once.",
             lambda seen: seen.actual[1] == seen.expected[1],
         ),
         hint(
-            "Both results are wrong, so look at the table of candidates: `previous` goes with the label that a "
-            "transition leaves, and the maximum is over that label.",
+            "The scores and the pointers are both wrong. For each new label, the best is taken over the labels "
+            "before, each with its `previous` score and its transition to the new label.",
             lambda seen: np.shape(seen.actual) == np.shape(seen.expected),
         ),
     ],
@@ -233,11 +236,12 @@ HINTS = {
         *EDGES,
         LOW,
         hint(
-            "It is right with few labels, but drops a path that is behind for a while. Every label keeps its cell.",
+            "The score is wrong on a sentence with 24 labels, whose best path is far behind for a while. Any label at "
+            "any token may lie on the best path.",
             case="far_behind",
         ),
         hint(
-            "The path has one label too many or too few. There is one row of pointers fewer than there are tokens.",
+            "The path does not have exactly one label for each token.",
             lambda seen: abs(len(seen.actual[0]) - len(seen.expected[0])) == 1,
         ),
         hint(
@@ -245,13 +249,13 @@ HINTS = {
             lambda seen: score_is_right(seen) and seen.actual[0] == seen.expected[0][::-1],
         ),
         hint(
-            "The score is that of the best path, but the path that you return does not earn it. Check what each "
-            "pointer records, and which row of pointers each step back reads.",
+            "The score is that of the best path, but the path that you return is not that path. It must hold the "
+            "labels that earn this score, from the first token to the last.",
             score_is_right,
         ),
         hint(
-            "The path earns the score that you give, but another earns more. No label can be settled before the last "
-            "token is reached.",
+            "The path earns the score that you give, but another earns more. The best path is the best over the whole "
+            "sentence, so a later token can decide an earlier label.",
             lambda seen: math.isclose(score_of_own_path(seen), seen.actual[1], rel_tol=1e-4),
         ),
         FROM_THE_START,
@@ -261,8 +265,8 @@ HINTS = {
     "marginals": [
         *EDGES,
         hint(
-            "The rows do not sum to 1. In each row, the forward and the backward score together must cover every path "
-            "once, so check where each table starts and ends, and what you divide by.",
+            "A row does not sum to 1. An entry is the share of Z that belongs to the paths with that label at that "
+            "token, and every path has exactly one label there.",
             lambda seen: (
                 np.shape(seen.actual) == np.shape(seen.expected)
                 and not np.allclose(np.sum(seen.actual, 1), 1, atol=1e-3)
@@ -272,7 +276,8 @@ HINTS = {
     "bio_constraints": [
         TYPE,
         hint(
-            "A forbidden step has a finite score, which a high enough emission can outweigh.",
+            "An entry is negative but finite. An allowed step scores exactly 0, and a forbidden one -inf, which no "
+            "emission can outweigh.",
             lambda seen: "-" in "".join(seen.actual),
         ),
         hint(
@@ -280,23 +285,24 @@ HINTS = {
             lambda seen: seen.actual[1:] == seen.expected[1:],
         ),
         hint(
-            "It is right until a type has a hyphen of its own. The type is all that follows the prefix.",
+            "It goes wrong on types with a hyphen of their own. The type is all that follows the prefix.",
             lambda seen: any(label.count("-") > 1 for label in seen.args[0]),
         ),
         hint(
-            "It is right for the usual order of labels. Decide from a label's text, and compare whole types.",
+            "It passes the first lists of labels, and goes wrong on this one. In any list, in any order, an I- label "
+            "may follow exactly the B- and the I- label of its own whole type.",
             lambda seen: seen.case.stage > 0,
         ),
         hint(
-            "A step into a label other than I- is forbidden. Only the label that a step goes to, the second index, "
-            "can make it invalid.",
+            "A step into O or a B- label does not score 0. Such a step is always allowed, and the label that a step "
+            "goes to is the second index.",
             lambda seen: any(
                 sign != "." and label[0] != "I" for row in seen.actual for sign, label in zip(row, seen.args[0])
             ),
         ),
         hint(
-            "The wrong steps into an I- label are forbidden. It may follow exactly the B- and the I- label of its "
-            "own type.",
+            "A step into an I- label has the wrong score. It is 0 from the B- and the I- label of the same type, and "
+            "-inf from any other.",
             lambda seen: list(map(len, seen.actual)) == list(map(len, seen.expected)) and "x" in "".join(seen.actual),
         ),
     ],
@@ -305,45 +311,54 @@ HINTS = {
         TYPE,
         OUT_OF_RANGE,
         hint(
-            "The loss is right for one sentence and wrong for two. It is the mean over the sentences, and nothing of "
-            "one row may reach another.",
+            "The loss passes the case of one sentence, and is wrong for two. It is the mean of the sentences' own "
+            "losses.",
             case="^loss .*no padding",
         ),
         hint(
-            "The loss is right without padding. A padded token must add no emission and no transition, neither to the "
-            "gold path's score nor to log Z.",
+            "The loss passes the earlier cases without padding, and is wrong with it. A padded token must add no "
+            "emission and no transition, neither to the gold path's score nor to log Z.",
             case="^loss ",
         ),
-        hint("A tag of -100 at padding is used as an index.", case="ignored_tags", raising=True),
         hint(
-            "Padding is multiplied by 0, and -inf times 0 is NaN. Select the real tokens instead.", case="infinite_pad"
-        ),
-        hint("A mask of None is not taken to mean that every token is real.", case="without_mask", raising=True),
-        hint("It changes the caller's tensors. A row or a slice is no copy, and nor is `.detach()`.", case="keeps_arg"),
-        hint(
-            "The constraints stay in the layer after the call. `.detach()` and `.data` make no copy.", case="one_call"
+            "It goes wrong where the tag at padding is -100. That is no label's id, and a tag at padding must have no "
+            "effect.",
+            case="ignored_tags",
+            raising=True,
         ),
         hint(
-            "The loss of one unpadded sentence is wrong. Compare it with your `negative_log_likelihood`, and check "
-            "that the transitions are a parameter and are read as [from, to].",
+            "The loss is not finite where the emissions at padding are -inf. They must have no effect, whatever their "
+            "values.",
+            case="infinite_pad",
+        ),
+        hint("It goes wrong when no mask is given. Every token is then real.", case="without_mask", raising=True),
+        hint("It changes the caller's emissions or tags. Both methods must leave them as they were.", case="keeps_arg"),
+        hint(
+            "After decoding with constraints, the layer's transitions have changed. Constraints hold for one call "
+            "only.",
+            case="one_call",
+        ),
+        hint(
+            "The loss of one unpadded sentence is wrong. It is log Z minus the gold path's score, under the parameter "
+            "`transitions`, which is indexed [from, to].",
             lambda seen: math.isfinite(seen.actual),
             case="loss_of_one",
         ),
         hint(
-            "Decoding is right without padding. A sentence must end at its last real token: cutting a longer path "
-            "afterwards is too late.",
+            "Decoding passes the case without padding, and goes wrong with it. Each path is the best one over its "
+            "sentence's real tokens alone, with one label for each.",
             lambda seen: len(set(map(len, seen.expected))) > 1,
             case="^paths ",
         ),
         hint(
-            "The loss is right, and the paths are wrong with no padding. Compare each with what your `viterbi` "
-            "gives for that sentence.",
+            "It passes the earlier cases of the loss, and the paths are wrong with no padding. Each is the best path "
+            "of its own sentence under the layer's transitions, as a list of label ids.",
             lambda seen: not earlier_paths(seen),
             case="^paths ",
         ),
         hint(
-            "On the small inputs, decoding goes wrong only with constraints. The start is added to the first emissions "
-            "only, and the table is added to the learned transitions.",
+            "On the small inputs, decoding goes wrong only with constraints. Their start counts for a path's first "
+            "label only, and their table for every step, on top of the learned transitions.",
             lambda seen: not any(other.is_wrong for other in seen.all if is_unconstrained_decoding(other)),
             case="^paths ",
         ),

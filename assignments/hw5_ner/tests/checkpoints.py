@@ -63,9 +63,12 @@ def overlap(spans):
     return len(set(words)) < len(words)
 
 
-OVERLAP = hint("Two spans share a word. After a match, go on from its end.", lambda seen: overlap(seen.actual))
+OVERLAP = hint(
+    "Two spans share a word. The words of one match are part of no other.", lambda seen: overlap(seen.actual)
+)
 LAST_WORD = hint(
-    "A span that reaches the end of the sentence goes wrong. Check the bound on where a span may end.",
+    "It goes wrong at the last span, which reaches the end of the sentence. A span may include the last word, "
+    "and its end is then the sentence's length.",
     lambda seen: (
         seen.case.stage > 0
         and seen.expected[-1][2] == len(seen.args[0])
@@ -73,111 +76,167 @@ LAST_WORD = hint(
     ),
 )
 LARGE = hint(
-    "It is right for small scores and wrong for large ones. Subtract scores as logs, and take `exp` last.",
+    "It passes the earlier cases with small scores, and goes wrong on large ones. Probabilities depend only "
+    "on the differences between scores, and `exp` of a score this large does not fit in a float.",
     case="Large scores",
     raising=True,
 )
 TRANSITIONS = hint(
-    "It is right until the transitions matter. Ask the CRF, and not the emissions alone.", case="The paths"
+    "It goes wrong on the first case whose transitions are not 0. The probabilities are those of the CRF, in "
+    "which a path scores its emissions and its transitions.",
+    case="The paths",
 )
 
 HINTS = {
     "make_batch": [
         hint("A dtype is wrong. The inputs keep theirs, the tags are long and the mask is bool.", case="batch_dtypes"),
         hint(
-            "It is right for ids and wrong for vectors, which have one more axis and are floats.",
+            "It passes the earlier cases of ids, and goes wrong on vectors. They have one more axis and are floats, "
+            "and the batch keeps both.",
             case="vectors",
             raising=True,
         ),
         hint(
-            "The mask is wrong. It comes from each sentence's length, since a real word's id or tag may be 0.",
+            "The mask is wrong. It is True for exactly each sentence's real words, even those whose id or tag is 0.",
             lambda seen: seen.actual[:2] == seen.expected[:2],
         ),
         hint(
-            "The tags are wrong. They are padded with 0, after the real ones.",
+            "The inputs are right and the tags are not. Each row holds its sentence's tags, and then 0 for each pad.",
             lambda seen: seen.actual[0] == seen.expected[0],
         ),
     ],
     "first_pieces": [
         hint(
-            "The wrong pieces are kept. A word's piece is any whose label is not -100, wherever it stands in the row.",
+            "The row's vectors or labels are wrong. They are those of exactly the pieces whose label is not -100, in "
+            "their order.",
             lambda seen: seen.case.stage < 2 and len(seen.actual) == 1 and len(seen.actual[0]) == 2,
         ),
-        hint("The label 0 is taken for an ignored piece. Only -100 is.", case="the label 0"),
         hint(
-            "It is right for one row and wrong for two. Each row is an example of its own.",
+            "It goes wrong where words have the label 0. That is a label like any other, and only -100 marks an "
+            "ignored piece.",
+            case="the label 0",
+        ),
+        hint(
+            "It passes the earlier cases of one row, and goes wrong on two. Each row is an example of its own, with "
+            "its own number of words.",
             case="row of two",
             raising=True,
         ),
-        hint("An ignored piece is multiplied by 0, and NaN times 0 is NaN. Select the pieces instead.", case="NaN"),
+        hint(
+            "It goes wrong where an ignored piece holds NaN. Its vector must have no effect on the result, whatever "
+            "it holds.",
+            case="NaN",
+        ),
     ],
     "CRFTagger": [
         hint(
-            "The loss is right for one sentence and wrong for two. The CRF already takes the mean.", case="loss_of_two"
+            "The loss passes the case of one sentence, and is wrong for two. It is the mean of the sentences' losses, "
+            "which is what the CRF gives for a batch.",
+            case="loss_of_two",
         ),
-        hint("Padding affects the result. The CRF needs the mask, in both methods.", case="with_padding"),
         hint(
-            "The path is not valid BIO. By default, decoding must obey both the start and the transition constraints.",
+            "It passes the earlier cases without padding, and goes wrong with it. In the loss and in decoding, only "
+            "the words that the mask keeps count.",
+            case="with_padding",
+        ),
+        hint(
+            "The result is not the best valid paths. By default, decoding gives the best path that obeys both the "
+            "start and the transition constraints of BIO.",
             case="best_valid_paths",
         ),
-        hint("The constraints apply even with `constrained=False`.", case="best_of_all_paths"),
+        hint(
+            "It goes wrong with `constrained=False`. The result is then the best of all paths, valid BIO or not.",
+            case="best_of_all_paths",
+        ),
         hint("Decoding changes the tagger's mode or its transitions.", case="after_decoding"),
         hint(
-            "The loss is right and the path is not. It must come from the CRF's decoder, on the encoder's scores.",
+            "It passes the earlier cases of the loss, and the path is wrong. It is the best one under the encoder's "
+            "scores and the CRF's transitions together.",
             case="^best_path ",
         ),
     ],
-    "build_tagger": [hint("An argument does not reach the encoder, or reaches it in the wrong place.")],
+    "build_tagger": [
+        hint(
+            "A size of the tagger is wrong. The encoder has a vector for each of `vocab` ids and gives a score for "
+            "each label, and the CRF has a transition for each pair of labels."
+        )
+    ],
     "train": [
         hint(
-            "One step does not move the weights as Adam would. Check the order of clearing the gradients, `backward` "
-            "and `step`, and the optimiser's settings.",
+            "After one batch the weights are not where one step of Adam puts them. That step is on the gradient of "
+            "the batch's loss, with the learning rate `lr` and otherwise the default settings.",
             case="one_step",
         ),
         hint(
-            "The first step is right and later ones are not. Something carries over that should not, such as the "
-            "gradients, or something is made anew that should last, such as the optimiser.",
+            "It passes the earlier cases of one epoch, and the weights are wrong after three. One Adam serves the "
+            "whole run, and each batch of each epoch gives one step, on its own gradient alone.",
             case="three_steps",
         ),
         hint(
-            "The weights are right and the losses are not. Each epoch starts its own total, weighs a batch by its size "
-            "and divides by the number of sentences.",
+            "It passes the earlier cases of the weights, and the losses that it returns are wrong. There is one for "
+            "each epoch: the mean per sentence of that epoch's losses, so a batch weighs as much as its size.",
             case="loss_of_each_epoch|unequal_batches",
         ),
-        hint("The batches do not cover every example once. The last holds what is left.", case="batch_sizes"),
-        hint("It shuffles the caller's own list.", case="examples_afterwards"),
         hint(
-            "The order is not new in each epoch. Seed once, before the loop, and shuffle inside it.", case="new_orders"
+            "The sizes of the batches are wrong. An epoch covers every example once, in batches of `batch_size`, and "
+            "the last holds what is left.",
+            case="batch_sizes",
         ),
-        hint("The order does not depend on `seed` alone. Seed the very generator that shuffles.", case="^seeds"),
         hint(
-            "`after_epoch` comes once at the end of each epoch, and may leave the model in evaluation mode.",
+            "It changes the caller's list of examples, which must keep its items and their order.",
+            case="examples_afterwards",
+        ),
+        hint(
+            "The first epoch is not shuffled, or the second repeats its order. Every epoch takes the examples in a "
+            "new random order.",
+            case="new_orders",
+        ),
+        hint(
+            "Equal seeds give different orders, or different seeds give the same. The order must be decided by `seed` "
+            "alone.",
+            case="^seeds",
+        ),
+        hint(
+            "The calls of `after_epoch`, or the model's modes, are wrong. It comes once at the end of each epoch and "
+            "may leave the model in evaluation mode, yet every batch runs in training mode.",
             case="pauses",
         ),
     ],
     "compare_decoders": [
         hint(
-            "It is right for one batch and wrong for two. Gather all predictions, and score them once.",
+            "It passes the earlier cases of one batch, and goes wrong on two. The scores are over all sentences "
+            "together, whatever `batch_size` is.",
             case="two_batches",
         ),
-        hint("The tagger is run in training mode.", case="^dropout"),
         hint(
-            "It is right until sentences differ in length. Padding must not be scored.", case="one_batch", raising=True
+            "It goes wrong on a tagger with dropout. All three decoders must run it in evaluation mode.",
+            case="^dropout",
         ),
-        hint('Only "invalid" is wrong. It is a count of sentences.', lambda seen: wrong_parts(seen)[1] == {"invalid"}),
         hint(
-            'Only "f1" is wrong. It is the last of the three entity scores.',
+            "It goes wrong where the sentences of a batch differ in length. Each is decoded and scored on its real "
+            "words only.",
+            case="one_batch",
+            raising=True,
+        ),
+        hint(
+            'Only "invalid" is wrong. It is the number of sentences whose predicted labels are not valid BIO.',
+            lambda seen: wrong_parts(seen)[1] == {"invalid"},
+        ),
+        hint(
+            'Only "f1" is wrong. It is the F1 over whole entities, of all sentences together.',
             lambda seen: wrong_parts(seen)[1] == {"f1"},
         ),
         hint(
-            "Only one decoder's scores are wrong, so look at how its paths are made. `decode` is "
-            "constrained by default.",
+            "Only one decoder's scores are wrong. Greedy takes each word's best emission, Viterbi the best of all "
+            "paths, and constrained the best path that is valid BIO.",
             lambda seen: len(wrong_parts(seen)[0]) == 1,
         ),
     ],
     "forbidden_transitions": [
         hint(
-            "It is right for the usual order of labels. Decide from a label's text, not from its id.", case="any order"
+            "It passes the earlier cases with the usual order of labels, and goes wrong on another. The labels' texts "
+            "decide whether a step is forbidden, wherever they stand in the list.",
+            case="any order",
         ),
         hint(
             "The steps are right and a score is not. The table is [from, to], and a score is given as it is.",
@@ -195,32 +254,41 @@ HINTS = {
         OVERLAP,
         LAST_WORD,
         hint(
-            "A shorter name is taken where a longer one starts at the same word.",
+            "A span starts at the right word and ends too early. It must cover the whole of the longest name that "
+            "starts there.",
             lambda seen: (
                 any(own[1] == right[1] and own[2] < right[2] for own in seen.actual for right in seen.expected)
                 and seen.case.stage > 0
             ),
         ),
         hint(
-            "A name directly after another is missed. A span's end is already the next word to try.",
+            "A name directly after another is missing or wrong. A name may start at the very word after the last one "
+            "ends.",
             lambda seen: any(a[2] == b[1] and b not in seen.actual for a, b in zip(seen.expected, seen.expected[1:])),
         ),
         hint(
-            "Something matches that is not a name as it is spelt. Names match whole words, and case matters.",
+            "There are too many spans. Only the longest name at a word gives one, and it must match whole words, with "
+            "their case.",
             lambda seen: len(seen.actual) > len(seen.expected),
         ),
     ],
     "cue_spans": [
-        hint("A cue with no name after it gives an empty span.", lambda seen: any(a >= b for _, a, b in seen.actual)),
         hint(
-            "A cue with a capital is not recognised as one, either to open a run or to end it.",
+            "A span has no words. A span is a run of at least one name-like word, and a cue with none after it gives "
+            "nothing.",
+            lambda seen: any(a >= b for _, a, b in seen.actual),
+        ),
+        hint(
+            "It goes wrong on a sentence where a cue has a capital. A word is a cue if its lower-case form is in "
+            "`cues`, and a cue is never name-like.",
             lambda seen: (
                 seen.case.stage > 0 and any(word.istitle() and word.lower() in seen.args[1] for word in seen.args[0])
             ),
         ),
         LAST_WORD,
         hint(
-            "A word is judged name-like, or not, by more than whether its first character is an upper-case letter.",
+            "It goes wrong on a sentence with a word in capitals, a comma or an accent. A word that is no cue is "
+            "name-like exactly if its first character is an upper-case letter, in any alphabet.",
             lambda seen: (
                 seen.case.stage > 0
                 and any(not word.isascii() or not (word.istitle() or word.islower()) for word in seen.args[0])
@@ -229,17 +297,27 @@ HINTS = {
     ],
     "vote": [
         hint(
-            "Two kept spans share a word. Compare a span with every one that is kept, and only with those.",
+            "Two spans of the result share a word. A span is kept only if it shares no word with any span already "
+            "kept.",
             lambda seen: overlap(seen.actual),
         ),
-        hint("Spans that only touch are taken to overlap. An end is exclusive.", case="touch"),
         hint(
-            "`min_votes` is applied wrongly. A span with exactly that many votes counts.",
+            "It goes wrong on two spans that touch. An end is exclusive, so they share no word and both are kept.",
+            case="touch",
+        ),
+        hint(
+            "It goes wrong where a span has exactly `min_votes` votes. Such a span counts, and one with fewer does "
+            "not.",
             case="One vote is|Only one span",
         ),
-        hint("A span that was dropped still blocks another. Only kept spans do.", case="middle span"),
         hint(
-            "The wrong one of two overlapping spans wins. Check each part of the order, and its direction.",
+            "It goes wrong where one span overlaps two others. The spans are considered in the docstring's order, and "
+            "only a span that is kept blocks another.",
+            case="middle span",
+        ),
+        hint(
+            "The result does not hold the right spans. They are considered by more votes, then greater length, then "
+            "earlier start, then type, and each is kept unless it shares a word with one already kept.",
             lambda seen: sorted(seen.actual) != sorted(seen.expected) and seen.case.stage > 0,
         ),
     ],
@@ -248,23 +326,37 @@ HINTS = {
         LARGE,
         TRANSITIONS,
         hint(
-            "It is right for one word and wrong for two. Sum over the labels, and average over the words.",
+            "It passes the case of one word, and goes wrong on two. Each word's entropy is a sum over its labels, and "
+            "the result is the mean over the words.",
             case="two words",
         ),
-        hint("A probability of 0 gives 0 times -inf. Such a label must add nothing.", case="rounds to 0", raising=True),
+        hint(
+            "It goes wrong where a label's probability rounds to 0. Such a label must add nothing to the entropy.",
+            case="rounds to 0",
+            raising=True,
+        ),
     ],
     "choose_sentences": [
         hint(
-            "It spends more than the budget. Take each chosen sentence's length off what is left.",
+            "It spends more than the budget. The lengths of all chosen sentences together must fit in it.",
             lambda seen: sum(seen.args[1][i] for i in seen.actual) > seen.args[3],
         ),
-        hint("It stops at a sentence that does not fit, and a later one still would.", case="but the third"),
-        hint("A sentence that fits exactly is passed over.", case="exactly"),
         hint(
-            "A labelled sentence is chosen, or leaving it out shifts the indices of the rest.", case="labelled already"
+            "It goes wrong where a sentence does not fit and a later one does. The first is passed over at no cost, "
+            "and the later one is still chosen.",
+            case="but the third",
         ),
         hint(
-            "Equal sentences come in the wrong order, or one is lost. Reversing a sorted list reverses its ties too.",
+            "It goes wrong where the budget is used up exactly. A sentence fits if its length is at most what is left.",
+            case="exactly",
+        ),
+        hint(
+            "It goes wrong where a sentence is labelled already. That one is never chosen and costs nothing, and the "
+            "others keep their indices in the pool.",
+            case="labelled already",
+        ),
+        hint(
+            "It goes wrong on equally uncertain sentences. Each of them is considered, the lower index first.",
             case="equally",
         ),
     ],
