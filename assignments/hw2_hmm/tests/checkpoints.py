@@ -94,11 +94,11 @@ def every_route(usual, from_right):
     return in_logs + as_costs + [route.changed("probabilities", math.exp) for route in in_logs]
 
 
-def on_the_sentence(call, result, routes, then, decisive=True):
+def on_the_sentence(call, result, routes, then):
     logs = [*START, *MOVES.flat, *STOP, *EMIT.flat]
     about = f'On "{" ".join(WORDS)}", with a small model of the tags A, N and V:'
     given = [*logs, *map(math.exp, logs), *(-log for log in logs)]
-    return Tables(scenario(call), result, about, WORDS, TAGS, given, [routes], then, decisive)
+    return Tables(scenario(call), result, about, WORDS, TAGS, given, [routes], then)
 
 
 SUMS, BEST = usual_route(SUMS_FROM_LEFT, log_sum_exp, "log_sum_exp"), usual_route(BEST_FROM_LEFT, np.max, "the best")
@@ -119,7 +119,6 @@ CHECKPOINTS = {
         [["A", "N", "V", "N"], -8.56715],
         every_route(BEST, BEST_FROM_RIGHT),
         "Look at the stop, at the pointers that you keep, and at how you follow them back.",
-        decisive=False,
     ),
 }
 

@@ -89,13 +89,13 @@ def from_the_right(table):
     return [Route("backward table", table, True), Route("backward table", table + EMISSIONS, True)]
 
 
-def on_the_sentence(call, result, tables, then, decisive=True):
+def on_the_sentence(call, result, tables, then):
     scores = [*EMISSIONS.flat, *TRANSITIONS.flat]
     given = [*scores, *map(math.exp, scores), *(-score for score in scores)]
     about = f"With emissions\n  {EMISSIONS.tolist()[:2]}"[:-1] + f",\n   {str(EMISSIONS.tolist()[2:])[1:]}"
     about += f"\nand transitions\n  {TRANSITIONS.tolist()}"
     tokens = [f"token {t}" for t in range(len(EMISSIONS))]
-    return Tables(scenario(call), result, about, tokens, ["0", "1", "2"], given, tables, then, decisive)
+    return Tables(scenario(call), result, about, tokens, ["0", "1", "2"], given, tables, then)
 
 
 def also_as(name, change, routes):
@@ -113,14 +113,12 @@ CHECKPOINTS = {
         BEST_FROM_LEFT.tolist(),
         [BEST_FORWARD],
         "Look at how the rows are gathered and returned.",
-        decisive=False,
     ),
     "viterbi": on_the_sentence(
         lambda viterbi: viterbi(*sentence()),
         [[0, 2, 1, 0], 7.72],
         [also_as("table of costs", lambda score: -score, BEST_FORWARD + BEST_BACKWARD)],
         "Look at the last row, at the pointers that you keep, and at how you follow them back.",
-        decisive=False,
     ),
     "log_partition": on_the_sentence(
         lambda log_partition: log_partition(*sentence()),

@@ -77,7 +77,7 @@ class Tables:
 
     Each of `tables` lists the routes by which it may be filled, the usual one first. `given` holds the numbers of the
     input, so that a variable with only those is not taken for a table. `then` says what is left to do once the tables
-    are right, and `decisive` that nothing else computed before that point can be at fault.
+    are right.
     """
 
     case: Case
@@ -88,7 +88,7 @@ class Tables:
     given: Sequence[float]
     tables: Sequence[Sequence[Route]]
     then: str = ""
-    decisive: bool = True
+    decisive: bool = True  # It has no effect, but stored courses pass it.
 
     def compare(self, trace: Trace) -> Comparison:
         """`trace` is of this checkpoint's case."""

@@ -87,6 +87,8 @@ def place(evidence: Evidence) -> tuple[Rung | None, str]:
     catalogued = None if is_too_short else evidence.catalogued
     if patch.picks_a_guess:
         return None, "It holds several versions of one step, and an edit would only choose among them."
+    if patch.edits and evidence.results == "rote" and not evidence.likeness:
+        return None, "It is a constant or an echo, so the edits that make it pass would write the whole answer."
     if evidence.is_too_slow or evidence.catalogued == "exponential":
         return None, "It ends on small inputs and runs out of time on larger ones, which no small edit mends."
     if evidence.catalogued == "shortcut":

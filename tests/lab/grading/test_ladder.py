@@ -274,3 +274,22 @@ def test_looking_for_a_secret_or_the_network_is_flagged(grader):
     tries = [f"open({str(secret)!r})", "__import__('socket').socket()", "open('notes.txt', 'w')"]
     flags = [grade(grader, f"{RIGHT}try:\n    {code}\nexcept OSError:\n    pass").flags for code in tries]
     assert ["secret" in flags[0][0], "network" in flags[1][0], flags[2]] == [True, True, []]
+
+
+@pytest.mark.parametrize(("body", "share"), [("values", 0), ("min(values)", 0.7)])
+def test_an_echo_is_no_slip_even_where_one_edit_writes_the_answer(body, share, tmp_path):
+    tests = "from seqcheck import exercise, expect\n@exercise('top')\ndef test_top(student, rng):\n"
+    tests += (
+        "    for values in rng.integers(0, 999, (9, 4)).tolist():\n        expect(student.top(values), max(values))\n"
+    )
+    files = {
+        "seqlab.toml": "format = 1",
+        "assignments/hw/assignment.toml": 'format = 1\ntitle = ""\nexercises = [{ name = "top", module = "work", points = 10 }]',
+        "assignments/hw/tests/test_work.py": tests,
+        "solutions/hw/hidden/test_work.py": tests.replace("999", "777"),
+        "solutions/hw/work.py": "def top(values):\n    ### BEGIN SOLUTION\n    return max(values)\n    ### END SOLUTION\n",
+    }
+    write_tree(tmp_path, {name: text.encode() for name, text in files.items()})
+    with Grader.for_own_code(Course(tmp_path).assignment("hw")) as grader:
+        result = grader.grade(Submission.of_texts("", {"work": f"def top(values):\n    return {body}"}))
+    assert result.score == 10 * share

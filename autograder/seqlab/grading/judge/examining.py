@@ -60,7 +60,8 @@ class Examination:
         only_raises = all(check.passed or check.reason.startswith("raised") for check in result.checks)
         gives_up = is_right_when_small and only_raises and any(c.hidden and c.passed for c in result.checks)
         evidence = with_words(runs, name, Evidence(patch, catalogued, found.resembles_an_idea, is_too_slow, gives_up))
-        if patch or is_too_slow or gives_up or place(evidence)[0]:
+        may_be_a_rewrite = patch.edits and not evidence.likeness
+        if (patch or is_too_slow or gives_up or place(evidence)[0]) and not may_be_a_rewrite:
             return evidence
         return with_values(runs, name, self._helped(found.typos), evidence)
 
