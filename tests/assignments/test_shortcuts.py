@@ -79,6 +79,7 @@ def test_a_syntax_error_is_shown_in_its_own_file_and_not_where_it_is_imported(se
     assert result["is_valid_transition"].location.file == "bio.py"
 
 
+@pytest.mark.slow
 def test_a_short_caller_of_a_shortcut_is_an_attempt_as_it_is_of_a_stub(course):
     callers = "def forward(hmm, words):\n    return value_recursion(hmm, words, log_sum_exp)[1]\n"
     with Grader.for_own_code(course.assignment("hw2_hmm")) as grader:

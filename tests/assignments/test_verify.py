@@ -10,6 +10,7 @@ from seqlab.course.mistakes import read_mistakes
 
 EACH = [pytest.param(name, marks=pytest.mark.xdist_group(name)) for name in Course(ROOT).names]
 STRIDE = 12
+WITH_SHORTCUTS = ("hw1_spans", "hw4_crf")  # The slow run tries them on every assignment.
 
 
 @pytest.mark.parametrize("name", EACH)
@@ -18,6 +19,8 @@ def test_verify_with_a_sample_of_the_mistakes(name, monkeypatch):
     assignment = Course(ROOT).assignment(name)
     catalogue = read_mistakes(assignment)
     monkeypatch.setattr("seqlab.grading.grader.read_mistakes", lambda _: catalogue[::STRIDE])
+    if name not in WITH_SHORTCUTS:
+        monkeypatch.setattr("seqlab.authoring.trials.shortcuts", lambda *_: [])
     proofs, problems = verify(assignment, [], seeds=1, jobs=1, update=False, advance=lambda *_: None, draft=True)
     assert problems + [f"{proof.exercise.name}: {text}" for proof in proofs for text in proof.problems] == []
     assert sum(proof.mistakes for proof in proofs) > 0

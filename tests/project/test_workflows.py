@@ -105,6 +105,7 @@ def test_the_students_workflow(calendar, tmp_path):
     assert re.search("2 of 2 points.*not your final grade.*Was 1900", (tmp_path / "summary.md").read_text(), re.DOTALL)
 
 
+@pytest.mark.slow
 def test_the_workflow_that_verifies(calendar, tmp_path):
     write_tree(calendar.root, {"vendor/seqlab-1.whl": b""})
     code, log = run_job("verify", calendar.root, tmp_path)

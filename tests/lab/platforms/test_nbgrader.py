@@ -269,6 +269,7 @@ def test_a_timestamp_counts_in_the_zone_that_it_names(term):
         assert str(book.find_submission("dates", "modules-only").timestamp) == "2026-07-01 13:15:00"
 
 
+@pytest.mark.slow
 def test_hand_ins_are_graded_side_by_side_under_a_path_with_brackets(tmp_path, monkeypatch):
     term = Term(tmp_path)
     term.folder = tmp_path / "NLP [Fall]"

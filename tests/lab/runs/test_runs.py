@@ -259,6 +259,7 @@ def one_core():
     os.sched_setaffinity(0, cores)
 
 
+@pytest.mark.slow
 def test_a_busy_machine_fails_nobody(calendar, grade, one_core):
     """Each computes for a quarter of its second, and with eight on one core waits for longer than the whole."""
     manifest = calendar.root / "assignments/calendar/assignment.toml"
