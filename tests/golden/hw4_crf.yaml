@@ -43,8 +43,8 @@ score_two_bugs:
   crf_score:
     score: 0 of 11
     status: failed
-    hint: It passes the case of one token, and goes wrong on a longer sentence. Each token adds the emission of its
-      own label, and each later token also the transition from the label before to its own.
+    hint: It passes the case of one token, and goes wrong on a longer sentence. Each token adds the emission of
+      its own label, and each later token also the transition from the label before to its own.
     lines:
     - '4 | for t in range(1, len(tags) - 1):  # BUG'
     - 5 | total = total + emissions[t, tags[t]]
