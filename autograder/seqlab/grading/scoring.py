@@ -65,7 +65,7 @@ def score(points: float, checks: list[Check], evidence: Evidence | None, ladder:
         steps.append("Answers by rote and sets of guesses earn what a stub does, even where a test accepts them.")
     floor = round(min(ladder.share(rung) * points, points - 0.01), 2)
     if floor:
-        steps.append(f"That is the rung `{rung}`: {ladder.share(rung):.0%} of {show_points(points)} is {floor:g}.")
+        steps.append(f"That is the rung {rung}: {ladder.share(rung):.0%} of {show_points(points)} is {floor:g}.")
         steps.append(f"The greater of {tested:g} and {floor:g} stands.")
     review = _is_doubtful(evidence, rung, max(tested, floor) / points)
     return Score(max(tested, floor), rung if floor > tested else None, is_attempt, review, tuple(steps))
