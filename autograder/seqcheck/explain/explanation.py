@@ -33,7 +33,7 @@ _UNUSED = "One of its arguments is never used, so whatever depends on that is mi
 _CONFIDENT = 0.7  # The least share of the odds that the lines shown must hold, where no patch bears them out.
 _WORTH_SHOWING = 0.05  # The least odds of one such line.
 _FOLLOWED = 5  # Failing cases whose values are read, and as many passing ones.
-_MOST_TYPOS, _MOST_READINGS = 3, 12  # In one exercise, and ways of mending one that are tried.
+MOST_TYPOS, _MOST_READINGS = 3, 12  # In one exercise, and ways of mending one that are tried.
 
 
 @dataclass(frozen=True)
@@ -202,7 +202,7 @@ def _proofread(exercise: _Exercise, traces: list[Trace], stack: ExitStack) -> tu
         reached = len({place for trace in failures for place in trace.path})
         return first_error, len(traces) - len(failures), -sum(bool(trace.error) for trace in failures), reached
 
-    for _ in range(_MOST_TYPOS):
+    for _ in range(MOST_TYPOS):
         best, best_merit = None, merit(traces)
         for typo in islice(_typos_behind(exercise, traces), _MOST_READINGS):
             with mended(typo):

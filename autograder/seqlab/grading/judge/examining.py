@@ -9,7 +9,7 @@ from pydantic import TypeAdapter
 from seqcheck.core.text import shorten
 from seqcheck.explain.checkpoints import Comparison
 from seqcheck.explain.examples import example_of, snippet
-from seqcheck.explain.explanation import MOST_LINES, Explanation
+from seqcheck.explain.explanation import MOST_LINES, MOST_TYPOS, Explanation
 from seqcheck.explain.repair.patch import Patch, diff, without_typos
 from seqlab.core.exercise_result import ExerciseResult, Failure, Location
 from seqlab.course.mistakes import KINDS, Kind
@@ -19,7 +19,7 @@ from seqlab.grading.judge.transcript import Call
 from seqlab.grading.scoring import Evidence, StandIns, place
 
 _EXPLANATION, _COMPARISON = TypeAdapter(Explanation), TypeAdapter(Comparison)
-_MOST_PATCHES, _MOST_EDITS, _MOST_TYPOS = 3, 2, 3  # Patches that are put to the tests, and the parts of one.
+_MOST_PATCHES, _MOST_EDITS = 3, 2  # Patches that are put to the tests, and the edits of one.
 _MOST_CALLS = {False: 40, True: 20}  # From the tests that failed, and from those that passed.
 _LARGEST_PICTURES = 20_000  # Characters. A worker may send any.
 _TOO_SLOW = (
@@ -127,7 +127,7 @@ class Examination:
 
     def _passing(self, patches: list[Patch]) -> list[Patch]:
         """The first that passes every test, and the rivals after it, whose lines are worth a look too."""
-        small = [p for p in patches if p and len(p.edits) <= _MOST_EDITS and len(p.typos) <= _MOST_TYPOS]
+        small = [p for p in patches if p and len(p.edits) <= _MOST_EDITS and len(p.typos) <= MOST_TYPOS]
         for number, patch in enumerate(small[:_MOST_PATCHES]):
             failure = self.runs.first_failure(self.name, self._helped(patch))
             if failure is None:
