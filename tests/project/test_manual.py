@@ -49,10 +49,16 @@ def test_the_reference_of_commands_is_current():
     assert (DOCS / "reference.md").read_text("utf-8") == current, "Run make docs"
 
 
-def test_every_option_of_the_checker_is_described():
+def test_the_checker_has_every_option_that_students_are_told_of():
     usage = subprocess.run([sys.executable, "-m", "seqcheck", "-h"], capture_output=True, text=True, check=True).stdout
-    described = re.findall(r"--\w+", (DOCS / "learning.md").read_text("utf-8"))
-    assert set(re.findall(r"--\w+", usage)) - set(described) == {"--help"}
+    named = re.findall(r"--\w+", (DOCS / "learning.md").read_text("utf-8"))
+    assert named and set(named) <= set(re.findall(r"--\w+", usage))
+
+
+def test_the_architecture_names_only_source_that_exists():
+    sources = "\n".join(path.as_posix() for path in (ROOT / "autograder").rglob("*.py"))
+    named = re.findall(r"`([\w/]+\.py)`", (DOCS / "architecture.md").read_text("utf-8"))
+    assert named and not [name for name in named if f"/{name}" not in sources]
 
 
 @pytest.mark.parametrize("model", [Result, ExerciseResult, Adjustment, Settings, Late, Term, Gradescope, Tailoring])
