@@ -30,7 +30,7 @@ def usage(name: str, command: Any) -> str:
         else:
             optional.append(f"`{parameter.opts[0]}`")
     options = f" Options: {', '.join(optional)}." if optional else ""
-    return f"- **`{' '.join(needed)}`** {command.help}{options}"
+    return f"- **`{' '.join(needed)}`**: {command.help}{options}"
 
 
 def current() -> str:
