@@ -21,7 +21,7 @@ from seqlab.core.result import Result
 from seqlab.course.folder import Assignment, Course
 from seqlab.grading.grader import Grader
 from seqlab.intake.submission import Submission
-from seqlab.runs.batch import Options, grade_class
+from seqlab.runs.batch import RunOptions, grade_class
 
 DISTINCT = 20
 SETTINGS = 'format = 1\ntimezone = "UTC"\n[late]\npercent_per_day = 10\n[term]\nslip_days = 2\n[due]\n'
@@ -41,7 +41,7 @@ def grade_repeats(assignment: Assignment, students: list[str]) -> None:
         return known[key].model_copy(update={"student": submission.student})
 
     with patch.object(Grader, "grade", grade_once):
-        grade_class(assignment, folder, None, Options(jobs=1, search=False))
+        grade_class(assignment, folder, None, RunOptions(jobs=1, search=False))
 
 
 def make_term(root: Path, names: list[str], size: int) -> None:

@@ -1,4 +1,4 @@
-"""The `seqlab` command. Each subcommand imports what it needs, so that `--help` is quick.
+"""The `seqlab` command. Each subcommand imports its own part of the tool, so that the others start quickly.
 
 It may import every other package.
 """
@@ -8,16 +8,9 @@ import gc
 import sys
 
 from seqcheck.core.text import print_anything
-from seqlab.cli import (  # noqa: F401 - They add their commands to `app`.
-    class_commands,
-    course_commands,
-    integrity_commands,
-    learn_command,
-    lms_commands,
-    upgrade_command,
-    verify_command,
-)
+from seqlab.cli import class_commands, course_commands  # noqa: F401 - They add their commands to `app`.
 from seqlab.cli.app import app
+from seqlab.cli.terminal import say
 from seqlab.core.errors import GraderFault, UserError
 
 _DISK_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
@@ -37,7 +30,5 @@ def main() -> None:
         code, text = 2, f"Error: {error.strerror or error}{where}."
         if error.errno in _DISK_FULL:
             code, text = 3, f"{text} Finished results are safe. Make room, and run the command again."
-    from seqlab.cli.terminal import say
-
     say(text, style="red", error=True)
     sys.exit(code)

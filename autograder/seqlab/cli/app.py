@@ -1,6 +1,5 @@
 """The command group, and the arguments that several commands share."""
 
-from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -9,6 +8,9 @@ from typer import Argument, Option
 from typer.core import TyperGroup
 
 from seqlab import __version__
+from seqlab.cli.terminal import say
+from seqlab.core.errors import UserError
+from seqlab.course.folder import Course
 
 STAGES = {
     "See what is left": ["status"],
@@ -36,13 +38,17 @@ CourseFolder = Annotated[
     Path | None, Option("--course", metavar="DIR", help="The course. Default: the nearest at or above here.")
 ]
 Jobs = Annotated[int | None, Option(min=1, max=256, metavar="N", help="How many at once. Default: one per core.")]
-Feedback = StrEnum("Feedback", ["points", "hints", "full"])
-Isolation = StrEnum("Isolation", ["auto", "landlock", "uid", "none"])
-GradedFolder = Annotated[Path, Argument(metavar="OUT", help="The folder that 'grade' wrote.")]
-_AS_BEFORE = "Default: the last one given, or the course's."
-RosterFile = Annotated[Path | None, Option(metavar="FILE", help=f"The table of students. {_AS_BEFORE}")]
-AdjustmentsFile = Annotated[Path | None, Option(metavar="FILE", help=f"The table of rulings. {_AS_BEFORE}")]
-IsolationOption = Annotated[Isolation, Option(help="How student code is confined. 'none' is for code that you trust.")]
+
+
+def course_or_bundled(chosen: Path | None) -> Course:
+    """For a command that can be tried before there is a course."""
+    try:
+        return Course.find(chosen)
+    except UserError:
+        if chosen:
+            raise
+        say("There is no course here, so this is the one that 'seqlab init DIR' copies.", "")
+        return Course.bundled()
 
 
 def _print_version(wanted: bool) -> None:

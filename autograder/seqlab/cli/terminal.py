@@ -11,10 +11,11 @@ from rich.text import Text
 
 from seqcheck.core.text import tame
 from seqlab.core.numbers import show_points
+from seqlab.core.result import Result
 
 if TYPE_CHECKING:
-    from seqlab.core.result import Result
-    from seqlab.runs.batch import Outcome
+    from seqlab.authoring.verify import Proof
+    from seqlab.runs.batch import RunResult
     from seqlab.runs.status import Stage
 
 MAX_ROWS = 40
@@ -39,8 +40,8 @@ def progress(description: str) -> Iterator[Callable[[int, int], None]]:
         yield lambda done, total: bar.update(task, completed=done, total=total, visible=True)
 
 
-def show_outcome(outcome: "Outcome") -> None:
-    graded, before = outcome.graded, outcome.before
+def show_run(run: "RunResult") -> None:
+    graded, before = run.graded, run.before
     results = [result for result in graded.results if result.status != "fault"]
     if 0 < len(results) <= MAX_ROWS:
         table = Table("Student", f"Score / {show_points(results[0].max_score)}", "Total", "Remarks")
@@ -51,7 +52,7 @@ def show_outcome(outcome: "Outcome") -> None:
             total = "" if result.total is None else show_points(result.total)
             table.add_row(safe(result.student), score, total, safe(_remarks(result)))
         _out.print(table)
-    say(_counts(results, outcome.run))
+    say(_counts(results, run.run))
     pairs = [(before[result.student], result) for result in results if result.student in before]
     if rescored := [(old, new) for old, new in pairs if old.has_score and new.has_score and old.score != new.score]:
         say("Scores that changed (earlier results are in each student's history folder):")
@@ -72,7 +73,7 @@ def show_outcome(outcome: "Outcome") -> None:
         say(f"Grader fault, so no score for {who}: {fault}", style="red", error=True)
 
 
-def _remarks(result: "Result") -> str:
+def _remarks(result: Result) -> str:
     if result.excused or result.status != "graded":
         return "excused" if result.excused else result.status
     wrong = [exercise for exercise in result.exercises if exercise.status not in ("passed", "missing")]
@@ -83,7 +84,7 @@ def _remarks(result: "Result") -> str:
     return "; ".join(remarks)
 
 
-def _counts(results: list["Result"], run: set[str]) -> str:
+def _counts(results: list[Result], run: set[str]) -> str:
     present = [result for result in results if result.has_score]
     fresh = [result for result in present if (result.group if result.is_shared else result.student) in run]
     groups = sum(result.group_only for result in fresh)
@@ -105,3 +106,14 @@ def show_stage(stage: "Stage") -> None:
         say(f"  {step.text}", style="yellow")
         say(f"    Next: {step.next}")
     say(*(f"  {warning}" for warning in stage.warnings), style="dim")
+
+
+def show_proofs(name: str, proofs: "list[Proof]", problems: list[str]) -> None:
+    table = Table("Exercise", "Points", "Tests", "Mistakes", "Diagnosed", "Alternatives", "", title=name)
+    for proof in proofs:
+        figures = [proof.tests, proof.mistakes, proof.diagnosed, proof.alternatives]
+        verdict = Text("FAIL", "red") if proof.problems else Text("ok", "green")
+        table.add_row(proof.exercise.name, show_points(proof.exercise.points), *map(str, figures), verdict)
+    _out.print(table)
+    say(*(f"{proof.exercise.name}, advice: {text}" for proof in proofs for text in proof.to_do), style="yellow")
+    say(*(f"{proof.exercise.name}: {text}" for proof in proofs for text in proof.problems), *problems, style="red")

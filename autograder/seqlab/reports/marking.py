@@ -32,7 +32,7 @@ _TOP_LEVEL = re.compile(r"(?:async\s+def|def|class)\s+(\w+)")
 
 
 @dataclass(frozen=True)
-class Request:
+class MarkingRequest:
     markers: list[str]
     questions: list[str]  # Written questions and exercises. With none, all of them.
     anonymous: bool = False
@@ -79,7 +79,7 @@ def _is_by(row: Ruling, marker: str) -> bool:
     return row.marking is not None and squash(row.marking.marker) == squash(marker)
 
 
-def write_marking(graded: Graded, out: Path, request: Request) -> list[str]:
+def write_marking(graded: Graded, out: Path, request: MarkingRequest) -> list[str]:
     """Returns what to tell the user."""
     _check_names(request.markers)
     assignment, policy = graded.rules.assignment, graded.rules
@@ -114,7 +114,7 @@ def _check_names(markers: list[str]) -> None:
         raise UserError("Two markers have the same name. Give each their own.")
 
 
-def _items(assignment: Assignment, request: Request) -> list[str]:
+def _items(assignment: Assignment, request: MarkingRequest) -> list[str]:
     """A table has no room for code, so it takes an exercise only when asked to."""
     exercises = [exercise.name for exercise in assignment.manifest.exercises]
     written = [question.name for question in assignment.manifest.written]
@@ -125,7 +125,7 @@ def _items(assignment: Assignment, request: Request) -> list[str]:
     return chosen or (written if request.table else names)
 
 
-def _answers(item: str, results: list[Result], graded: Graded, request: Request) -> Iterator[_Answer]:
+def _answers(item: str, results: list[Result], graded: Graded, request: MarkingRequest) -> Iterator[_Answer]:
     """A group's work is marked once. A question that nobody answered in writing is one to mark person by person."""
     is_code = item in graded.rules.assignment.manifest.homes
     is_unwritten = not is_code and not any(item in result.answers for result in results)

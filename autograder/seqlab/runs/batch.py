@@ -38,7 +38,7 @@ class Grades(Protocol):
 
 
 @dataclass(frozen=True)
-class Options:
+class RunOptions:
     jobs: int | None = None
     feedback: Level | None = None
     isolation: str = "auto"
@@ -54,7 +54,7 @@ class Options:
 
 
 @dataclass
-class Outcome:
+class RunResult:
     graded: Graded
     before: dict[str, Result]  # By student, as the run found them.
     run: set[str]  # The students whose code was run.
@@ -69,10 +69,10 @@ def grade_class(
     assignment: Assignment,
     source: Path | None,
     out: Path | None,
-    options: Options,
+    options: RunOptions,
     advance: Callable[[int, int], None] = lambda *_: None,
     tell: Callable[[str], None] = lambda _: None,
-) -> Outcome:
+) -> RunResult:
     """Add a source to a graded folder, and bring the folder up to date. Either may be left to what is remembered.
 
     `advance` is told how many hand-ins have been run, and of how many. `tell` is told why any is run again.
@@ -102,10 +102,10 @@ def grade_class(
         write_views(now)
         run.check_voids()
     students = {hand_in.who.student for hand_in in found if hand_in.source == named}
-    return Outcome(now, graded.stored, set(reasons), students if options.one else set(now.totals))
+    return RunResult(now, graded.stored, set(reasons), students if options.one else set(now.totals))
 
 
-def _check_paths(assignment: Assignment, source: Path | None, out: Path, options: Options) -> None:
+def _check_paths(assignment: Assignment, source: Path | None, out: Path, options: RunOptions) -> None:
     if source is None and (options.one or options.replace or not is_graded(out)):
         raise UserError(f"Name the hand-ins, as in 'seqlab grade {assignment.name} CLASS'. None are remembered for it.")
     if options.student and not options.one:
@@ -133,7 +133,7 @@ def _open(assignment: Assignment, out: Path) -> Graded:
     return graded
 
 
-def _add_source(graded: Graded, tables: Tables, source: Path | None, options: Options) -> str | None:
+def _add_source(graded: Graded, tables: Tables, source: Path | None, options: RunOptions) -> str | None:
     """Returns the name under which the record has it."""
     record = graded.record
     name = path_in(tables.assignment.course, source) if source else None
@@ -155,7 +155,7 @@ class _Run:
 
     graded: Graded  # As the run found it, but for the sources and tables.
     policy: Policy
-    options: Options
+    options: RunOptions
     hand_ins: dict[str, HandIn] = field(default_factory=dict)  # The class that the record will have at the end.
     tests: set[TestName] = field(default_factory=set)  # That have been run.
     voided: frozenset[TestName] = frozenset()

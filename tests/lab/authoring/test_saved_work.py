@@ -5,14 +5,14 @@ import os
 import pytest
 from typer.testing import CliRunner
 
-from seqlab.cli import verify_command
+from seqlab.cli import app
 
 
 @pytest.fixture
 def update(calendar, monkeypatch):
     monkeypatch.setattr("seqlab.authoring.verify.verify", lambda *_: ([], []))  # The proof has tests of its own.
     arguments = ["verify", "--update", "--course", str(calendar.root)]
-    return lambda: CliRunner().invoke(verify_command.app, arguments, catch_exceptions=False).output
+    return lambda: CliRunner().invoke(app, arguments, catch_exceptions=False).output
 
 
 def test_every_edited_version_is_saved(calendar, update):

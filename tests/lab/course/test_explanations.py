@@ -5,7 +5,7 @@ from seqlab.core.errors import UserError
 from seqlab.core.files import write_tree
 from seqlab.course.explanations import read_explanations, released_explanations
 from seqlab.course.folder import Course
-from seqlab.runs.batch import Options, grade_class
+from seqlab.runs.batch import RunOptions, grade_class
 
 
 @pytest.mark.parametrize("name", Course(ROOT).names)
@@ -57,7 +57,7 @@ def test_releasing_and_withdrawing_them_changes_the_page_and_regrades_nothing(ca
 
     def grade(out, *names):
         assignment = explaining(calendar.root, *names).assignment("calendar")
-        run = grade_class(assignment, tmp_path / "class", tmp_path / out, Options(jobs=1)).run
+        run = grade_class(assignment, tmp_path / "class", tmp_path / out, RunOptions(jobs=1)).run
         return bool(run), "Orbits." in (tmp_path / out / "guesses/feedback.html").read_text()
 
     assert grade("out", "calendar") == (True, True)

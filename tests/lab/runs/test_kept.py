@@ -8,7 +8,7 @@ from term_samples import RIGHT, WRONG, notebook, write
 from seqcheck.source.program import Source, notebook_source
 from seqlab.core.files import write_tree
 from seqlab.core.result import read_result
-from seqlab.runs.batch import Options, grade_class
+from seqlab.runs.batch import RunOptions, grade_class
 from seqlab.runs.kept import Kept
 
 
@@ -45,7 +45,7 @@ def test_each_run_leaves_just_the_code_that_was_graded(calendar):
     write(root, {"class/s1/years.py": f"import extra\n{WRONG}", "class/s1/extra.py": "", "adjustments.csv": rows})
 
     def graded():
-        grade_class(calendar.assignment("calendar"), root / "class", out, Options(jobs=1, search=False))
+        grade_class(calendar.assignment("calendar"), root / "class", out, RunOptions(jobs=1, search=False))
         return [{path.name: path.read_text() for path in (out / who / "code").iterdir()} for who in ("s1", "partner")]
 
     assert graded() == [{"years.py": f"import extra\n{WRONG}", "extra.py": ""}] * 2

@@ -9,7 +9,7 @@ from term_samples import HEADER, RIGHT, WRONG, StandIn, write
 from seqlab.core.errors import UserError
 from seqlab.core.result import read_result
 from seqlab.course.folder import Course
-from seqlab.runs.batch import Options, grade_class
+from seqlab.runs.batch import RunOptions, grade_class
 
 
 @pytest.fixture
@@ -17,7 +17,7 @@ def grade(calendar):
     def run(files=None, rows=""):
         root = write(calendar.root, {"adjustments.csv": HEADER + rows} | (files or {}))
         outcome = grade_class(
-            Course(root).assignment("calendar"), root / "class", root / "out", Options(jobs=1, search=False)
+            Course(root).assignment("calendar"), root / "class", root / "out", RunOptions(jobs=1, search=False)
         )
         table = csv.DictReader((root / "out/grades.csv").read_text().splitlines())
         return {row["student"]: (row["status"], row["score"], row["total"]) for row in table}, outcome
@@ -63,7 +63,7 @@ def test_damaged_results_let_no_other_assignment_in(calendar, grade, stand_in, d
     for side in ("assignments", "solutions"):
         shutil.copytree(calendar.root / side / "calendar", calendar.root / side / "other")
     with pytest.raises(UserError, match="holds results of calendar"):
-        grade_class(calendar.assignment("other"), calendar.root / "class", out, Options())
+        grade_class(calendar.assignment("other"), calendar.root / "class", out, RunOptions())
     assert grade()[0]["a"] == ("graded", "8", "8")
 
 
