@@ -22,7 +22,7 @@ from seqcheck import plugin
 from seqcheck.runner.session import RUN
 from seqlab.cli.demo import write_class
 from seqlab.course.folder import Course
-from seqlab.course.near_miss import NO_LADDER
+from seqlab.course.settings import NO_LADDER
 from seqlab.grading.grader import Grader
 from seqlab.intake.submission import Submission
 

@@ -28,7 +28,7 @@ from scipy.stats import spearmanr
 
 from seqlab.core.exercise_result import ExerciseResult
 from seqlab.course.folder import Course
-from seqlab.course.near_miss import NO_LADDER
+from seqlab.course.settings import NO_LADDER
 from seqlab.grading.grader import Grader
 from seqlab.intake.submission import Submission
 

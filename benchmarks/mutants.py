@@ -24,7 +24,8 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from seqlab.course.folder import Assignment, Course
-from seqlab.course.stubs import definitions, solution_blocks, standalone
+from seqlab.course.stubs import definitions, solution_blocks
+from seqlab.course.uses import standalone
 from seqlab.grading.grader import Grader
 from seqlab.grading.judge.protocol import Request
 

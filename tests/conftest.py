@@ -1,16 +1,27 @@
+import io
 import os
 import subprocess
 import sys
+import zipfile
 from pathlib import Path
 
 import pytest
 
+from seqcheck.source.folder import ARCHIVE
 from seqlab.core.files import read_tree, write_tree
 from seqlab.course.folder import Course
+from seqlab.release.handout import kit_files
 
 ROOT = Path(__file__).resolve().parent.parent
 # The dearest files. They start first, so that a parallel run ends on short ones and no core is left waiting.
 LONGEST = ["verify", "nbgrader", "runs", "guards", "course", "gradescope", "authoring", "tailored_handout", "formats"]
+
+
+def unpacked(handout):
+    """A handout's files, with those of the assignment that are packed beside the kit, and without the kit's code."""
+    packed = zipfile.ZipFile(io.BytesIO(handout[ARCHIVE]))
+    own = {name: packed.read(name) for name in set(packed.namelist()) - kit_files().keys()}
+    return own | {name: content for name, content in handout.items() if not name.startswith("seqcheck/")}
 
 
 def write_calendar(folder):

@@ -7,13 +7,13 @@ import subprocess
 import sys
 
 import pytest
-from conftest import ROOT
+from conftest import ROOT, unpacked
 
 from seqcheck.core.suite import PUBLIC_SEED
 from seqcheck.explain.nudges import NUDGES, parse_nudges
 from seqlab.core.files import write_tree
 from seqlab.course.folder import Course
-from seqlab.release.handout import assignment_files, handout_files
+from seqlab.release.handout import handout_files
 from seqlab.release.readme import tailored_readme
 
 EXERCISES = {name: Course(ROOT).selection(name).whole.exercises for name in Course(ROOT).names}
@@ -46,7 +46,7 @@ def run(folder, *args):
 @pytest.mark.parametrize("hw", OPTIONAL)
 def test_a_default_handout_does_not_mention_them(hw, course):
     assignment = course.assignment(hw)
-    files = assignment_files(assignment, hints="")
+    files = unpacked(handout_files(assignment, hints=""))
     mention = re.compile(rf"\b({'|'.join(OPTIONAL[hw])})\b".encode())
     assert [name for name, content in files.items() if mention.search(content)] == []
     assert (assignment.max_score, tailored_readme(assignment).doubts) == (100, [])

@@ -20,7 +20,7 @@ def test_verify_with_a_sample_of_the_mistakes(name, monkeypatch):
     catalogue = read_mistakes(assignment)
     monkeypatch.setattr("seqlab.grading.grader.read_mistakes", lambda _: catalogue[::STRIDE])
     if name not in WITH_SHORTCUTS:
-        monkeypatch.setattr("seqlab.authoring.trials.shortcuts", lambda *_: [])
+        monkeypatch.setattr("seqlab.authoring.verify._shortcuts", lambda *_: [])
     proofs, problems = verify(assignment, [], seeds=1, jobs=1, update=False, advance=lambda *_: None, draft=True)
     assert problems + [f"{proof.exercise.name}: {text}" for proof in proofs for text in proof.problems] == []
     assert sum(proof.mistakes for proof in proofs) > 0

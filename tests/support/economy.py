@@ -2,7 +2,7 @@
 
 import pytest
 
-from seqlab.course.near_miss import NO_LADDER
+from seqlab.course.settings import NO_LADDER
 
 
 def without_search(grader):

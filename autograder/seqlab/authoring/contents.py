@@ -2,13 +2,11 @@
 
 import textwrap
 from collections.abc import Iterator
-from pathlib import Path
 
 from seqcheck.core.manifest import Exercise, Written
 from seqcheck.core.suite import total
-from seqlab.core.errors import UserError
 from seqlab.course.folder import Assignment, Course
-from seqlab.course.tailoring import Selection, suggestion
+from seqlab.course.tailoring import Selection
 from seqlab.release.readme import summary
 
 _SUMMARY_WIDTH = 110
@@ -16,9 +14,6 @@ _SUMMARY_WIDTH = 110
 
 def contents(course: Course, hw: str | None) -> Iterator[str]:
     """A table for each assignment, or for one alone with a line on what each part asks."""
-    hw = hw and Path(hw).name  # As a shell completes it: assignments/hw1_spans/
-    if hw and hw not in course.all_names:
-        raise UserError(f"There is no assignment '{hw}' in {course.root}. {suggestion(hw, course.all_names)}")
     for name in [hw] if hw else course.all_names:
         yield from _table(course.unchecked(name), with_summaries=bool(hw))
         yield ""

@@ -13,8 +13,7 @@ from seqlab.core.errors import UserError
 from seqlab.core.files import read_text, write_atomically
 from seqlab.core.templates import templates
 from seqlab.course.folder import Course
-from seqlab.course.stubs import names_bound
-from seqlab.course.uses import imports, statements
+from seqlab.course.uses import imports, names_bound, statements
 from seqlab.release.readme import find_table, sections
 from seqlab.release.refusals import edited_stubs
 
@@ -84,7 +83,7 @@ class _NewExercise:
                 raise UserError(f"'{word}' is not a name that Python can import. Use letters, digits and _.")
         whole = self.whole or Manifest(1, "", [])
         taken = {*whole.earlier, *whole.skipped, *(e.name for e in whole.exercises), *(q.name for q in whole.written)}
-        if self.name in taken.union(*map(names_bound, statements(_text(self.reference)))):
+        if self.name in taken | names_bound(*statements(_text(self.reference))):
             raise UserError(f"{self.hw} already uses the name '{self.name}'. Choose another.")
         is_new = self.module not in whole.modules
         if is_new and self.module in {
@@ -130,7 +129,7 @@ class _NewExercise:
         text = text or '"""Small public inputs, from the main idea to the edges. The reference gives their answers."""'
         if ("seqcheck", "case") not in imports(text):
             text += "\n\nfrom seqcheck import case"
-        if not any("CASES" in names_bound(node) for node in statements(text)):
+        if "CASES" not in names_bound(*statements(text)):
             text += "\n\nCASES = {}"
         return f'{text}\n\nCASES["{self.name}"] = {self._render("cases.py.txt")}'
 

@@ -76,15 +76,13 @@ def release(
     course: CourseFolder = None,
 ) -> None:
     """Write an assignment's handout, nbgrader folder or Gradescope autograder."""
+    from seqlab.authoring.verify import check_reference
     from seqlab.release import handout
-    from seqlab.release.refusals import failing_reference
 
     if not (out or nbgrader or gradescope):
         raise UserError("Say where to: --out DIR, --nbgrader DIR or --gradescope FILE.zip.")
     assignment = Course.find(course).assignment(hw)
-    if failures := [f"  {failure}" for failure in failing_reference(assignment)]:
-        refusal = f"Nothing was released, because the reference of {assignment.name} fails its own tests:"
-        raise UserError("\n".join([refusal, *failures, f"For the details, run: seqlab verify {assignment.name}"]))
+    check_reference(assignment)
     if out:
         say(*handout.release(assignment, out))
     if nbgrader:

@@ -2,21 +2,18 @@
 
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel
 
 from seqlab.core.errors import UserError
 from seqlab.core.files import read_toml
 from seqlab.core.result import Result
 from seqlab.course.folder import Assignment
-from seqlab.course.settings import SETTINGS
 from seqlab.course.tailoring import suggestion
 
 EXPLANATIONS = "explanations.toml"
 
 
-class _File(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
+class _Explanations(BaseModel, extra="forbid"):
     format: Literal[1]
     quizzes: dict[str, dict[str, str]]  # By exercise, and then by question.
 
@@ -26,7 +23,7 @@ def read_explanations(assignment: Assignment) -> dict[str, dict[str, str]]:
     path = assignment.secret / EXPLANATIONS
     if not path.is_file():
         raise UserError(f"There is no {path}, so the quiz of {assignment.name} cannot be explained.")
-    quizzes = read_toml(path, _File).quizzes
+    quizzes = read_toml(path, _Explanations).quizzes
     known = [exercise.name for exercise in assignment.plan.selection.whole.exercises if exercise.quiz]
     for name in sorted(quizzes.keys() - set(known)):
         raise UserError(f"{path}: {assignment.name} has no quiz '{name}'. {suggestion(name, known)}")
@@ -35,12 +32,7 @@ def read_explanations(assignment: Assignment) -> dict[str, dict[str, str]]:
 
 def released_explanations(assignment: Assignment) -> dict[str, dict[str, str]]:
     """What students may read, which is nothing until the course's settings name this assignment."""
-    course = assignment.course
-    released, names = course.settings.explain_quizzes, course.all_names
-    for name in sorted(set(released) - set(names)):
-        where = f"{course.root / SETTINGS}: explain_quizzes"
-        raise UserError(f"{where}: the course has no assignment '{name}'. {suggestion(name, names)}")
-    return read_explanations(assignment) if assignment.name in released else {}
+    return read_explanations(assignment) if assignment.name in assignment.course.settings.explain_quizzes else {}
 
 
 def with_explanations(result: Result, explanations: dict[str, dict[str, str]]) -> Result:

@@ -16,6 +16,7 @@ from seqlab.course.plan import Plan
 from seqlab.course.settings import SETTINGS, Settings
 from seqlab.course.stubs import answer_sheet, make_stub, prelude_of, stamped
 from seqlab.course.tailoring import CHECK, Selection, Tailoring, suggestion
+from seqlab.course.uses import holds_probes, retired_names
 
 SEED_FILE = "solutions/seed.txt"
 SEED_VARIABLE = "SEQLAB_SEED"
@@ -46,7 +47,13 @@ class Course:
 
     @cached_property
     def settings(self) -> Settings:
-        return read_toml(self.root / SETTINGS, Settings)
+        settings, known = read_toml(self.root / SETTINGS, Settings), self.all_names
+        for key, names in [("assignments", settings.assignments), ("explain_quizzes", settings.explain_quizzes)]:
+            unknown = [
+                f"there is no assignment '{name}'. {suggestion(name, known)}" for name in names if name not in known
+            ]
+            _refuse(f"{self.root / SETTINGS}: {key}:", unknown)
+        return settings
 
     @property
     def seed(self) -> str:
@@ -63,11 +70,6 @@ class Course:
         return [name for name in self.all_names if not self.tailoring(name).keeps_nothing]
 
     def tailoring(self, name: str) -> Tailoring:
-        for unknown in sorted(self.settings.assignments.keys() - set(self.all_names)):
-            raise UserError(
-                f"{self.root / SETTINGS}: [assignments.{unknown}]: the course has no such assignment. "
-                + suggestion(unknown, self.all_names)
-            )
         return self.settings.assignments.get(name, Tailoring())
 
     def manifest_path(self, name: str) -> Path:
@@ -77,7 +79,7 @@ class Course:
         """An assignment's manifest, with the course's tailoring applied to it."""
         path, tailoring = self.manifest_path(name), self.tailoring(name)
         whole = read_toml(path, Manifest)
-        _refuse(f"{path}:", manifest_problems(whole))
+        _refuse(f"{path}:", _manifest_problems(whole))
         _refuse(f"{self.root / SETTINGS}: [assignments.{name}]", tailoring.problems(whole))
         return tailoring.apply(whole)
 
@@ -92,22 +94,25 @@ class Course:
 
     def assignment(self, name: str) -> "Assignment":
         """An assignment as this course has tailored it."""
-        name = Path(name).name  # As a shell completes it: assignments/hw1_spans/
-        if name not in self.all_names:
-            raise UserError(
-                f"There is no assignment '{name}' in {self.root}. It has: {', '.join(self.names) or 'none'}."
-            )
+        assignment = self.unchecked(name)
+        name, plan = assignment.name, assignment.plan
         if name not in self.names:
             raise UserError(f"{self.root / SETTINGS} leaves {name} out of the course. See [assignments.{name}] there.")
-        plan = self.plan(name)
-        for path in plan.outdated:
-            raise UserError(f"{path} is written for seqlab 1.0. To convert it, run 'seqlab upgrade' in {self.root}.")
+        for path, text in plan.tests.items():
+            if retired_names(text) or holds_probes(path, text):
+                raise UserError(
+                    f"{path} is written for seqlab 1.0. To convert it, run 'seqlab upgrade' in {self.root}."
+                )
         _refuse(f"{self.root / SETTINGS}:", plan.problems())
-        return Assignment(self, name, plan.manifest)
+        return assignment
 
     def unchecked(self, name: str) -> "Assignment":
         """An assignment as it stands, even if the course leaves it out or could not grade it."""
-        return Assignment(self, name, self.plan(name).manifest)
+        name = Path(name).name  # As a shell completes it: assignments/hw1_spans/
+        if name not in self.all_names:
+            raise UserError(f"There is no assignment '{name}' in {self.root}. {suggestion(name, self.all_names)}")
+        plan = self.plan(name)
+        return Assignment(self, name, plan.manifest, plan)
 
 
 @dataclass(frozen=True)
@@ -115,6 +120,7 @@ class Assignment:
     course: Course
     name: str
     manifest: Manifest
+    plan: Plan
 
     @property
     def public(self) -> Path:
@@ -140,10 +146,6 @@ class Assignment:
         check = [Written(CHECK, self.check_points, "")] if self.check_points else []
         return [*self.manifest.written, *check]
 
-    @cached_property
-    def plan(self) -> Plan:
-        return self.course.plan(self.name)
-
     def reference_path(self, module: str) -> Path:
         return self.course.root / "solutions" / self.plan.homes.get(module, self.name) / f"{module}.py"
 
@@ -155,20 +157,7 @@ class Assignment:
     @cached_property
     def stubs(self) -> dict[str, str]:
         """The text of a fresh stub for each module, as students get it."""
-        self._whole_stubs  # noqa: B018 - Its errors name the lines of the reference modules themselves.
-        return {m: make_stub(self.plan.trimmed(m), self.reference_path(m), []) for m in self.manifest.modules}
-
-    @cached_property
-    def _whole_stubs(self) -> dict[str, str]:
-        whole = self.plan.selection.whole
-        return {
-            module: make_stub(
-                self.plan.reference[module],
-                self.reference_path(module),
-                [exercise.name for exercise in whole.exercises if exercise.module == module],
-            )
-            for module in whole.modules
-        }
+        return {module: make_stub(self.plan.trimmed(module)) for module in self.manifest.modules}
 
     @cached_property
     def prelude(self) -> str:
@@ -183,9 +172,11 @@ class Assignment:
     @property
     def generated(self) -> dict[str, str]:
         """The copies of those files that the course keeps in `assignments/`. Tailoring does not change them."""
+        whole = self.plan.selection.whole
+        stubs = {module: make_stub(self.plan.reference[module]) for module in whole.modules}
         return {
             name: stamped(text, self.public / name, self.source_of(name).relative_to(self.course.root).as_posix())
-            for name, text in _blanks(self._whole_stubs, self.plan.selection.whole).items()
+            for name, text in _blanks(stubs, whole).items()
         }
 
     def source_of(self, generated: str) -> Path:
@@ -208,14 +199,14 @@ class Assignment:
         for folder in (f"{side}/{name}" for side in ("assignments", "solutions") for name in (self.name, "common")):
             files |= under(folder, read_tree(self.course.root / folder))
         settings = self.course.settings
-        explained = [name for name in settings.explain_quizzes if name in self.course.all_names]
-        named = [*self.plan.selections, *settings.assignments, *explained]  # The settings must make sense there too.
+        # The settings must make sense there too.
+        named = [*self.plan.selections, *settings.assignments, *settings.explain_quizzes]
         for path in [*map(self.reference_path, self.plan.homes), *map(self.course.manifest_path, named)]:
             files[path.relative_to(self.course.root).as_posix()] = path.read_bytes()
         return files
 
 
-def manifest_problems(manifest: Manifest) -> list[str]:
+def _manifest_problems(manifest: Manifest) -> list[str]:
     problems, seen = [], set(manifest.earlier)
     for exercise in manifest.exercises:
         problems += [f"'{exercise.name}' needs '{n}', which is not above it" for n in exercise.needs if n not in seen]

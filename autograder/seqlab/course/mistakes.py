@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal, get_args
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel
 
 from seqcheck.source.folder import read_sources
 from seqlab.core.errors import UserError
@@ -16,9 +16,7 @@ Kind = Literal["edge", "slip", "idea", "exponential", "shortcut"]
 KINDS = get_args(Kind)
 
 
-class _Entry(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
+class _Catalogued(BaseModel, extra="forbid"):
     id: str
     exercise: str
     hint: str = ""
@@ -28,10 +26,8 @@ class _Entry(BaseModel):
     kind: Kind | None = None
 
 
-class _Catalogue(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
-    mistakes: list[_Entry]
+class _Catalogue(BaseModel, extra="forbid"):
+    mistakes: list[_Catalogued]
 
 
 @dataclass(frozen=True)
@@ -49,7 +45,6 @@ def read_mistakes(assignment: Assignment) -> list[Mistake]:
     mistakes = []
     hints: dict[tuple[str, str], str] = {}
     modules = {exercise.name: exercise.module for exercise in assignment.manifest.exercises}
-    assignment.stubs  # noqa: B018 - Its errors say what is wrong with a reference module.
     for path in sorted(assignment.secret.glob("mistakes/*.toml")):
         for entry in read_toml(path, _Catalogue).mistakes:
             where = f"{path}: mistake '{entry.id}'"

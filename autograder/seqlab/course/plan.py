@@ -2,27 +2,27 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Set
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
-from seqcheck.core.manifest import Manifest
+from seqcheck.core.manifest import Exercise, Manifest
 from seqcheck.source.folder import read_sources
 from seqlab.core.files import read_text
-from seqlab.course.stubs import make_stub, names_bound
+from seqlab.course.stubs import make_stub, read_reference
 from seqlab.course.tailoring import Selection
 from seqlab.course.trimming import trim_reference
 from seqlab.course.uses import (
     STUDENT,
     Symbol,
-    Uses,
     exercise_parts,
-    holds_probes,
     imports,
-    retired_names,
+    names_bound,
+    reach,
     statements,
     symbols_in,
+    used_by,
 )
 
 
@@ -46,20 +46,22 @@ class Plan:
 
     @cached_property
     def reference(self) -> dict[str, str]:
-        return {module: read_text(self.path(module)) for module in self.homes}
+        """The text of each reference module, as its author wrote it."""
+        exercises = self.selection.whole.exercises
+        return {m: read_reference(self.path(m), [e.name for e in exercises if e.module == m]) for m in self.homes}
 
     @cached_property
     def absent(self) -> set[Symbol]:
-        """The exercises that students will not have, those of earlier modules included."""
-        return {(e.module, e.name) for hw, s in self.selections.items() for e in s.absent if self._is_in(e.module, hw)}
+        """The exercises that students will not have."""
+        return self._exercises(lambda selection: selection.absent)
 
     @cached_property
     def provided(self) -> set[Symbol]:
-        selections = self.selections.items()
-        return {(e.module, e.name) for hw, s in selections for e in s.provided if self._is_in(e.module, hw)}
+        return self._exercises(lambda selection: selection.provided)
 
-    def _is_in(self, module: str, assignment: str) -> bool:
-        return self.homes.get(module) == assignment
+    def _exercises(self, of: Callable[[Selection], list[Exercise]]) -> set[Symbol]:
+        """Those of one kind, in this assignment and in its earlier modules."""
+        return {(m, e.name) for m, hw in self.homes.items() for e in of(self.selections[hw]) if e.module == m}
 
     @cached_property
     def emptied(self) -> list[str]:
@@ -69,9 +71,6 @@ class Plan:
 
     def trimmed(self, module: str) -> str:
         """A reference module as this course sets it."""
-        if not (self.absent or self.provided):
-            return self.reference[module]
-        make_stub(self.reference[module], self.path(module), [])  # Its errors name the lines of the file itself.
         return trim_reference(self.reference[module], module, self.absent, self.provided)
 
     @cached_property
@@ -84,29 +83,23 @@ class Plan:
     @cached_property
     def unusable(self) -> dict[str, set[Symbol]]:
         """The public modules, such as an experiment, that cannot load, each with the absent exercises to blame."""
-        blame: dict[str, set[Symbol]] = {name: set() for name in self._public}
-        imported = {name: imports(text, certain=True) for name, text in self._public.items()} if self.absent else {}
-        for _ in imported:  # No chain of imports is longer.
-            for name, symbols in imported.items():
-                blame[name] |= (symbols & self.absent).union(*(blame.get(module, ()) for module, _ in symbols))
-        return {name: symbols for name, symbols in blame.items() if symbols}
+        if not self.absent:
+            return {}
+        needed = {name: reach([(name, "")], self._certain_imports) for name in self._public}
+        return {name: symbols & self.absent for name, symbols in needed.items() if symbols & self.absent}
+
+    def _certain_imports(self, symbol: Symbol) -> frozenset[Symbol]:
+        return imports(self._public.get(symbol[0], ""), certain=True)
 
     @cached_property
     def given(self) -> dict[str, str]:
         """The public modules that stay, and what is left of an emptied module if anything wants it."""
-        public = {name: text for name, text in self._public.items() if name not in self.unusable}
-        if not (self.absent or self.provided):
-            return public
-        remains = {m: make_stub(self.trimmed(m), self.path(m), []) for m in self.emptied if m in self._wanted}
-        return {name: text for name, text in public.items() if name not in self._unwanted_common} | remains
-
-    @property
-    def _unwanted_common(self) -> set[str]:
-        """Shared modules go with the experiment that they came for."""
-        if not self.unusable:
-            return set()
-        tests = {module for text in self._tests.values() for module, _ in imports(text)}
-        return set(self.selection.whole.common) - self._wanted - tests
+        gone = set(self.unusable)
+        if gone:  # Shared modules go with the experiment that they came for.
+            for_tests = {module for text in self.tests.values() for module, _ in imports(text)}
+            gone |= set(self.selection.whole.common) - self._wanted - for_tests
+        remains = {module: make_stub(self.trimmed(module)) for module in self.emptied if module in self._wanted}
+        return {name: text for name, text in self._public.items() if name not in gone} | remains
 
     @cached_property
     def _wanted(self) -> set[str]:
@@ -116,13 +109,11 @@ class Plan:
         found |= self._public.keys() - self.unusable.keys() - set(whole.common)
         found |= {need for exercise in kept.exercises for need in exercise.needs} & whole.earlier.keys()
         found -= {module for module in self.emptied if module not in dict(self.provided)}
-        waiting = list(found)
-        for module in waiting:
-            text = self.trimmed(module) if module in self.homes else self._public.get(module, "")
-            new = {source for source, name in imports(text) - self.absent} - found - self.unusable.keys()
-            found |= new
-            waiting += new
-        return found
+        return reach(found, self._usable_imports)
+
+    def _usable_imports(self, module: str) -> set[str]:
+        text = self.trimmed(module) if module in self.homes else self._public.get(module, "")
+        return {source for source, _ in imports(text) - self.absent} - self.unusable.keys()
 
     @cached_property
     def manifest(self) -> Manifest:
@@ -140,62 +131,49 @@ class Plan:
         )
 
     @cached_property
-    def _tests(self) -> dict[str, str]:
-        """The suites and their helpers. A visible and a hidden file of tests may share a name, so those go by path."""
+    def tests(self) -> dict[Path, str]:
+        """The suites and their helpers."""
         folders = [f"assignments/{self.name}/tests", f"solutions/{self.name}/hidden", "solutions/common"]
-        sources = [item for folder in folders for item in read_sources(self.root / folder).items()]
-        return {source.filename if name.startswith("test_") else name: source.text for name, source in sources}
+        return {path: read_text(path) for folder in folders for path in sorted((self.root / folder).rglob("*.py"))}
 
-    @property
-    def outdated(self) -> list[Path]:
-        """The files of tests that still use what only version 1.0 had."""
-        folders = [f"assignments/{self.name}/tests", f"solutions/{self.name}/hidden", "solutions/common"]
-        texts = {path: read_text(path) for folder in folders for path in sorted((self.root / folder).rglob("*.py"))}
-        return [path for path, text in texts.items() if retired_names(text) or holds_probes(path, text)]
-
-    @cached_property
-    def uses(self) -> Uses:
-        return Uses(self._tests | self._public | self.reference)
+    def _used_by(self, start: set[Symbol], but: Set[Symbol] = frozenset()) -> set[Symbol]:
+        tests = {_module_of(path): text for path, text in self.tests.items()}
+        return used_by(start, tests | self._public | self.reference, but)
 
     def problems(self) -> Iterator[str]:
         """Why the assignment could not be done or graded as it is tailored."""
-        if not (self.absent or self.provided):
-            return
-        users: dict[Symbol, list[str]] = defaultdict(list)
-        for name, used in self._used_by_what_stays().items():
-            for symbol in sorted(used & self.absent):
-                users[symbol].append(name)
-        if users:
-            yield self.advice(set(users), list(dict.fromkeys(name for names in users.values() for name in names)))
-        exercises = {(e.module, e.name) for selection in self.selections.values() for e in selection.kept.exercises}
+        uses = self._used_by_what_stays() if self.absent else {}
+        if users := [name for name, used in uses.items() if used & self.absent]:
+            yield self.advice(set().union(*uses.values()) & self.absent, users)
+        exercises = self._exercises(lambda selection: selection.kept.exercises)
         for module, name in sorted(self.provided):
-            for _, helper in sorted(self.uses.of({(module, name)}, but=exercises) & self._secret_helpers()):
+            for _, helper in sorted(self._used_by({(module, name)}, but=exercises) & self._secret_helpers):
                 yield f"{name} cannot be given, since it uses {helper}, which is secret. Keep it as an exercise."
 
     def _used_by_what_stays(self) -> dict[str, set[Symbol]]:
         """For each exercise that is set or given, what its answer and its tests use."""
         staying = [*self.selection.kept.exercises, *self.selection.provided]
         direct = {exercise.name: {(exercise.module, exercise.name)} for exercise in staying}
-        for module, text in self._tests.items():
+        for path, text in self.tests.items():
             for name, nodes in exercise_parts(text):
-                if name in direct and name not in self.selection.kept.skipped:
-                    direct[name].update(*(symbols_in(node, module) for node in nodes))
+                if name in self.selection.kept.homes:
+                    direct[name].update(*(symbols_in(node, _module_of(path)) for node in nodes))
         in_student = {(STUDENT, name): (module, name) for module, name in self.absent}
-        return {name: {in_student.get(s, s) for s in self.uses.of(symbols)} for name, symbols in direct.items()}
+        return {name: {in_student.get(s, s) for s in self._used_by(symbols)} for name, symbols in direct.items()}
 
+    @cached_property
     def _secret_helpers(self) -> set[Symbol]:
         """What a reference module defines and its stub does not."""
-        found = set()
-        for module, text in self.reference.items():
-            stub = make_stub(text, self.path(module), [])
-            whole, public = ({name for node in statements(t) for name in names_bound(node)} for t in (text, stub))
-            found |= {(module, name) for name in whole - public}
-        return found
+        return {
+            (module, name)
+            for module, text in self.reference.items()
+            for name in names_bound(*statements(text)) - names_bound(*statements(make_stub(text)))
+        }
 
     def advice(self, missing: set[Symbol], users: list[str], through: str = "") -> str:
         """The ways out, for when `users` stay and need exercises that are absent."""
         by_assignment = defaultdict(list)
-        for module, name in sorted(self.uses.of(missing) & self.absent):
+        for module, name in sorted(self._used_by(missing) & self.absent):
             by_assignment[self.homes[module]].append(name)
         needed = "; ".join(f"{', '.join(names)} of {hw}" for hw, names in by_assignment.items())
         lines = [f"{self.name} keeps {', '.join(users)}, which cannot do without {needed}{through}. Do one of these:"]
@@ -204,3 +182,8 @@ class Plan:
             give = json.dumps([*(exercise.name for exercise in self.selections[hw].provided), *names])
             lines.append(f"  - Hand out the code, for no points: under [assignments.{hw}], write give = {give}")
         return "\n".join([*lines, f"  - Leave out {', '.join(users)} as well."])
+
+
+def _module_of(path: Path) -> str:
+    """A visible and a hidden file of tests may share a name, so those go by their paths."""
+    return str(path) if path.name.startswith("test_") else path.stem

@@ -20,7 +20,8 @@ BEGIN, END = "### BEGIN SOLUTION", "### END SOLUTION"
 _STAMP = re.compile(r"(?:#|<!--) Generated from .* \[(?P<digest>[0-9a-f]{8})\](?: -->)?\n")
 
 
-def solution_blocks(text: str, path: Path) -> list[tuple[int, int]]:
+@functools.lru_cache(64)
+def solution_blocks(text: str, path: Path = Path()) -> list[tuple[int, int]]:
     """The line numbers of each pair of markers. Anything doubtful is an error, since it would release an answer."""
     try:
         ast.parse(text)
@@ -55,23 +56,37 @@ def _resembles_marker(comment: str) -> bool:
     return comment.startswith("###") or bool(difflib.get_close_matches(letters, spellings, cutoff=0.8))
 
 
-def make_stub(text: str, path: Path, exercises: list[str]) -> str:
-    blocks = solution_blocks(text, path)
-    found = definitions(text)
+def read_reference(path: Path, exercises: list[str]) -> str:
+    """The text of a reference module, once it is known that its stub parses and holds none of these answers."""
+    text = read_text(path)
+    answered = {owner_of(text, begin) for begin, _ in solution_blocks(text, path)}
     for name in exercises:
-        if name not in found:
+        if name not in definitions(text):
             raise UserError(f"{path}: the manifest has an exercise '{name}', but this module does not define it.")
-        if not any(found[name].start < begin <= found[name].stop for begin, _ in blocks):
-            raise UserError(
-                f"{path}:{found[name].start + 1}: '{name}' has no '{BEGIN}', so its answer would be released."
-            )
-    lines = text.splitlines(keepends=True)
-    for begin, end in reversed(blocks):
+        if name not in answered:
+            line = definitions(text)[name].start + 1
+            raise UserError(f"{path}:{line}: '{name}' has no '{BEGIN}', so its answer would be released.")
+    solution_blocks(make_stub(text), path.with_name(f"{path.name} (without its solutions)"))
+    return text
+
+
+def make_stub(text: str) -> str:
+    """A reference module without what lies between its markers."""
+    lines = lines_of(text)
+    for begin, end in reversed(solution_blocks(text)):
         indent = lines[begin - 1].partition("#")[0]
         lines[begin - 1 : end] = [f"{indent}raise NotImplementedError\n"] if indent else []
-    stub = re.sub(r"\n{4,}", "\n\n\n", "".join(lines)).rstrip() + "\n"
-    solution_blocks(stub, path.with_name(f"{path.name} (without its solutions)"))
-    return stub
+    return tidy("".join(lines))
+
+
+def lines_of(text: str) -> list[str]:
+    """As Python counts them, with their ends. `splitlines` would also cut at a form feed or a Unicode separator."""
+    return io.StringIO(text).readlines()
+
+
+def tidy(text: str) -> str:
+    """Close the gaps that removed code has left."""
+    return re.sub(r"\n{4,}", "\n\n\n", text).rstrip().lstrip("\n") + "\n"
 
 
 @functools.lru_cache(64)
@@ -80,38 +95,20 @@ def definitions(text: str) -> dict[str, slice]:
     return {name: block.lines for name, block in find_definitions(text).items()}
 
 
+def owner_of(text: str, line: int) -> str:
+    """The definition that holds a line, counted from 1. It is "" at the top level."""
+    return next((name for name, span in definitions(text).items() if span.start < line <= span.stop), "")
+
+
 def definition(text: str, name: str) -> str:
-    return "".join(text.splitlines(keepends=True)[definitions(text)[name]])
+    return "".join(lines_of(text)[definitions(text)[name]])
 
 
 def with_definition(text: str, name: str, new: str) -> str:
     """The module with one definition exchanged."""
-    lines = text.splitlines(keepends=True)
+    lines = lines_of(text)
     lines[definitions(text)[name]] = [new.strip("\n") + "\n"]
     return "".join(lines)
-
-
-@functools.lru_cache(64)
-def standalone(text: str, name: str, exercises: tuple[str, ...]) -> str:
-    """One definition with the imports, constants and helpers that it uses, and nothing of the other exercises."""
-    wanted, kept = {name}, dict[int, ast.stmt]()
-    body = ast.parse(text).body
-    while new := {i: node for i, node in enumerate(body) if i not in kept and names_bound(node) & wanted}:
-        kept |= new
-        used = {part.id for node in new.values() for part in ast.walk(node) if isinstance(part, ast.Name)}
-        wanted |= used - set(exercises)
-    for node in kept.values():
-        if isinstance(node, ast.ImportFrom):
-            node.names = [alias for alias in node.names if (alias.asname or alias.name) in wanted]
-    return "\n".join(["from __future__ import annotations", *(ast.unparse(kept[i]) for i in sorted(kept))])
-
-
-def names_bound(node: ast.stmt) -> set[str]:
-    if isinstance(node, Definition):
-        return {node.name}
-    if isinstance(node, ast.Import | ast.ImportFrom):
-        return {alias.asname or alias.name.partition(".")[0] for alias in node.names}
-    return {part.id for part in ast.walk(node) if isinstance(part, ast.Name) and isinstance(part.ctx, ast.Store)}
 
 
 def prelude_of(stubs: list[str], manifest: Manifest) -> str:

@@ -6,8 +6,8 @@ import re
 from collections.abc import Callable, Collection
 
 from seqcheck.source.statements import Definition
-from seqlab.course.stubs import BEGIN, END, definition, definitions, names_bound, with_definition
-from seqlab.course.uses import Code, Symbol, exercise_parts, statements, symbols_in
+from seqlab.course.stubs import BEGIN, END, definition, definitions, lines_of, tidy, with_definition
+from seqlab.course.uses import Code, Symbol, exercise_parts, names_bound, statements, symbols_in
 
 
 def trim_reference(text: str, module: str, absent: Collection[Symbol], provided: Collection[Symbol]) -> str:
@@ -17,11 +17,11 @@ def trim_reference(text: str, module: str, absent: Collection[Symbol], provided:
         if (module, name) in absent:
             trimmed = with_definition(trimmed, name, "")
         elif (module, name) in provided:
-            lines = [line for line in definition(text, name).splitlines() if line.strip() not in (BEGIN, END)]
-            note = "# This is written for you, and carries no points."
-            trimmed = with_definition(trimmed, name, "\n".join([note, *lines]))
+            lines = [line for line in lines_of(definition(text, name)) if line.strip() not in (BEGIN, END)]
+            note = "# This is written for you, and carries no points.\n"
+            trimmed = with_definition(trimmed, name, "".join([note, *lines]))
     trimmed = without_imports(trimmed, lambda node, alias: (getattr(node, "module", ""), alias.name) in absent)
-    return text if trimmed == text else _tidy(trimmed)
+    return text if trimmed == text else tidy(trimmed)
 
 
 def trim_tests(text: str, skipped: Collection[str], imported: Collection[str]) -> str:
@@ -39,7 +39,7 @@ def without_unused(trimmed: str, whole: str, imported: Collection[str]) -> str:
         unused = _names_used(whole) - _names_used(trimmed) - set(imported)
         orphans = [node for node in statements(trimmed) if _is_helper(node) and names_bound(node) <= unused]
         if not orphans:
-            return _tidy(without_imports(trimmed, lambda _, alias: (alias.asname or alias.name) in unused))  # noqa: B023
+            return tidy(without_imports(trimmed, lambda _, alias: (alias.asname or alias.name) in unused))  # noqa: B023
         trimmed = without(trimmed, [[node] for node in orphans])
 
 
@@ -92,7 +92,3 @@ def _widen(source: bytes, start: int, end: int) -> tuple[int, int]:
     if before and after["rest"] is not None:
         return before.start(), end + after.end()
     return start, end + after.end() - len(after["rest"] or b"")
-
-
-def _tidy(text: str) -> str:
-    return re.sub(r"\n{4,}", "\n\n\n", text).strip("\n") + "\n"

@@ -12,7 +12,7 @@ from seqcheck.explain.repair.patch import Patch
 from seqlab.core.exercise_result import Check, Rung
 from seqlab.core.numbers import show_points
 from seqlab.course.mistakes import Kind
-from seqlab.course.near_miss import NearMiss
+from seqlab.course.settings import NearMiss
 
 # What code gives on inputs that the student has not seen: results that vary, one answer or an echo, a `raise`,
 # an error that nobody meant, objects that cannot be compared, or nothing, since it does not load or has to be stopped.

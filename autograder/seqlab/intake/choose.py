@@ -56,7 +56,7 @@ class Stubs:
         self.exercises: dict[str, set[str]] = {}  # By module.
         self._words: dict[str, Counter[str]] = {}  # Of each exercise's stub.
         for module, text in assignment.reference.items():
-            stub = make_stub(text, assignment.reference_path(module), [])
+            stub = make_stub(text)
             words = {block.name: _words(block) for block in find_blocks(stub) if block.name}
             listed = {exercise.name for exercise in assignment.manifest.exercises if exercise.module == module}
             self.exercises[module] = listed or {name for name in words if "NotImplementedError" in words[name]}

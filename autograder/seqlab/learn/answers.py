@@ -16,7 +16,8 @@ from seqcheck.source.program import text_of
 from seqlab.course.explanations import EXPLANATIONS, read_explanations
 from seqlab.course.folder import Assignment
 from seqlab.course.mistakes import read_alternatives
-from seqlab.course.stubs import BEGIN, END, definition, definitions, names_bound, standalone
+from seqlab.course.stubs import BEGIN, END, definition, definitions, lines_of
+from seqlab.course.uses import support_of
 from seqlab.marks.rubric import read_rubrics
 
 _DOCSTRING = re.compile(r'(?<=:\n)[ \t]*r?"""(?s:.*?)"""\n+')
@@ -53,11 +54,9 @@ def rubric(assignment: Assignment, question: str) -> RenderableType:
 
 def _with_helpers(assignment: Assignment, module: str, name: str) -> str:
     """One definition as it is written, after the helpers and constants that it uses."""
-    needed = ast.parse(standalone(module, name, tuple(assignment.manifest.homes))).body
-    names, lines = set().union(*map(names_bound, needed)), module.splitlines(keepends=True)
-    parts = []
-    for node in ast.parse(module).body:
-        if names_bound(node) & names and not isinstance(node, ast.Import | ast.ImportFrom):
+    parts, lines = [], lines_of(module)
+    for node in support_of(module, name, assignment.manifest.homes):
+        if not isinstance(node, ast.Import | ast.ImportFrom):
             own = getattr(node, "name", None)
             parts.append(definition(module, own) if own else "".join(lines[node.lineno - 1 : node.end_lineno]))
     return "\n".join(parts)

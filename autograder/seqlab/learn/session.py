@@ -32,8 +32,7 @@ from seqlab.course.tailoring import suggestion
 from seqlab.learn import answers
 from seqlab.learn.keys import record_keys
 from seqlab.learn.workspace import Workspace
-from seqlab.release.lessons import chapter_for, heading_of
-from seqlab.release.readme import tailored_readme
+from seqlab.release.readme import chapter_for, heading_of, tailored_readme
 
 _KEYS = "h hint, s show, m more, l list, a answer, r rubric, q quit"
 

@@ -12,10 +12,9 @@ from seqlab.core.package import tool_files
 from seqlab.core.templates import template_files, templates
 from seqlab.course.folder import Assignment
 from seqlab.course.tailoring import Tailoring
-from seqlab.release.leaks import find_leaks
 from seqlab.release.public_files import public_files
 from seqlab.release.readme import sections, tailored_readme
-from seqlab.release.refusals import dangling_mentions, edited_stubs
+from seqlab.release.refusals import check_handout
 
 KIT_REQUIRES = ["pytest>=8.4,<9.3", "rich>=13"]
 _PACKED = (GIVEN, PRELUDE, NUDGES, "tests/visible.txt", "tests/hints.json", "tests/checkpoints.py", "tests/stand_ins/")
@@ -23,13 +22,6 @@ _PACKED = (GIVEN, PRELUDE, NUDGES, "tests/visible.txt", "tests/hints.json", "tes
 
 def handout_files(assignment: Assignment, hints: str | None = None) -> dict[str, bytes]:
     """By relative path. Raises UserError if one of them would give away a secret, or mislead a student."""
-    return with_packed_kit(assignment_files(assignment, hints))
-
-
-def assignment_files(assignment: Assignment, hints: str | None) -> dict[str, bytes]:
-    """A handout's files but for the kit, before any is packed."""
-    if reasons := [*edited_stubs(assignment), *dangling_mentions(assignment)]:
-        raise UserError("\n".join(reasons))
     manifest, public, readme = assignment.manifest, public_files(assignment), tailored_readme(assignment)
     visible = [path.name for path in assignment.public.glob("tests/test_*.py") if f"tests/{path.name}" in public]
     if hints is None:
@@ -51,12 +43,8 @@ def assignment_files(assignment: Assignment, hints: str | None) -> dict[str, byt
     if manifest.experiment_requires:
         texts["requirements-experiment.txt"] = _lines(["-r requirements.txt", *manifest.experiment_requires])
     files = template_files("handout") | public | {name: text.encode() for name, text in texts.items()}
-    if leaks := list(find_leaks(assignment.course, files)):
-        lines = [f"{assignment.name} would leak: {leak}." for leak in leaks]
-        if assignment.plan.provided:
-            lines.append("If an answer in `give` shares that code, keep it as an exercise, or leave out both.")
-        raise UserError("\n".join(lines))
-    return files
+    check_handout(assignment, files)
+    return _with_packed_kit(files)
 
 
 def kit_files() -> dict[str, bytes]:
@@ -65,7 +53,7 @@ def kit_files() -> dict[str, bytes]:
     return {name.removeprefix("seqcheck/"): content for name, content in files if name.startswith("seqcheck/")}
 
 
-def with_packed_kit(files: dict[str, bytes]) -> dict[str, bytes]:
+def _with_packed_kit(files: dict[str, bytes]) -> dict[str, bytes]:
     """Add the kit as one archive, which also takes the files that a student has no need to read."""
     packed = {name: content for name, content in files.items() if name.startswith(_PACKED)}
     loose = {name: content for name, content in files.items() if name not in packed}

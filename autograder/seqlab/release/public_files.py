@@ -1,19 +1,19 @@
 """An assignment's public folder as the course has tailored it: its manifest, its visible tests, cases and nudges."""
 
-import dataclasses
-from typing import Any
+from dataclasses import replace
 
 import tomlkit
+from pydantic import TypeAdapter
 
 from seqcheck.core.errors import Broken
-from seqcheck.core.manifest import MANIFEST
+from seqcheck.core.manifest import MANIFEST, Manifest
 from seqcheck.explain.nudges import NUDGES, parse_nudges
 from seqcheck.source.program import text_of
 from seqlab.core.errors import UserError
 from seqlab.core.files import read_tree
 from seqlab.course.folder import Assignment
 from seqlab.course.trimming import trim_tests
-from seqlab.course.uses import imports, statements
+from seqlab.course.uses import statements, taken_from
 
 
 def public_files(assignment: Assignment) -> dict[str, bytes]:
@@ -41,7 +41,8 @@ def public_files(assignment: Assignment) -> dict[str, bytes]:
     ]
     visible = {test: name for test, name in manifest.tests.items() if test.partition("::")[0] in files}
     listed = {test: name if name in manifest.homes else "" for test, name in visible.items()}
-    table = _table(dataclasses.replace(manifest, skipped=remaining, tests=listed))
+    shown = replace(manifest, skipped=remaining, tests=listed)
+    table = TypeAdapter(Manifest).dump_python(shown, exclude_defaults=True)
     if plan.selection.whole.earlier:
         table.setdefault("earlier", {})  # The author's own scripts may read it.
     return files | {MANIFEST: tomlkit.dumps(table).encode()}
@@ -62,27 +63,12 @@ def _is_in_tests(name: str) -> bool:
 
 def _trimmed(tests: dict[str, str], skipped: list[str]) -> dict[str, str]:
     """The files that have something left to do."""
-    imported = {symbol for text in tests.values() for symbol in imports(text)}
     kept = {}
     for name, text in tests.items():
         module = name.removeprefix("tests/").removesuffix(".py")
-        shared = [what for source, what in imported if source == module]
+        shared = taken_from(module, tests.values())
         trimmed = trim_tests(text.replace("\r\n", "\n"), skipped, shared)
         has_tests = any(getattr(node, "name", "").lower().startswith("test") for node in statements(trimmed))
         if has_tests or shared or trimmed == text or not module.startswith("test_"):
             kept[name] = trimmed
     return kept
-
-
-def _table(value: Any) -> Any:
-    """A manifest as TOML data, without the keys that have their default."""
-    if isinstance(value, list):
-        return [_table(item) for item in value]
-    if not dataclasses.is_dataclass(value):
-        return int(value) if isinstance(value, float) and value.is_integer() else value
-    table = {}
-    for field in dataclasses.fields(value):
-        default = field.default if field.default_factory is dataclasses.MISSING else field.default_factory()
-        if getattr(value, field.name) != default:
-            table[field.name] = _table(getattr(value, field.name))
-    return table

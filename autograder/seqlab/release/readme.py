@@ -135,15 +135,41 @@ def sections(text: str) -> list[str]:
     return [text[start:end] for start, end in zip([0, *starts], [*starts, len(text)])]
 
 
+def chapters(readme: str) -> list[str]:
+    """The opening, and each `##` section with its subsections."""
+    found: list[str] = []
+    for section in sections(readme):
+        if found and section.startswith("###"):
+            found[-1] += section
+        else:
+            found.append(section)
+    return found
+
+
+def heading_of(chapter: str) -> str:
+    return chapter.partition("\n")[0].lstrip("# ").strip()
+
+
+def chapter_for(exercise: str, readme: str) -> str | None:
+    """The one that explains an exercise, to which its row in the table of exercises links."""
+    link = re.search(rf"(?m)^\| `{re.escape(exercise)}` \|.*?\]\(#([^)]+)\)", readme)
+    return next((chapter for chapter in chapters(readme) if link and _anchor(chapter) == link[1]), None)
+
+
+def _anchor(chapter: str) -> str:
+    """As GitHub and most editors spell it."""
+    return re.sub(r"[^\w -]", "", heading_of(chapter).lower()).replace(" ", "-")
+
+
 @dataclass(frozen=True)
-class Table:
+class PointsTable:
     start: int
     end: int
     columns: list[str]
     rows: dict[str, dict[str, str]]  # By exercise, and then by column.
 
 
-def find_table(readme: str, names: list[str]) -> Table | None:
+def find_table(readme: str, names: list[str]) -> PointsTable | None:
     """The first table that has a column called Exercise or Points, and a row for one of these exercises."""
     for match in _TABLE.finditer(readme):
         columns, _, *lines = map(_cells, match[0].splitlines())
@@ -151,11 +177,11 @@ def find_table(readme: str, names: list[str]) -> Table | None:
         if named and {"exercise", "points"} & {column.casefold() for column in columns}:
             at = _bare(named[0][1]).index(named[0][0])
             rows = {_bare(cells)[at]: dict(zip(columns, cells)) for cells in lines if len(cells) > at}
-            return Table(match.start(), match.end(), columns, {n: row for n, row in rows.items() if n in names})
+            return PointsTable(match.start(), match.end(), columns, {n: row for n, row in rows.items() if n in names})
     return None
 
 
-def points_table(assignment: Assignment, table: Table | None) -> str:
+def points_table(assignment: Assignment, table: PointsTable | None) -> str:
     """The table for the exercises that the course sets, and a paragraph on their total and time limits."""
     columns = table.columns if table else _COLUMNS
     columns = columns if "points" in map(str.casefold, columns) else [*columns, "Points"]

@@ -2,7 +2,6 @@
 
 import re
 import zipfile
-from pathlib import Path
 
 import pytest
 from conftest import ROOT
@@ -10,7 +9,8 @@ from conftest import ROOT
 from seqlab.authoring.verify import _is_ours, verify
 from seqlab.core.errors import GraderFault, UserError
 from seqlab.core.files import write_tree
-from seqlab.course.stubs import make_stub, standalone
+from seqlab.course.stubs import definition, read_reference
+from seqlab.course.uses import standalone
 from seqlab.release.handout import handout_files, release
 
 REFERENCE = "solutions/calendar/years.py"
@@ -112,9 +112,18 @@ def test_a_test_left_over_from_a_removed_exercise_is_the_authors_error(calendar,
     assert "test_centuries is for 'removed', which is not an exercise" in run.stderr
 
 
-def test_an_exercise_without_markers_stops_the_release():
+def test_an_exercise_without_markers_stops_the_release(tmp_path):
+    (tmp_path / "m.py").write_text("def f():\n    return 1\n")
     with pytest.raises(UserError, match="would be released"):
-        make_stub("def f():\n    return 1\n", Path("m.py"), ["f"])
+        read_reference(tmp_path / "m.py", ["f"])
+
+
+def test_only_a_line_end_ends_a_line_of_a_reference(calendar):
+    plain = calendar.assignment("calendar").stubs["years"]
+    path, top = calendar.root / REFERENCE, 'SEPARATORS = "\u2028\x85"\n\f\n'
+    path.write_text(top + path.read_text(), "utf-8")
+    stub = calendar.assignment("calendar").stubs["years"]
+    assert stub == top + plain and definition(stub, "is_leap") == definition(plain, "is_leap")
 
 
 @pytest.mark.parametrize(
@@ -159,6 +168,14 @@ def test_a_replacement_holds_nothing_of_other_exercises():
     assert alone.splitlines()[1:3] == ["from m import k", "X = 1"]
     assert "def _h" in alone
     assert "secret" not in alone
+
+
+def test_a_replacement_brings_star_imports_and_the_statements_that_fill_its_tables():
+    text = "from math import *\nT, U = {}, []\nfor n in (4, 9):\n    T[n] = sqrt(n)\nT.update({1: 1})\nU.append(2)\n"
+    text += "def e(): return sum(T.values()) + sum(U)\nprint(g(T))"
+    namespace = {}
+    exec(standalone(text, "e", ("e", "g")), namespace)
+    assert namespace["e"]() == 8
 
 
 FIXTURE = """

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from seqcheck.core.manifest import Exercise, Manifest
 from seqcheck.explain.repair.patch import Edit, Patch, Typo
 from seqlab.core.exercise_result import Check, ExerciseResult
-from seqlab.course.near_miss import NO_LADDER, NearMiss
+from seqlab.course.settings import NO_LADDER, NearMiss
 from seqlab.grading import scoring
 from seqlab.grading.judge import judge
 from seqlab.grading.judge.protocol import Request

@@ -12,8 +12,7 @@ from platform_course import DAYS, YEARS, make_course
 from seqlab.core.errors import UserError
 from seqlab.core.files import read_tree
 from seqlab.course.folder import Course
-from seqlab.release.lessons import chapter_for, chapters, heading_of
-from seqlab.release.readme import tailored_readme
+from seqlab.release.readme import chapter_for, chapters, heading_of, tailored_readme
 
 nbformat = pytest.importorskip("nbformat")
 pytest.importorskip("nbgrader")

@@ -7,6 +7,7 @@ import subprocess
 import sys
 
 import pytest
+from conftest import unpacked
 from platform_course import YEARS, make_course
 from typer.testing import CliRunner
 
@@ -19,7 +20,7 @@ from seqlab.core.result import Result
 from seqlab.course.folder import CORE, Course
 from seqlab.course.stubs import definition, with_definition
 from seqlab.platforms.gradescope.results import gradescope_results
-from seqlab.release.handout import assignment_files, with_packed_kit
+from seqlab.release.handout import handout_files
 from seqlab.release.readme import tailored_readme
 
 
@@ -44,7 +45,7 @@ def tailor(root, name, lines=""):
 
 
 def texts(assignment):
-    files = assignment_files(assignment, hints="")
+    files = unpacked(handout_files(assignment, hints=""))
     return {name: content.decode() for name, content in files.items()}
 
 
@@ -86,8 +87,8 @@ def test_a_solved_handout_passes_with_the_graders_points(bundled, tmp_path):
     assert list(assignment.given) == ["bio"] and "NotImplementedError" not in files["bio.py"]
     assert "(2 points)" in files["answers.md"] and "strict_or_lenient" not in files["answers.md"]
     answer = definition(assignment.reference["metrics"], "span_f1")
-    files["metrics.py"] = with_definition(files["metrics.py"], "span_f1", answer)
-    write_tree(tmp_path, with_packed_kit({name: text.encode() for name, text in files.items()}))
+    solved = with_definition(files["metrics.py"], "span_f1", answer)
+    write_tree(tmp_path, handout_files(assignment, hints="") | {"metrics.py": solved.encode()})
     assert read_manifest(tmp_path).exercises == assignment.manifest.exercises
     run = subprocess.run([sys.executable, "-m", "seqcheck"], cwd=tmp_path, capture_output=True, text=True)
     assert run.returncode == 0 and re.search(r"span_f1 +4.00 / +4.00", run.stdout), run.stdout

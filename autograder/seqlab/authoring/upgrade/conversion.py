@@ -24,9 +24,9 @@ from seqcheck.core.suite import seed_globals
 from seqlab.core.errors import UserError
 from seqlab.core.files import read_text
 from seqlab.course.folder import Course
-from seqlab.course.stubs import names_bound
+from seqlab.course.stubs import tidy
 from seqlab.course.trimming import without, without_imports, without_unused
-from seqlab.course.uses import imports, retired_names, statements, symbols_in
+from seqlab.course.uses import imports, names_bound, names_in, retired_names, statements, symbols_in
 
 Probe = Callable[[Any], Any]
 _SECONDS = 300
@@ -108,7 +108,7 @@ class _CaseWriter:
 
     def __init__(self, probes_text: str, homes: dict[str, str], alternatives: list[Path]) -> None:
         self.text, self.homes, self.alternatives = probes_text, homes, alternatives
-        self.table = [node for node in statements(probes_text) if "PROBES" in _names_in(node)]
+        self.table = [node for node in statements(probes_text) if "PROBES" in names_in(node)]
         self.imports = {"case": "seqcheck", "SimpleNamespace": "types"}
         self.scenarios: list[str] = []
 
@@ -171,7 +171,7 @@ class _CaseWriter:
         if any("return probes()" in scenario for scenario in self.scenarios):
             table = "\n".join([*map(ast.unparse, self.table), "return PROBES"])
             text += "\n\n\ndef probes():\n" + textwrap.indent(re.sub(r"\bPROBES\b", "table", table), "    ")
-        return re.sub(r"\n{4,}", "\n\n\n", text)
+        return tidy(text).rstrip()
 
 
 class _Solution:
@@ -215,13 +215,8 @@ def _with_defs(text: str, values: dict[str, Any]) -> str:
     return "\n".join(lines)
 
 
-def _names_in(node: ast.AST) -> set[str]:
-    return {part.id for part in ast.walk(node) if isinstance(part, ast.Name)}
-
-
 def _defined(text: str) -> set[str]:
-    body = [node for node in statements(text) if not isinstance(node, ast.Import | ast.ImportFrom)]
-    return {name for node in body for name in names_bound(node)}
+    return names_bound(*(node for node in statements(text) if not isinstance(node, ast.Import | ast.ImportFrom)))
 
 
 def _renamed(text: str, taken: set[str]) -> str:

@@ -27,7 +27,7 @@ from seqlab.core.package import BUNDLED
 from seqlab.core.templates import template_files
 from seqlab.course.folder import ANSWERS, Course
 from seqlab.course.settings import SETTINGS
-from seqlab.course.uses import holds_probes, imports, retired_names
+from seqlab.course.uses import holds_probes, retired_names, taken_from
 from seqlab.grading.grader import Grader
 
 WORK = "upgrades"  # In the course: drafts of conflicts, backups, and the changes of an upgrade that is under way.
@@ -294,12 +294,10 @@ def _convert(proposal: Proposal) -> None:
     """Rewrite the instructor's own tests where they use what only version 1.0 had."""
     files = {name: content for name, content in proposal.result.items() if _TESTS.fullmatch(name)}
     texts = {name: text_of(normal(content)) for name, content in files.items()}
-    imported = {symbol for text in texts.values() for symbol in imports(text)}
     for name, text in texts.items():
         if retired := retired_names(text):
-            shared = {what for module, what in imported if module == PurePosixPath(name).stem}
             reason = "; ".join(_CONVERSIONS[word] for word in sorted(retired))
-            converted = convert_names(text, shared)
+            converted = convert_names(text, taken_from(PurePosixPath(name).stem, texts.values()))
             for word in retired_names(converted):
                 raise UserError(f"Nothing was changed. Import `{word}` at the top of {name}, so that it is converted.")
             proposal.decisions[name] = Decision(Fate.CONVERTED, converted.encode(), reason)

@@ -7,7 +7,7 @@ from pydantic import BaseModel
 from seqcheck.explain.key import AnswerKey
 from seqcheck.source.program import Source
 from seqlab.core.exercise_result import ExerciseResult
-from seqlab.course.near_miss import NearMiss
+from seqlab.course.settings import NearMiss
 from seqlab.grading.own_code import OwnCode
 
 

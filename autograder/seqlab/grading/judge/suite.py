@@ -13,7 +13,8 @@ from seqcheck.source.imports import find_imports, top_of
 from seqcheck.source.program import Program, Source
 from seqlab.course.folder import Assignment
 from seqlab.course.mistakes import Mistake, read_alternatives, read_mistakes
-from seqlab.course.stubs import definition, standalone, with_definition
+from seqlab.course.stubs import definition, with_definition
+from seqlab.course.uses import standalone
 from seqlab.grading.judge.remote import Student, Zygote
 from seqlab.grading.scoring import StandIns
 

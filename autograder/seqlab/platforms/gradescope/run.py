@@ -15,8 +15,7 @@ from seqcheck.source.statements import operands, split_statements
 from seqlab.core.files import write_atomically
 from seqlab.core.result import Result
 from seqlab.course.folder import Assignment, Course
-from seqlab.course.near_miss import NO_LADDER
-from seqlab.course.settings import Settings
+from seqlab.course.settings import NO_LADDER, Settings
 from seqlab.grading.grader import Grader
 from seqlab.intake.entries import read_one
 from seqlab.intake.submission import Submission

@@ -29,8 +29,7 @@ from seqlab.platforms.nbgrader.cells import (
     written_cells,
 )
 from seqlab.release.handout import handout_files
-from seqlab.release.lessons import chapter_for, chapters
-from seqlab.release.readme import find_table, tailored_readme
+from seqlab.release.readme import chapter_for, chapters, find_table, tailored_readme
 
 STAFF_ONLY = "seqlab-staff-only"  # The tag of a cell that `generate_assignment` drops.
 SETUP_TITLE = "# @title Setup"
