@@ -158,14 +158,12 @@ def _plan(grader: Grader, proofs: dict[str, Proof]) -> Iterator[_Sample]:
 
 def _grade(grader: Grader, sample: _Sample, number: int) -> list[Reply]:
     """The last reply about each exercise. `number` counts the seeds from 0."""
-    is_explained = sample.explained and not (
-        number and sample.kind == "right"
-    )  # Public cases do not depend on the seed.
+    is_repeat = number and sample.kind == "right"  # Public cases do not depend on the seed.
     request = Request(
         seed=f"{grader.seed}-{number}" if number else grader.seed,
         modules=grader.modules(sample.modules),
         exercises=sample.exercises,
-        explain="for points" if is_explained else "never",
+        explain="for points" if sample.explained and not is_repeat else "never",
         is_own=True,
     )
     return list({reply.exercise.name: reply for reply in grader.ask(request) if reply.exercise}.values())

@@ -49,10 +49,9 @@ class Course:
     def settings(self) -> Settings:
         settings, known = read_toml(self.root / SETTINGS, Settings), self.all_names
         for key, names in [("assignments", settings.assignments), ("explain_quizzes", settings.explain_quizzes)]:
-            unknown = [
-                f"there is no assignment '{name}'. {suggestion(name, known)}" for name in names if name not in known
-            ]
-            _refuse(f"{self.root / SETTINGS}: {key}:", unknown)
+            for name in sorted(set(names) - set(known)):
+                where = f"{self.root / SETTINGS}: {key}"
+                raise UserError(f"{where}: the course has no assignment '{name}'. {suggestion(name, known)}")
         return settings
 
     @property
@@ -98,11 +97,8 @@ class Course:
         name, plan = assignment.name, assignment.plan
         if name not in self.names:
             raise UserError(f"{self.root / SETTINGS} leaves {name} out of the course. See [assignments.{name}] there.")
-        for path, text in plan.tests.items():
-            if retired_names(text) or holds_probes(path, text):
-                raise UserError(
-                    f"{path} is written for seqlab 1.0. To convert it, run 'seqlab upgrade' in {self.root}."
-                )
+        for path in (path for path, text in plan.tests.items() if retired_names(text) or holds_probes(path, text)):
+            raise UserError(f"{path} is written for seqlab 1.0. To convert it, run 'seqlab upgrade' in {self.root}.")
         _refuse(f"{self.root / SETTINGS}:", plan.problems())
         return assignment
 

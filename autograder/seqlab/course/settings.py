@@ -16,11 +16,13 @@ RUNGS: tuple[Rung, ...] = get_args(Rung)  # From the highest down.
 
 
 class _Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", allow_inf_nan=False, frozen=True)
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
 
 
 class NearMiss(_Section):
     """The ladder. Each rung is the least share of an exercise that such work keeps."""
+
+    model_config = ConfigDict(frozen=True)
 
     typo: float = Field(default=0.85, ge=0, lt=1)
     one_edit: float = Field(default=0.7, ge=0, lt=1)

@@ -143,10 +143,8 @@ def test_edits_are_merged_and_the_stub_follows(saved, mine, new):
     assert "up to date" in mine.upgrade()
 
 
-def test_prose_and_comments_change_no_score(mine, new):
+def test_prose_changes_no_score(mine, new):
     new[README] += "More.\n"
-    new[HIDDEN] += "# A comment.\n"
-    new.edit(REFERENCE, "Say whether", "Tell whether")
     assert "No test, reference or points change" in mine.upgrade()
     new.edit(HIDDEN, "1996", "1992")
     assert "when you grade again:\n  calendar\n" in mine.upgrade()

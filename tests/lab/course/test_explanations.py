@@ -31,8 +31,12 @@ def test_only_a_named_assignment_is_explained():
 
     assert released() == released("hw2_hmm") == {}
     assert "stray" in released("hw1_spans")["concepts"]["repair"]
-    with pytest.raises(UserError, match="Did you mean 'hw1_spans'"):
-        released("hw1")
+
+
+def test_a_misspelt_assignment_is_not_ignored(calendar):
+    (calendar.root / "seqlab.toml").write_text("format = 1\nexplain_quizzes = ['calender']\n")
+    with pytest.raises(UserError, match=r"explain_quizzes: .*Did you mean 'calendar'"):
+        Course(calendar.root).assignment("calendar")
 
 
 def test_the_files_sent_to_another_machine_explain_no_other_assignment(tmp_path):

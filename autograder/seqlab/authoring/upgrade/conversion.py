@@ -1,7 +1,7 @@
 """Rewriting tests that use what only version 1.0 had: probes, `call`, `@smallest` and `seqcheck.checks`.
 
 A probe is a program, so it has to be run to see what it does. That happens in a process of its own, which runs this
-module on a trial copy of the course.
+module on a scratch copy of the course.
 """
 
 import ast
@@ -85,19 +85,19 @@ def _without_searches(text: str, imported: set[str]) -> str:
     return re.sub(r"(?m)^[ \t]*@\n?(?=\s*(@|def ))", "", without(text, [[node] for node in unwanted]))
 
 
-def convert_probes(trial: Course, hw: str) -> str:
+def convert_probes(copy: Course, hw: str) -> str:
     """The text of an assignment's `tests/cases.py`, once its probes are in it."""
-    command = [sys.executable, "-P", "-m", __name__, str(trial.root), hw]
+    command = [sys.executable, "-P", "-m", __name__, str(copy.root), hw]
     try:
         done = subprocess.run(
-            command, cwd=trial.root, stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=_SECONDS
+            command, cwd=copy.root, stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=_SECONDS
         )
     except subprocess.TimeoutExpired:
         raise UserError(f"assignments/{hw}/tests/probes.py did not end within {_SECONDS} seconds.") from None
     if done.returncode:
         cause = "".join(done.stderr.splitlines()[-1:])
         raise UserError(f"assignments/{hw}/tests/probes.py cannot be converted to public cases: {cause}")
-    return read_text(trial.root / f"assignments/{hw}/tests/cases.py")
+    return read_text(copy.root / f"assignments/{hw}/tests/cases.py")
 
 
 class _CaseWriter:

@@ -176,7 +176,7 @@ def propose(course: Course, new: Edition, keep: list[str], take: list[str]) -> P
 
 
 @contextmanager
-def trial_course(files: dict[str, bytes]) -> Iterator[Course]:
+def scratch_course(files: dict[str, bytes]) -> Iterator[Course]:
     """A copy of the course in a scratch folder. An error in it names files as the course itself has them."""
     with tempfile.TemporaryDirectory() as folder:
         write_tree(Path(folder), files)
@@ -303,8 +303,8 @@ def _convert(proposal: Proposal) -> None:
             proposal.decisions[name] = Decision(Fate.CONVERTED, converted.encode(), reason)
     for name, text in texts.items():
         if holds_probes(path := PurePosixPath(name), text):
-            with trial_course(proposal.result) as trial:
-                cases = convert_probes(trial, path.parts[1]).encode()
+            with scratch_course(proposal.result) as copy:
+                cases = convert_probes(copy, path.parts[1]).encode()
             proposal.decisions[name] = Decision(Fate.CONVERTED, None, "its probes are now in cases.py")
             proposal.decisions[str(path.with_name("cases.py"))] = Decision(Fate.CONVERTED, cases)
 
@@ -335,13 +335,13 @@ def _try_out(proposal: Proposal) -> None:
     """Load a copy of the upgraded course, and generate its stubs from the merged references."""
     shipped = {_assignment_of(name) for name in _names_to_decide(proposal)}
     stubs: dict[str, bytes] = {}
-    with trial_course(proposal.result) as trial:
-        trial.settings  # noqa: B018 - Reading them is the check.
-        for hw in trial.names:
-            trial.assignment(hw)  # It raises if the assignment could not be graded.
-            stubs |= _generated(trial, hw)
-        for hw in _with_own_tests(proposal) & {*trial.names}:
-            with Grader.for_own_code(trial.assignment(hw)) as grader:
+    with scratch_course(proposal.result) as copy:
+        copy.settings  # noqa: B018 - Reading them is the check.
+        for hw in copy.names:
+            copy.assignment(hw)  # It raises if the assignment could not be graded.
+            stubs |= _generated(copy, hw)
+        for hw in _with_own_tests(proposal) & {*copy.names}:
+            with Grader.for_own_code(copy.assignment(hw)) as grader:
                 grader.start()
     for name, stub in stubs.items():
         if _assignment_of(name) in shipped and name not in proposal.named(Fate.KEPT):

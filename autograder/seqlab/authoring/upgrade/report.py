@@ -1,18 +1,18 @@
 """What an upgrade tells the instructor: the fate of each file, the conflicts, and the scores that could change."""
 
-import ast
 from collections.abc import Iterator
 from contextlib import suppress
 
 from packaging.version import Version
 
 from seqcheck.core.manifest import Manifest
-from seqlab.authoring.upgrade.proposal import Fate, Proposal, trial_course
+from seqlab.authoring.upgrade.proposal import Fate, Proposal, scratch_course
 from seqlab.core.errors import UserError
 from seqlab.core.numbers import show_points
 from seqlab.course.folder import Course
 from seqlab.marks.adjustments import Kind, read_rulings
 from seqlab.marks.policy import ADJUSTMENTS, course_table
+from seqlab.runs.keys import suite_key
 
 _LINES_SHOWN = 24
 _UNTOUCHED = (Fate.REPLACED, Fate.ADDED, Fate.REMOVED)
@@ -60,7 +60,7 @@ def _conflicts(proposal: Proposal, dry_run: bool) -> Iterator[str]:
 def _rows_with_a_plus(proposal: Proposal) -> list[str]:
     """The rulings that add points to an exercise. A table that cannot be read stops no upgrade."""
     rows = []
-    with trial_course(proposal.result) as upgraded:
+    with scratch_course(proposal.result) as upgraded:
         for hw in upgraded.names:
             try:
                 path = course_table(Course(proposal.root), ADJUSTMENTS)
@@ -74,32 +74,16 @@ def _rows_with_a_plus(proposal: Proposal) -> list[str]:
 
 
 def _score_changes(proposal: Proposal) -> Iterator[str]:
-    """A line for each assignment that is graded with a changed file, and one for each change of points."""
-    old, new = proposal.on_disk, proposal.result
-    changed = {name for name in proposal.changes if _meaning(name, old) != _meaning(name, new)}
-    changed.update(proposal.named(Fate.CONFLICT))
-    with trial_course(old) as before, trial_course(new) as after:
+    """A line for each assignment whose suite or points change, and one for each change of points."""
+    unsettled = set(proposal.named(Fate.CONFLICT))
+    with scratch_course(proposal.on_disk) as before, scratch_course(proposal.result) as after:
         for hw in after.names:
             with suppress(UserError):  # While there are conflicts, an assignment may not load.
-                was = before.unchecked(hw) if hw in before.all_names else None
                 now = after.unchecked(hw)
-                if changed & {*now.course_files(), *(was.course_files() if was else [])}:
-                    yield hw
-                    yield from _changed_points((was or now).manifest, now.manifest)
-
-
-def _meaning(name: str, files: dict[str, bytes]) -> str | bytes | None:
-    """Prose, pictures, comments, docstrings and layout change no score."""
-    if name.endswith((".md", ".svg")):
-        return None
-    if name in files and name.endswith(".py"):
-        with suppress(SyntaxError, ValueError):
-            tree = ast.parse(files[name])
-            for node in ast.walk(tree):
-                if isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef) and ast.get_docstring(node):
-                    del node.body[0]
-            return ast.dump(tree)
-    return files.get(name)
+                was = before.unchecked(hw) if hw in before.all_names else None
+                points = _changed_points((was or now).manifest, now.manifest)
+                if not was or points or suite_key(was) != suite_key(now) or unsettled & now.course_files().keys():
+                    yield from [hw, *points]
 
 
 def _changed_points(before: Manifest, after: Manifest) -> list[str]:
