@@ -1,10 +1,13 @@
 """Public cases, the small inputs that serve as counterexamples, and the outcome of running code on one."""
 
+import ast
 import copy
+import datetime
 import functools
 import inspect
 import math
 import runpy
+import textwrap
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -18,8 +21,10 @@ from seqcheck.core.manifest import Manifest
 
 View = Callable[[Any], Any]
 Note = str | Callable[[Any, Any], str]  # A function gets the expected and the actual value, as JSON data.
-Ending = Literal["returned", "raised", "ran on", "broke a promise", "malformed"]
+Ending = Literal["returned", "raised", "ran on", "broke a promise", "malformed", "anything"]
+MAKE_FOLDER = "tmp_path = Path(mkdtemp())"  # The first step of a script that has files.
 _TOLERANCE = 1e-4  # Both relative and absolute. Right solutions may compute in float32.
+_KNOWN_BY_THEIR_TEXT = (bytes, complex, datetime.date, datetime.time, datetime.timedelta)
 _LARGEST = 50_000  # Items of a result. No small input has a larger one.
 
 
@@ -33,7 +38,7 @@ class Outcome:
     remark: str = ""  # An exception with the student's line, or the promise that was broken.
 
     def matches(self, other: "Outcome") -> bool:
-        return self.ending == other.ending and alike(self.value, other.value)
+        return other.ending == "anything" or (self.ending == other.ending and alike(self.value, other.value))
 
     @property
     def is_telling(self) -> bool:
@@ -58,6 +63,8 @@ def as_json(value: Any) -> Any:
         return float(f"{value:.7g}") if math.isfinite(value) else str(value)
     if isinstance(value, int) and abs(value) > 2**63:
         return hex(value)
+    if isinstance(value, _KNOWN_BY_THEIR_TEXT):
+        return repr(value)
     return value if value is None or isinstance(value, str | int) else {"object": True}
 
 
@@ -79,6 +86,8 @@ class Case:
     exercise: str = ""
     stage: int = 0
     keeps_arguments: bool = False
+    script: str = ""  # Its source, where it comes from a test.
+    is_accepted: bool = False  # The code passes that test, so an outcome unlike the reference's may be right too.
 
     @functools.cached_property
     def takes(self) -> list[str]:
@@ -165,6 +174,31 @@ def case(*args: Any, note: Note = "", view: View = plain, **kwargs: Any) -> Case
 def scenario(function: Callable[..., Any], note: Note = "", view: View = plain) -> Case:
     """Several steps, as a function whose parameters name the student's definitions. Its docstring is the note."""
     return Case(scenario=function, note=note or inspect.getdoc(function) or "", view=view)
+
+
+def case_of(script: str, exercise: str, manifest: Manifest) -> Case:
+    """From source that a student could run: imports, then any steps, and last the expression that is judged."""
+    statements = ast.parse(script).body
+    imports = [node for node in statements if isinstance(node, ast.Import | ast.ImportFrom)]
+    own = [node for node in imports if getattr(node, "module", None) in manifest.modules]
+    takes = [alias.name for node in own for alias in node.names]
+    *steps, last = [ast.unparse(node) for node in statements if node not in imports]
+    body = "\n".join([*steps, f"return {last}" if isinstance(statements[-1], ast.Expr) else last])
+    if steps[:1] == [MAKE_FOLDER]:  # A search runs it thousands of times, so the folder must go again.
+        body = _in_block(
+            "with __import__('tempfile').TemporaryDirectory() as folder", body.replace("mkdtemp()", "folder")
+        )
+    namespace: dict[str, Any] = {}
+    preamble = [ast.unparse(node) for node in imports if node not in own]
+    exec("\n".join([*preamble, _in_block(f"def script({', '.join(takes)})", body)]), namespace)
+    match statements[-1]:
+        case ast.Expr(ast.Call(ast.Name(called))) if takes == [called] == [exercise] and not steps:
+            return namespace["script"](lambda *args, **kwargs: Case(args, kwargs, script=script))  # type: ignore[no-any-return]
+    return Case(scenario=namespace["script"], script=script)
+
+
+def _in_block(head: str, body: str) -> str:
+    return f"{head}:\n{textwrap.indent(body, '    ')}"
 
 
 def in_stages(entries: list[Any], exercise: str, manifest: Manifest) -> list[Case]:

@@ -2,12 +2,13 @@
 
 import ast
 import inspect
+import linecache
 import textwrap
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from seqcheck.core.display import call_source, class_homes, source, with_imports
 from seqcheck.core.text import shorten
@@ -44,31 +45,48 @@ def _note(case: Case, answer: Outcome, outcome: Outcome) -> str:
 
 def snippet(case: Case, homes: dict[str, str]) -> str:
     """Python source whose last line is the expression that the case judges."""
+    if case.script:
+        return case.script
     if case.scenario is None:
         classes = class_homes([*case.args, *case.kwargs.values()])
         return with_imports(call_source(case.exercise, case.args, case.kwargs), classes | homes)
     function = _parsed(case.scenario)
+    if not isinstance(function, ast.FunctionDef):
+        raise TypeError("A scenario must be written with `def`.")
     *steps, last = function.body[1:] if ast.get_docstring(function) else function.body
     if isinstance(last, ast.Return) and last.value:
         last = ast.Expr(last.value)
     homes = dict(homes)
-    preamble = dict.fromkeys(_preamble(case.scenario, homes, set()))
+    preamble = dict.fromkeys(preamble_of(case.scenario, homes, set()))
     return with_imports("\n".join([*preamble, *map(ast.unparse, [*steps, last])]), homes)
 
 
-def _parsed(function: Callable[..., Any]) -> ast.FunctionDef:
-    node = ast.parse(textwrap.dedent(inspect.getsource(function))).body[0]
-    if not isinstance(node, ast.FunctionDef):
-        raise TypeError("A scenario, and any helper of it, must be written with `def`.")
-    return node
+def function_source(function: Callable[..., Any]) -> str:
+    """A `def` without its docstring, or a lambda."""
+    node = _parsed(function)
+    if isinstance(node, ast.FunctionDef):
+        node.body = node.body[bool(ast.get_docstring(node)) :]
+    return ast.unparse(node)
 
 
-def _preamble(function: Callable[..., Any], homes: dict[str, str], done: set[str]) -> Iterator[str]:
+def _parsed(function: Callable[..., Any]) -> ast.FunctionDef | ast.Lambda:
+    code = function.__code__
+    if function.__name__ != "<lambda>":
+        return cast(ast.FunctionDef, ast.parse(textwrap.dedent(inspect.getsource(function))).body[0])
+    tree = ast.parse("".join(linecache.getlines(code.co_filename)))
+    spans = set(code.co_positions())  # Several lambdas may share a line. One instruction spans the whole of its body.
+    lambdas = [node for node in ast.walk(tree) if isinstance(node, ast.Lambda) and node.lineno == code.co_firstlineno]
+    bodies = {(n.body.lineno, n.body.end_lineno, n.body.col_offset, n.body.end_col_offset): n for n in lambdas}
+    return next((node for span, node in bodies.items() if span in spans), lambdas[0])
+
+
+def preamble_of(function: Callable[..., Any], homes: dict[str, str], done: set[str]) -> Iterator[str]:
     """The constants and helpers that a function uses, as source. Names that can be imported are added to `homes`."""
     own = {*function.__code__.co_varnames, *function.__code__.co_cellvars}
     known = {**function.__globals__, **inspect.getclosurevars(function).nonlocals}
-    body = ast.Module(_parsed(function).body, [])
-    for name in [node.id for node in ast.walk(body) if isinstance(node, ast.Name)]:
+    body = _parsed(function).body
+    nodes = ast.walk(ast.Module(body, []) if isinstance(body, list) else body)
+    for name in [node.id for node in nodes if isinstance(node, ast.Name)]:
         if name in own or name in done or name not in known:
             continue
         done.add(name)
@@ -77,10 +95,8 @@ def _preamble(function: Callable[..., Any], homes: dict[str, str], done: set[str
             if name not in ("np", "torch"):
                 yield f"import {name}" if name == value.__name__ else f"import {value.__name__} as {name}"
         elif inspect.isfunction(value) and _is_beside(value, function):
-            yield from _preamble(value, homes, done)
-            helper = _parsed(value)
-            helper.body = helper.body[bool(ast.get_docstring(helper)) :]
-            yield ast.unparse(helper)
+            yield from preamble_of(value, homes, done)
+            yield f"{name} = {function_source(value)}" if value.__name__ == "<lambda>" else function_source(value)
         elif callable(value) and getattr(value, "__name__", None) == name and hasattr(value, "__module__"):
             homes[name] = value.__module__
         else:

@@ -5,12 +5,13 @@ A release records it in the handout, as `tests/hints.json`.
 
 import difflib
 import json
+from collections.abc import Collection
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from seqcheck.core import display
-from seqcheck.explain.cases import Case, Outcome
+from seqcheck.core.manifest import Manifest
+from seqcheck.explain.cases import Case, Outcome, case_of, in_stages
 from seqcheck.explain.trace import AMPLE, SHORT, Tracer, run_cases
 from seqcheck.explain.values import all_digests, split_digests
 from seqcheck.source.folder import handout_file
@@ -49,17 +50,12 @@ class AnswerKey:
     lengths: list[int] = field(default_factory=list)  # The most lines that a right solution runs.
     digests: list[str] = field(default_factory=list)  # Of the values that right solutions make, joined in one text.
     stub: str = ""  # The digest of the code as it is handed out.
-    calls: list[str] = field(default_factory=list)  # Where the visible tests' calls are the cases, as `call_text`.
+    scripts: list[tuple[str, str]] = field(default_factory=list)  # Where cases come from visible tests, with titles.
 
-    def cases(self) -> list[Case]:
-        """Those that `calls` stand for. None, if one of them cannot be rebuilt."""
-        namespaces: list[dict[str, Any]] = [{} for _ in self.calls]
-        try:
-            for text, namespace in zip(self.calls, namespaces):
-                exec(text, namespace)
-        except Exception:
-            return []
-        return [Case(*namespace["call"]) for namespace in namespaces]
+    def cases(self, name: str, manifest: Manifest, passed: Collection[str]) -> list[Case]:
+        """Those that `scripts` stand for. `passed` has the titles of the tests that the code passes."""
+        made = [replace(case_of(text, name, manifest), is_accepted=test in passed) for text, test in self.scripts]
+        return in_stages(made, name, manifest)
 
     def fuel(self, number: int) -> int:
         return AMPLE + _LEEWAY * sum(self.lengths[number : number + 1])
@@ -146,13 +142,7 @@ def key_from(data: dict[str, Any]) -> AnswerKey:
         for entry in data["mistakes"]
     ]
     outcomes = [Outcome(**entry) for entry in data["outcomes"]]
-    return AnswerKey(outcomes, mistakes, data["lengths"], data["digests"], data["stub"], data.get("calls", []))
-
-
-def call_text(args: tuple[Any, ...], kwargs: dict[str, Any]) -> str:
-    return display.with_imports(
-        f"call = {display.source((args, kwargs))}", display.class_homes([*args, *kwargs.values()])
-    )
+    return AnswerKey(outcomes, mistakes, data["lengths"], data["digests"], data["stub"], data.get("scripts", []))
 
 
 def keys_text(keys: dict[str, AnswerKey]) -> str:

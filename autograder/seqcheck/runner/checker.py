@@ -13,7 +13,7 @@ import pytest
 from seqcheck.core.errors import Broken
 from seqcheck.core.suite import exercise_of
 from seqcheck.core.text import shorten
-from seqcheck.explain.cases import Case, Outcome, in_stages, read_cases
+from seqcheck.explain.cases import Case, Outcome, read_cases
 from seqcheck.explain.checkpoints import Declarations, read_declarations
 from seqcheck.explain.drawing import Drawn, draw
 from seqcheck.explain.examples import example_of
@@ -33,6 +33,7 @@ _IN_A_COURSE = (
     "This is the course's own copy of the assignment. It has no recorded hints, and its stubs get written anew. "
     "To do the exercises, run: seqlab learn ~/my-seqlab"
 )
+_MAKES_OBJECTS = "It makes objects of yours as it loads, so write their constructors first."
 _AGAIN = "If you changed or deleted one of the handout's files, take it from the handout again."
 
 
@@ -95,7 +96,8 @@ class Checker(Recorder):
         if not outcome.passed:
             errors = [line[1:].strip() for line in outcome.longreprtext.splitlines() if line.startswith("E ")]
             reason = "\n".join(errors[-4:]) or outcome.longreprtext
-            self.report.broken = self.relative(f"{collector.path} does not load.\n{shorten(reason)}\n{_AGAIN}")
+            advice = _MAKES_OBJECTS if "NotImplementedError" in reason else _AGAIN
+            self.report.broken = self.relative(f"{collector.path} does not load.\n{shorten(reason)}\n{advice}")
         return outcome
 
     def pytest_runtestloop(self, session: pytest.Session) -> bool:
@@ -214,7 +216,8 @@ class Checker(Recorder):
         name, limits = progress.name, self.run.manifest.limits
         cases, key, seconds = self.cases.get(name, []), self.keys.get(name), limits.search if search else limits.cases
         if key and not cases and progress.status != "passed":  # The calls of its visible tests will do.
-            cases = self.cases[name] = in_stages(key.cases(), name, self.run.manifest)
+            passed = [check.title for check in progress.checks if check.status == "passed"]
+            cases = self.cases[name] = key.cases(name, self.run.manifest, passed)
         if not (cases and key):
             return
         self.begin(seconds, name)

@@ -178,6 +178,8 @@ def scratch_copy(folder: Path) -> Iterator[None]:
                     (scratch / path.relative_to(folder)).parent.mkdir(parents=True, exist_ok=True)
                     shutil.copyfile(path, scratch / path.relative_to(folder))
         stack.enter_context(chdir(scratch))
+        stack.callback(setattr, tempfile, "tempdir", tempfile.tempdir)
+        tempfile.tempdir = str(scratch)
         if torch := sys.modules.get("torch"):  # It writes from C++, which announces nothing.
             stack.callback(setattr, torch, "save", torch.save)
             vars(torch)["save"] = lambda *args, **kwargs: None

@@ -19,7 +19,7 @@ _PATCHES = ("MonkeyPatch.setattr", "MonkeyPatch.delattr", "MonkeyPatch.setenv", 
 
 
 @dataclass
-class Seen:
+class Surveyed:
     """One test, or one case of it."""
 
     id: str
@@ -32,7 +32,7 @@ class Survey:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.watched = {str(folder / file): names for file, names in json.loads((folder / FILE).read_text()).items()}
-        self.tests: list[Seen] = []
+        self.tests: list[Surveyed] = []
         self.needs: set[tuple[str, str]] = set()  # One definition, and another that it calls.
         self._calls: list[str] = []
 
@@ -61,9 +61,19 @@ class Survey:
     def pytest_runtestloop(self, session: pytest.Session) -> bool:
         sys.addaudithook(self._audit)
         for item in session.items:
-            self.tests.append(Seen(item.nodeid))
+            self.tests.append(Surveyed(item.nodeid))
             item.ihook.pytest_runtest_protocol(item=item, nextitem=None)  # So that each test makes all its fixtures.
-        findings = {"tests": list(map(asdict, self.tests)), "needs": sorted(self.needs)}
+        files = {
+            name: Path(vars(module).get("__file__") or "/")
+            for name, module in sys.modules.items()
+            if hasattr(module, "__dict__")
+        }
+        own = {
+            name: file.relative_to(self.folder).as_posix()
+            for name, file in files.items()
+            if file.is_relative_to(self.folder)
+        }
+        findings = {"tests": list(map(asdict, self.tests)), "needs": sorted(self.needs), "imported": own}
         (self.folder / FILE).write_text(json.dumps(findings))
         return True
 

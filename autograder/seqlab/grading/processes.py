@@ -1,6 +1,7 @@
 """The two servers that grade one assignment, and the judges that they lend out."""
 
 import json
+import os
 import shutil
 import tempfile
 import threading
@@ -57,7 +58,8 @@ class Processes:
     def _launch(self) -> None:
         for path in self.secrets if self.isolation == "uid" else []:
             self._stack.enter_context(confine.closed_to_others(path))
-        scratch = tempfile.mkdtemp(prefix="seqlab-")
+        scratch = os.path.realpath(tempfile.mkdtemp(prefix="seqlab-"))
+        Path(scratch).chmod(0o711)  # A worker with a user id of its own must get to its folder, and to no other.
         self._stack.callback(shutil.rmtree, scratch, ignore_errors=True)
         given = self._given_modules()
         shared = {"scratch": scratch, "memory_mb": self.memory_mb}

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Sequence
 from dataclasses import asdict, replace
 
 from pydantic import TypeAdapter
@@ -18,6 +19,7 @@ from seqlab.grading.judge.runs import Runs
 from seqlab.grading.judge.transcript import Call
 from seqlab.grading.scoring import Evidence, StandIns, place
 
+Further = tuple[Call, str]  # A call of the reference, and the title of the test that made it.
 _EXPLANATION, _COMPARISON = TypeAdapter(Explanation), TypeAdapter(Comparison)
 _MOST_PATCHES, _MOST_EDITS = 3, 2  # Patches that are put to the tests, and the edits of one.
 _MOST_CALLS = {False: 40, True: 20}  # From the tests that failed, and from those that passed.
@@ -39,11 +41,12 @@ class Examination:
         self.name, self.suite, self.limits = result.name, runs.suite, runs.suite.manifest.limits
         self.may_be_shown = not stand_ins.reference  # A worker that could read the reference has no say on the page.
         self.changed: set[str] = set()  # The names that the patch changes.
+        self._passed = [check.title for check in result.checks if check.passed]
         self._stays_slow = False
 
     def carry_out(self) -> Evidence:
         name, runs, result = self.name, self.runs, self.result
-        self.cases, self.key = runs.oracle.cases(name, runs.workers), runs.oracle.key(name, runs.workers)
+        self.cases, self.key = runs.oracle.cases(name, runs.workers, self._passed), runs.oracle.key(name, runs.workers)
         wants_lines = runs.request.explain == "always" and self.may_be_shown
         searched = self._explain(search=True) if wants_lines and result.status == "failed" else None
         explained = searched or self._explain(search=False)  # Code that sleeps or crashes is not worth a search.
@@ -56,7 +59,7 @@ class Examination:
         ends_when_small = bool(explained) and all(outcome.ending != "ran on" for outcome in found.outcomes)
         is_too_slow = not patch and (self._stays_slow or (result.status == "timeout" and ends_when_small))
         self._tell(found, is_too_slow)
-        is_right_when_small = bool(found.outcomes) and not self.key.differences(found.outcomes)
+        is_right_when_small = bool(found.outcomes) and not self._is_wrong_in_public(found)
         only_raises = all(check.passed or check.reason.startswith("raised") for check in result.checks)
         gives_up = is_right_when_small and only_raises and any(c.hidden and c.passed for c in result.checks)
         evidence = with_words(runs, name, Evidence(patch, catalogued, found.resembles_an_idea, is_too_slow, gives_up))
@@ -64,6 +67,9 @@ class Examination:
         if (patch or is_too_slow or gives_up or place(evidence)[0]) and not may_be_a_rewrite:
             return evidence
         return with_values(runs, name, self._helped(found.typos), evidence)
+
+    def _is_wrong_in_public(self, found: Explanation) -> bool:
+        return any(not self.cases[number].is_accepted for number in self.key.differences(found.outcomes))
 
     def _may_gain(self) -> bool:
         """Whether a patch could raise this score, or through a helper that of a later exercise."""
@@ -96,12 +102,12 @@ class Examination:
         is_astray = comparison.verdict == "met" and not comparison.result_is_right
         return ["does not give the result that tests/checkpoints.py declares"] if is_astray else []
 
-    def _explain(self, search: bool, typos: Patch | None = None, calls: list[Call] | None = None) -> Explanation | None:
+    def _explain(self, search: bool, typos: Patch | None = None, calls: Sequence[Further] = ()) -> Explanation | None:
         """The same call as in a local check. None if the code has to be stopped."""
         runs, name = self.runs, self.name
         stand_ins = replace(self.stand_ins, patch=self.stand_ins.patch.then(typos or Patch()))
-        further = [[call.args, call.kwargs, asdict(call.outcome)] for call in calls or []]
-        request = ("explain", name, runs.oracle.cases_to_send(name), json.dumps(asdict(self.key)), search, further)
+        further = [[call.input, test, asdict(call.outcome)] for call, test in calls]
+        request = ("explain", name, json.dumps(asdict(self.key)), self._passed, search, further)
         seconds = self.limits.search if search else self.limits.cases
         found = runs.workers.ask(runs.load(name, stand_ins, hidden=False), name, seconds, _EXPLANATION, *request)
         is_sound = (
@@ -116,7 +122,7 @@ class Examination:
         """
         if patches := self._passing(found.patches):
             return replace(found, patches=patches)
-        cases_were_enough = self.key.differences(found.outcomes) and not found.patches
+        cases_were_enough = self._is_wrong_in_public(found) and not found.patches
         calls = [] if cases_were_enough or self._stays_slow else self._calls_of_tests()
         further = self._explain(search=True, typos=found.typos, calls=calls) if calls else None
         if further is None:
@@ -143,15 +149,15 @@ class Examination:
         reference = (*self.stand_ins.reference, *([] if is_own else self.suite.manifest.earlier))
         return StandIns(reference, self.stand_ins.stubs, self.stand_ins.patch.then(patch))
 
-    def _calls_of_tests(self) -> list[Call]:
+    def _calls_of_tests(self) -> list[Further]:
         """Some of the reference's calls in each test that failed, and then in each that passed, the smallest first."""
         chosen = []
         for passed, most in _MOST_CALLS.items():
             by_test = zip(self.runs.reference(self.name).calls, self.result.checks)
-            groups = [calls for calls, check in by_test if calls and check.passed == passed and not check.voided]
+            groups = [(calls, c.title) for calls, c in by_test if calls and c.passed == passed and not c.voided]
             each = 1 + most // max(len(groups), 1)
-            spread = [call for calls in groups for call in calls[:: 1 + len(calls) // each]]
-            chosen += sorted(spread, key=lambda call: call.size)
+            spread = [(call, test) for calls, test in groups for call in calls[:: 1 + len(calls) // each]]
+            chosen += sorted(spread, key=lambda further: further[0].size)
         return chosen
 
     def _catalogued_kind(self, found: Explanation, typos: Patch) -> Kind | None:

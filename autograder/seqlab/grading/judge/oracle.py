@@ -3,15 +3,15 @@
 import itertools
 import math
 from collections import defaultdict
-from collections.abc import Hashable, Iterator
+from collections.abc import Collection, Hashable, Iterator
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pydantic import TypeAdapter
 
 from seqcheck.core.checks import NOTHING, Remote, plain
 from seqcheck.core.display import class_homes, source, with_imports
-from seqcheck.explain.cases import Case
+from seqcheck.explain.cases import Case, Outcome
 from seqcheck.explain.key import AnswerKey
 from seqcheck.explain.values import Followed, Step
 from seqcheck.source.program import Program, Source
@@ -20,10 +20,10 @@ from seqlab.course.mistakes import Mistake
 from seqlab.grading.judge.effort import essence, own_steps, results_of
 from seqlab.grading.judge.suite import Suite
 from seqlab.grading.judge.testing import SuiteRun
-from seqlab.grading.judge.transcript import Call
+from seqlab.grading.judge.transcript import Call, Code
 from seqlab.grading.judge.workers import Loaded, Workers
 
-_KEY, _FOLLOWED = TypeAdapter(AnswerKey), TypeAdapter(Followed)
+_KEY, _FOLLOWED, _OUTCOMES = TypeAdapter(AnswerKey), TypeAdapter(Followed), TypeAdapter(list[Outcome])
 _SAMPLE, _MOST_CASES = 20, 30
 _SMALL = 4000  # Bytes of a call that is quick for any fair solution.
 
@@ -40,7 +40,7 @@ class ReferenceRun:
     def as_table(self, name: str) -> str:
         """An exercise that has memorised the visible tests, for `verify`. Empty for one that no table can imitate."""
         returning = [call for call in self.visible if call.result is not NOTHING]
-        if not (returning and self.unseen):
+        if not (returning and self.unseen and all(map(_is_small_data, returning))):
             return ""
         rows = "".join(f"        {_arguments(call)!r}: {source(call.result)},\n" for call in returning)
         homes = class_homes(call.result for call in returning) | {
@@ -64,7 +64,7 @@ class Oracle:
     def run(self, name: str, seed: str, others: Workers) -> ReferenceRun:
         if (name, seed) not in self._runs:
             run = self._run_suite(name, {}, others)
-            calls = [[call for call in made if _can_be_repeated(call)] for made in run.calls]
+            calls = self._repeatable(name, run.calls, others)
             by_side = {hidden: list[Call]() for hidden in (False, True)}
             for made, test in zip(calls, self.suite.tests[name]):
                 by_side[test.hidden] += made
@@ -84,30 +84,43 @@ class Oracle:
     def mistakes(self, name: str) -> list[Mistake]:
         return [mistake for mistake in self.suite.mistakes if mistake.exercise == name]
 
-    def cases(self, name: str, others: Workers) -> list[Case]:
+    def cases(self, name: str, others: Workers, passed: Collection[str]) -> list[Case]:
         """The public cases. For an exercise that has none, the calls that its visible tests make will do."""
-        if not self.suite.cases[name] and not any(known == name for known, _ in self._runs):
-            self.run(name, "", others)
-        made = self.cases_to_send(name) or []
-        return self.suite.cases[name] or [Case(args, kwargs, exercise=name) for args, kwargs in made]
+        return self.suite.cases[name] or self.key(name, others).cases(name, self.suite.manifest, passed)
 
-    def cases_to_send(self, name: str) -> list[tuple[tuple[object, ...], dict[str, object]]] | None:
-        """None where a worker has the cases already."""
+    def _scripts(self, name: str, others: Workers) -> list[tuple[str, str]]:
+        """The shortest, each with the title of its test."""
         if self.suite.cases[name]:
-            return None
-        visible = next(run.visible for (known, _), run in self._runs.items() if known == name)
-        return [(call.args, call.kwargs) for call in visible[:_MOST_CASES]]
+            return []
+        seed = next((seed for known, seed in self._runs if known == name), "")  # No visible test depends on it.
+        by_test = zip(self.suite.tests[name], self.run(name, seed, others).calls)
+        titles = {call.script: test.title for test, calls in by_test if not test.hidden for call in calls}
+        return sorted(titles.items(), key=lambda pair: len(pair[0]))[:_MOST_CASES]
+
+    def _repeatable(self, name: str, calls: list[list[Call]], others: Workers) -> list[list[Call]]:
+        """Those that can be made again apart from their tests. A script must give what the test saw, by no chance."""
+        if self.suite.cases[name]:
+            return [[call for call in made if _is_small_data(call)] for made in calls]
+        scripts = [call.script for made in calls for call in made]
+        with self._own_workers(others) as workers:
+            loaded, seconds = workers.load(self._program({}), [name]), self.suite.manifest.exercise(name).seconds
+            again = dict(zip(scripts, workers.ask(loaded, name, 3 * seconds, _OUTCOMES, "replay", name, scripts) or []))
+        return [[c for c in made if c.script in again and again[c.script].matches(c.outcome)] for made in calls]
 
     def key(self, name: str, others: Workers, whole: bool = True) -> AnswerKey:
         """Unless it is `whole`, it has only the right outcomes."""
         if (name, whole) not in self._keys:
+            scripts = self._scripts(name, others)
             with self._own_workers(others) as workers:
-                self._keys[name, whole] = self._record(name, workers, whole)
+                key = self._record(name, [script for script, _ in scripts] or None, workers, whole)
+            self._keys[name, whole] = replace(key, scripts=scripts if key.outcomes else [])
         return self._keys[name, whole]
 
     def follow(self, loaded: Loaded, name: str, calls: list[Call], workers: Workers) -> Followed | None:
         """What each expression gives on these calls, or on the public cases if there are none, as for a class."""
-        inputs = [(call.args, call.kwargs) for call in calls] or self.cases_to_send(name)
+        inputs = [call.input for call in calls] or [script for script, _ in self._keys[name, True].scripts] or None
+        if not (inputs or self.suite.cases[name]):
+            return Followed([], [], [])
         return workers.ask(loaded, name, self.suite.manifest.limits.cases, _FOLLOWED, "follow", name, inputs)
 
     def steps(self, name: str, seed: str, others: Workers) -> list[list[Step]]:
@@ -122,12 +135,12 @@ class Oracle:
             self._steps[name, seed] = [own_steps(right, free) for right in rights]
         return self._steps[name, seed]
 
-    def _record(self, name: str, workers: Workers, whole: bool) -> AnswerKey:
-        if not self.cases(name, workers):
+    def _record(self, name: str, scripts: list[str] | None, workers: Workers, whole: bool) -> AnswerKey:
+        if not (scripts or self.suite.cases[name]):
             return AnswerKey()
         right = [source.text for source in self.suite.right_solutions(name)[: None if whole else 1]]
         mistakes = [[m.id, m.hint * m.diagnosed, m.kind == "idea", m.text] for m in self.mistakes(name) if whole]
-        request = ("record", name, self.cases_to_send(name), right, mistakes, self.suite.stub_digest(name))
+        request = ("record", name, scripts, right, mistakes, self.suite.stub_digest(name))
         seconds = self.suite.manifest.limits.cases * (2 * len(right) + len(mistakes))
         return workers.ask(workers.load(self._program({}), [name]), name, seconds, _KEY, *request) or AnswerKey()
 
@@ -155,9 +168,11 @@ def _source_of(mistake: Mistake) -> Source:
     return Source(f"{mistake.module}.py", mistake.text)
 
 
-def _can_be_repeated(call: Call) -> bool:
+def _is_small_data(call: Call) -> bool:
+    """Whether it is a function's call, whose arguments and result say all that there is to it."""
     values = [*call.args, *call.kwargs.values(), call.result]
-    return call.size <= _SMALL and not call.is_tied and not any(isinstance(value, Remote) for value in values)
+    is_tied = call.has_effects or (call.is_plain and (call.has_steps or any(map(callable, values))))
+    return call.size <= _SMALL and not is_tied and not any(isinstance(value, Remote | Code) for value in values)
 
 
 def _arguments(call: Call) -> str:
@@ -166,9 +181,9 @@ def _arguments(call: Call) -> str:
 
 def _sample(hidden: list[Call], visible: list[Call]) -> list[Call]:
     """Unseen calls, taken in turn from each kind of right result, with the smallest first."""
-    seen = set(map(_arguments, visible))
+    seen = {call.script or _arguments(call) for call in visible}
     spread = hidden[:: 1 + len(hidden) // (10 * _SAMPLE)]
-    unseen = {key: call for call in spread if (key := _arguments(call)) not in seen}
+    unseen = {key: call for call in spread if (key := call.script or _arguments(call)) not in seen}
     by_result: dict[Hashable, list[Call]] = defaultdict(list)
     for call in unseen.values():
         by_result[essence(call.outcome.value, call.args)].append(call)

@@ -3,10 +3,12 @@
 import builtins
 import functools
 import operator
+import random
 import signal
 import socket
 import sys
 import time
+import types
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -34,7 +36,7 @@ _EXCEPTIONS = frozenset(
 _BINARY = ("add", "sub", "mul", "matmul", "truediv", "floordiv", "mod", "pow", "and", "or", "xor")
 ARITHMETIC = [prefix + name for name in _BINARY for prefix in ("", "r", "i")]
 COMPARISONS = ("eq", "ne", "lt", "le", "gt", "ge")
-_OTHER_METHODS = ("str", "next", "contains", "setitem", "delitem", "neg", "abs", "enter", "exit")
+OTHER_METHODS = ("str", "next", "contains", "setitem", "delitem", "neg", "abs", "reversed", "enter", "exit")
 
 
 @dataclass(frozen=True)
@@ -55,12 +57,16 @@ class Raised(BaseModel):
     no_space: bool = False
 
 
+class CannotCross(BaseException):
+    """Not an Exception, or a test that expects one of the student's code would pass for everyone."""
+
+
 class GoBetween(Protocol):
     """While a plain pytest test runs, it makes the worker seem a part of the test's own process."""
 
     def call(self, function: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any: ...
     def export(self, value: Any) -> Any: ...
-    def hear(self, kind: str, content: Any) -> None: ...
+    def call_back(self, content: Any) -> None: ...
     def operate(self, method: str, handle: "Handle", *args: Any) -> Any: ...
 
 
@@ -127,7 +133,7 @@ class Connection(Objects):
             if "MemoryError" in raised.classes:
                 raise Stopped("limit", f"ran out of memory (the limit is {self.zygote.memory_mb} MB)")
         except (BadMessage, ValidationError):
-            self.stopped = Stopped("crash", "sent the grader something that is not a result")
+            raise self.refuse() from None
         except EOFError:
             self.stopped = self._cause_of_death()
         except Stopped as stopped:
@@ -139,6 +145,11 @@ class Connection(Objects):
             raise exception
         self.close()
         raise self.stopped
+
+    def refuse(self) -> Stopped:
+        """End a worker whose answer makes no sense."""
+        self.stop(reason := Stopped("crash", "sent the grader something that is not a result"))
+        return reason
 
     def _answer(self) -> tuple[str, Any]:
         while True:
@@ -156,8 +167,8 @@ class Connection(Objects):
                     return kind, content
                 case "at", [str(place), str(sort)]:
                     self.on_statement(place, sort)
-                case (("callback" | "effects"), _) if self.go_between:
-                    self.go_between.hear(kind, content)
+                case "callback", _ if self.go_between:
+                    self.go_between.call_back(content)
                 case "flag", str(key) if key in FLAGS:
                     self.watchdog.account.flags.add(FLAGS[key])
 
@@ -176,12 +187,16 @@ class Connection(Objects):
             return data
         if type(value).__name__ == "Generator":
             return ["generator", value.bit_generator.state]
+        if type(value).__name__ == "RandomState":
+            return ["legacy generator", value.get_state()]
+        if type(value) is random.Random:
+            return ["random", value.getstate()]
         name = getattr(value, "__name__", "")
         for module in (getattr(value, "__module__", None) or "numpy", "torch.nn.functional", "scipy.special"):
             if getattr(sys.modules.get(module), name, None) is value:
                 self.transcript.names[name] = module
                 return ["name", module, name]
-        raise TypeError(f"A test passes {shorten(repr(value), 80)}, which cannot go to the worker.")
+        raise CannotCross(f"A test passes {shorten(repr(value), 80)}, which cannot go to the worker.")
 
     def resolve(self, data: Any) -> Any:
         number, kind = operator.index(data[0]), shorten(str(data[1]), 60)
@@ -248,9 +263,7 @@ class Handle(Remote):
     def __getattr__(self, name: str) -> Any:
         if name.startswith("__"):
             raise AttributeError(name)
-        value = self._seqcheck_ask(getattr, self, name)
-        self._seqcheck_connection.transcript.got(value, f".{name}", self)
-        return value
+        return self._seqcheck_part(getattr, name, f".{name}")
 
     def __setattr__(self, name: str, value: Any) -> None:
         self._seqcheck_run(setattr, (self, name, value), {})
@@ -264,9 +277,7 @@ class Handle(Remote):
     def __getitem__(self, key: Any) -> Any:
         if go_between := self._seqcheck_connection.go_between:
             return go_between.operate("getitem", self, key)
-        value = self._seqcheck_ask(operator.getitem, self, key)
-        self._seqcheck_connection.transcript.got(value, f"[{key!r}]", self)
-        return value
+        return self._seqcheck_part(operator.getitem, key, f"[{key!r}]")
 
     def __iter__(self) -> Iterator[Any]:
         if go_between := self._seqcheck_connection.go_between:
@@ -274,20 +285,39 @@ class Handle(Remote):
         return iter(self._seqcheck_run(list, (self,), {}))
 
     def __len__(self) -> int:
-        return int(self._seqcheck_ask(len, self))
+        go_between = self._seqcheck_connection.go_between
+        return int(go_between.operate("len", self) if go_between else self._seqcheck_ask(len, self))
 
     def __instancecheck__(self, instance: Any) -> bool:
         return self._seqcheck_ask(isinstance, instance, self) is True
 
     def __bool__(self) -> bool:
-        if self._seqcheck_connection.go_between:
-            return self._seqcheck_ask(bool, self) is True
+        if go_between := self._seqcheck_connection.go_between:
+            return go_between.operate("bool", self) is True
         raise TypeError("an object of the student's has no truth value")
+
+    @property  # type: ignore[misc]
+    def __class__(self) -> type:
+        """So that a plain test can ask whether it has a generator."""
+        is_generator = self._seqcheck_kind == "generator" and self._seqcheck_connection.go_between
+        return types.GeneratorType if is_generator else Handle
+
+    def __hash__(self) -> int:
+        go_between = self._seqcheck_connection.go_between
+        return int(go_between.operate("hash", self)) if go_between else id(self)
 
     def __repr__(self) -> str:
         if self._seqcheck_connection.go_between:
             return str(self._seqcheck_ask(repr, self))
         return f"<a {self._seqcheck_kind} object>"
+
+    def _seqcheck_part(self, take: Callable[..., Any], key: Any, step: str) -> Any:
+        connection = self._seqcheck_connection
+        value = (
+            _call(connection, take, (self, key), {}) if connection.go_between else self._seqcheck_ask(take, self, key)
+        )
+        connection.transcript.got(value, step, self)
+        return value
 
     def _seqcheck_ask(self, function: Callable[..., Any], *args: Any) -> Any:
         return self._seqcheck_connection.request("call", function, list(args), {})
@@ -313,7 +343,7 @@ def _special_method(name: str) -> Callable[..., Any]:
     return method
 
 
-for _name in [*COMPARISONS, *ARITHMETIC, *_OTHER_METHODS]:
+for _name in [*COMPARISONS, *ARITHMETIC, *OTHER_METHODS]:
     setattr(Handle, f"__{_name}__", _special_method(_name))
 
 

@@ -110,7 +110,9 @@ class SuiteRun:
         self.checks.append(check)
         self.endings.append(made[-1].outcome if made and not (check.passed or self.borrowed) else None)
         self.asked_for |= named.keys()
-        if self._keep_calls:
+        if self._keep_calls and worker and not self.suite.cases[self.exercise.name]:
+            self.calls.append(worker.transcript.with_scripts(self.exercise.name, self.suite.homes))
+        elif self._keep_calls:
             self.calls.append([call for call in made if call.function is named.get(self.exercise.name)])
         return check.passed
 

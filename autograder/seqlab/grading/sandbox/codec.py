@@ -16,6 +16,7 @@ from collections import Counter, OrderedDict, defaultdict, deque, namedtuple
 from collections.abc import Callable, Collection, Mapping, MappingView, Set
 from decimal import Decimal
 from fractions import Fraction
+from pathlib import PosixPath
 from typing import Any
 
 MAX_BYTES = 16 * 2**20
@@ -48,6 +49,7 @@ _STANDARD: dict[type, tuple[Callable[[Any], list[Any]], Callable[..., Any]]] = {
     bytearray: (lambda value: [bytes(value)], lambda content: bytearray(memoryview(content))),
     complex: (lambda value: [value.real, value.imag], complex),
     Fraction: (lambda value: [int(value.numerator), int(value.denominator)], lambda top, bottom: Fraction(top, bottom)),
+    PosixPath: (lambda value: [str(value)], PosixPath),
     Decimal: (lambda value: [str(value)], Decimal),
     datetime.date: (lambda value: [value.isoformat()], datetime.date.fromisoformat),
     datetime.time: (lambda value: [value.isoformat()], datetime.time.fromisoformat),
@@ -94,30 +96,24 @@ def _factory_name(factory: Any) -> Any:
 
 
 def encode(value: Any, objects: Objects) -> bytes:
-    blobs: list[bytes] = []
-    text = _JSON.encode(_Encoder(objects, blobs).encode(value, 0)).encode()
-    if len(text) > MAX_JSON_BYTES or _LENGTH.size + len(text) + sum(map(len, blobs)) > MAX_BYTES:
-        raise BadMessage("the value is too large to send")
-    return b"".join([_LENGTH.pack(len(text)), text, *blobs])
+    return Encoder(objects).message(value)
 
 
 def decode(message: bytes, objects: Objects) -> Any:
-    """Raises BadMessage, and nothing else, whatever the bytes."""
-    try:
-        (length,) = _LENGTH.unpack_from(message)
-        if length > MAX_JSON_BYTES or len(message) > MAX_BYTES:
-            raise BadMessage("it is too large")
-        end = _LENGTH.size + length
-        return _Decoder(objects, memoryview(message)[end:]).decode(json.loads(message[_LENGTH.size : end].decode()), 0)
-    except BadMessage:
-        raise
-    except Exception as error:
-        raise BadMessage(f"it is malformed ({type(error).__name__})") from error
+    return Decoder(objects).message(message)
 
 
-class _Encoder:
-    def __init__(self, objects: Objects, blobs: list[bytes]) -> None:
-        self.objects, self.blobs, self.elements = objects, blobs, 0
+class Encoder:
+    """For one message."""
+
+    def __init__(self, objects: Objects) -> None:
+        self.objects, self.blobs, self.elements = objects, list[bytes](), 0
+
+    def message(self, value: Any) -> bytes:
+        text = _JSON.encode(self.encode(value, 0)).encode()
+        if len(text) > MAX_JSON_BYTES or _LENGTH.size + len(text) + sum(map(len, self.blobs)) > MAX_BYTES:
+            raise BadMessage("the value is too large to send")
+        return b"".join([_LENGTH.pack(len(text)), text, *self.blobs])
 
     def encode(self, value: Any, depth: int) -> Any:
         kind = type(value)
@@ -159,6 +155,9 @@ class _Encoder:
         if dataclasses.is_dataclass(kind) and kind.__module__ in self.objects.given:
             fields = {field.name: getattr(value, field.name) for field in dataclasses.fields(kind)}
             return {"record": self.items([kind.__module__, kind.__name__, fields], depth)}
+        return self.as_object(value, depth)
+
+    def as_object(self, value: Any, depth: int) -> Any:
         return {"object": self.encode(self.objects.export(value), depth + 1)}
 
     def items(self, values: list[Any], depth: int) -> list[Any]:
@@ -183,9 +182,25 @@ class _Encoder:
         return {"tensor": [array, tensor.requires_grad]}
 
 
-class _Decoder:
-    def __init__(self, objects: Objects, blobs: memoryview) -> None:
-        self.objects, self.blobs, self.elements = objects, blobs, 0
+class Decoder:
+    """For one message."""
+
+    def __init__(self, objects: Objects) -> None:
+        self.objects, self.blobs, self.elements = objects, memoryview(b""), 0
+
+    def message(self, message: bytes) -> Any:
+        """Raises BadMessage, and nothing else, whatever the bytes."""
+        try:
+            (length,) = _LENGTH.unpack_from(message)
+            if length > MAX_JSON_BYTES or len(message) > MAX_BYTES:
+                raise BadMessage("it is too large")
+            end = _LENGTH.size + length
+            self.blobs = memoryview(message)[end:]
+            return self.decode(json.loads(message[_LENGTH.size : end].decode()), 0)
+        except BadMessage:
+            raise
+        except Exception as error:
+            raise BadMessage(f"it is malformed ({type(error).__name__})") from error
 
     def decode(self, node: Any, depth: int) -> Any:
         if type(node) in _SCALARS:

@@ -94,8 +94,12 @@ class Confinement:
         paths = readable_paths(packages, secrets) if mode == "landlock" else []
         self.rules = [(os.fsencode(path), _READ_FILE | (_READ_DIR if path.is_dir() else 0)) for path in paths]
 
-    def enter(self, scratch: Path) -> None:
+    def enter(self, scratch: Path, files: dict[str, bytes]) -> None:
+        """`scratch` becomes the working folder, with `files` in it."""
         scratch.mkdir(0o700)
+        for name, content in files.items():
+            (scratch / name).parent.mkdir(parents=True, exist_ok=True)
+            (scratch / name).write_bytes(content)
         os.chdir(scratch)
         os.environ.update(HOME=str(scratch), TMPDIR=str(scratch))
         null = os.open(os.devnull, os.O_RDWR)
@@ -115,11 +119,12 @@ class Confinement:
             _checked(_libc.capset(struct.pack("Ii", 0x20080522, 0), bytes(24)))
         elif self.mode == "uid":
             uid = _FIRST_UID + os.getpid() % _UIDS
+            hand_over(scratch, uid)
             lower_limit(resource.RLIMIT_NPROC, 4 * MAX_THREADS)
             os.setgroups([])
             os.setresgid(uid, uid, uid)
             os.setresuid(uid, uid, uid)
-            _discard_writes()
+            _keep_writes_in_memory()
         if sys.platform == "linux":
             _prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
         if self.filter:
@@ -153,15 +158,58 @@ def _landlock(rules: list[tuple[bytes, int]]) -> None:
     os.close(ruleset)
 
 
-def _discard_writes() -> None:
-    """Without Landlock no file may be written at all. A leftover debugging log should still cost nothing."""
+def hand_over(folder: Path, uid: int) -> None:
+    """Let a worker that has a user id of its own read all that is in a folder."""
+    if uid != os.geteuid():
+        for path in [folder, *folder.rglob("*")]:
+            os.chown(path, uid, uid, follow_symlinks=False)
+
+
+class _FileInMemory(io.BytesIO):
+    """Past the limit of a file, it takes what is written and keeps none of it."""
+
+    is_open = True
+
+    def write(self, data: Any) -> int:
+        return super().write(data) if self.tell() < MAX_FILE_BYTES else len(data)
+
+    def close(self) -> None:
+        self.is_open = False
+
+
+_written: dict[str, _FileInMemory] = {}
+
+
+def _keep_writes_in_memory() -> None:
+    """Without Landlock no file may be written at all. Yet a leftover log costs nothing, and a test gets its files."""
     real = io.open
 
-    def discarding(file: Any, mode: str = "r", *args: Any, **kwargs: Any) -> Any:
-        sink = set(mode) & set("wax") and not isinstance(file, int)
-        return real(os.dup(1), "wb" if "b" in mode else "w") if sink else real(file, mode, *args, **kwargs)
+    def opening(file: Any, mode: str = "r", buffering: int = -1, *args: Any, **kwargs: Any) -> Any:
+        path = "" if isinstance(file, int) else str(Path(os.fsdecode(file)).absolute())
+        writes = not set(mode).isdisjoint("wax+")
+        if not (path and writes) and path not in _written:
+            return real(file, mode, buffering, *args, **kwargs)
+        content = b""
+        if "w" not in mode and path in _written:
+            content = _written[path].getvalue()
+        elif "w" not in mode and Path(path).is_file():
+            with real(path, "rb") as old:
+                content = old.read()
+        made = _FileInMemory(content)
+        made.seek(len(content) if "a" in mode else 0)
+        if writes:
+            _written[path] = made
+        return made if "b" in mode else io.TextIOWrapper(made, *args, **kwargs, write_through=True)  # type: ignore[misc]
 
-    builtins.open = io.open = discarding
+    builtins.open = io.open = opening
+
+
+def take_written() -> dict[str, bytes]:
+    """The files that exist only in memory, for the judge to write. Those that are closed are then forgotten."""
+    contents = {path: file.getvalue() for path, file in _written.items()}
+    for path in [path for path, file in _written.items() if not file.is_open]:
+        del _written[path]
+    return contents
 
 
 def _prctl(option: int, value: int) -> None:

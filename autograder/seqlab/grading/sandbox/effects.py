@@ -1,55 +1,69 @@
 """What a call does besides returning. A plain pytest test expects to see it all, so the worker reports it."""
 
 import io
+import os
+import random
+import sys
 import warnings
-from collections.abc import Callable, Mapping
-from contextlib import ExitStack, redirect_stderr, redirect_stdout, suppress
-from pathlib import Path
-from typing import Any
+from collections.abc import Callable
+from contextlib import ExitStack, redirect_stderr, redirect_stdout
+from typing import Any, NamedTuple
 
 from seqcheck.core.errors import is_out_of_memory
+from seqlab.grading.sandbox.confine import take_written
 
 
-def put_files(files: Mapping[str, bytes | None]) -> None:
-    """Into the working folder. For None, only the folder above it is made."""
-    for name, content in files.items():
-        with suppress(OSError):  # Where no file may be written, the reference fails too, and nobody loses a point.
-            Path(name).parent.mkdir(parents=True, exist_ok=True)
-            if content is not None:
-                Path(name).write_bytes(content)
+class Setting(NamedTuple):
+    """What the test has done to its own process before a call."""
+
+    folder: str  # The working folder.
+    is_listening: bool  # It reads what is printed.
+    generators: Any  # The states of the global ones, if it has seeded or used them since the last call.
+
+
+def global_generators() -> tuple[Any, Any]:
+    """The states of Python's generator and of NumPy's."""
+    numpy = sys.modules.get("numpy")
+    name, keys, *rest = numpy.random.get_state() if numpy else (None, None)
+    return random.getstate(), name and (name, keys.tobytes(), *rest)
 
 
 def call_with_effects(
-    report: Callable[[dict[str, Any]], None],
     function: Callable[..., Any],
-    args: list[Any],
+    args: tuple[Any, ...],
     kwargs: dict[str, Any],
-    files: dict[str, bytes | None],
-    is_listening: bool,
-) -> Any:
-    """`files` are those that the arguments name. `is_listening` says that the test reads what is printed."""
-    put_files(files)
-    arguments, out, err = [*args, *kwargs.values()], io.StringIO(), io.StringIO()
+    setting: Setting,
+    describe: Callable[[BaseException], dict[str, Any]],
+) -> dict[str, Any]:
+    """The fields of the judge's `Effects`."""
+    os.chdir(setting.folder)
+    if setting.generators:
+        _set_global_generators(*setting.generators)
     effects: dict[str, Any] = {}
+    out, err = io.StringIO(), io.StringIO()
     with ExitStack() as stack:
         warned = stack.enter_context(warnings.catch_warnings(record=True, action="always"))
-        if is_listening:
+        if setting.is_listening:
             stack.enter_context(redirect_stdout(out))
             stack.enter_context(redirect_stderr(err))
         try:
-            result = function(*args, **kwargs)
-            effects["returned"] = next((place for place, value in enumerate(arguments) if value is result), None)
-            return result
-        except Exception as error:
-            if not is_out_of_memory(error):
-                effects["error"] = [_class_names(type(error)), str(error), error.args, vars(error)]
-            raise
-        finally:
-            effects["arguments"] = arguments
-            effects["printed"] = out.getvalue(), err.getvalue()
-            effects["warnings"] = list(dict.fromkeys((_class_names(w.category), str(w.message)) for w in warned))
-            effects["files"] = {name: Path(name).read_bytes() for name in files if Path(name).is_file()}
-            report(effects)
+            effects["result"] = function(*args, **kwargs)
+        except BaseException as error:
+            if is_out_of_memory(error):
+                raise
+            effects["raised"] = describe(error)
+            effects["error"] = _class_names(type(error)), str(error), error.args, dict(vars(error))
+    effects["printed"] = out.getvalue(), err.getvalue()
+    effects["warnings"] = tuple(dict.fromkeys((_class_names(w.category), str(w.message)) for w in warned))
+    effects["files"] = tuple(take_written().items())
+    return effects
+
+
+def _set_global_generators(pythons: Any, numpys: Any) -> None:
+    random.setstate(pythons)
+    if numpys and (numpy := sys.modules.get("numpy")):
+        name, keys, *rest = numpys
+        numpy.random.set_state((name, numpy.frombuffer(keys, "uint32"), *rest))
 
 
 def _class_names(kind: type) -> tuple[str, ...]:

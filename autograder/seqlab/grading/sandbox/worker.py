@@ -1,7 +1,7 @@
 """The worker: it holds a student's code and answers the judge's requests. Nothing that it says is trusted.
 
 A request is `[operation, arguments, new_test, gradients_on]`. Messages back are `[kind, content, output]`, where the
-kind is "value" or "error" for an answer, or "at", "output", "flag", "callback" or "effects" for news on the way to one.
+kind is "value" or "error" for an answer, or "at", "output", "flag" or "callback" for news on the way to one.
 """
 
 import builtins
@@ -11,24 +11,25 @@ import io
 import json
 import marshal
 import os
+import random
 import socket
 import sys
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
-from dataclasses import asdict
-from pathlib import Path
+from dataclasses import asdict, replace
 from typing import Any
 
 from seqcheck.core.errors import is_out_of_memory
 from seqcheck.core.limits import RECURSION
 from seqcheck.core.manifest import Manifest
 from seqcheck.core.suite import seed_globals
-from seqcheck.explain.cases import Case, Outcome, in_stages
+from seqcheck.explain.cases import Case, Outcome, case_of, in_stages
 from seqcheck.explain.checkpoints import Declarations, declarations_in
 from seqcheck.explain.explanation import compare_with_checkpoint, explain
-from seqcheck.explain.key import KnownMistake, call_text, key_from, record_key
+from seqcheck.explain.key import KnownMistake, key_from, record_key
 from seqcheck.explain.repair.patch import Edit, apply_edits
+from seqcheck.explain.trace import Tracer
 from seqcheck.explain.values import follow
 from seqcheck.source.leftovers import Leftovers, place_of
 from seqcheck.source.loader import Loader, Missing, Skip, Unloadable
@@ -36,7 +37,8 @@ from seqcheck.source.program import Program, Source
 from seqcheck.source.statements import Statement
 from seqlab.grading.sandbox.channel import Channel
 from seqlab.grading.sandbox.codec import Objects, decode, encode
-from seqlab.grading.sandbox.effects import call_with_effects
+from seqlab.grading.sandbox.effects import Setting, call_with_effects
+from seqlab.grading.sandbox.sharing import Shared
 
 MAX_OUTPUT = 4000
 
@@ -53,6 +55,7 @@ class Worker(Objects):
         self.named: dict[int, Any] = {}  # Those of them that outlast a test.
         self.tapes: list[tuple[Any, list[Any]]] = []  # Each result that has a gradient, with its call's inputs.
         self.inputs: list[Any] = []
+        self.shared: Shared | None = None
         self.printed, self.room = "", MAX_OUTPUT
 
     def serve(self) -> None:
@@ -73,6 +76,7 @@ class Worker(Objects):
                 if new_test:
                     self.objects = dict(self.named)
                     self.tapes.clear()
+                    self.shared = None
                     seed_globals()
                 if torch := sys.modules.get("torch"):
                     torch.set_grad_enabled(gradients_on)
@@ -166,10 +170,25 @@ class Worker(Objects):
     def do_edit(self, edits: list[Any]) -> list[tuple[str, str]]:
         return apply_edits(self.loader.program, [Edit(*edit) for edit in edits])
 
-    def do_explain(self, name: str, inputs: Any, key: str, search: bool, calls: list[Any]) -> str:
-        further = [(self._cases(name, [(args, kwargs)])[0], Outcome(**right)) for args, kwargs, right in calls]
-        cases, declared = self._cases(name, inputs), self._declared()
-        return _as_text(explain(self.loader, name, cases, key_from(json.loads(key)), declared, search, further))
+    def do_explain(self, name: str, key: str, passed: list[str], search: bool, calls: list[Any]) -> str:
+        """`passed` has the tests that the code passes. `calls` are further inputs, each with its test and outcome."""
+        answers = key_from(json.loads(key))
+        cases = answers.cases(name, self.manifest, passed) or self._cases(name, None if answers.outcomes else [])
+        made = self._cases(name, [each for each, _, _ in calls])
+        further = [
+            (replace(case, is_accepted=test in passed), Outcome(**right)) for case, (_, test, right) in zip(made, calls)
+        ]
+        return _as_text(explain(self.loader, name, cases, answers, self._declared(), search, further))
+
+    def do_replay(self, name: str, scripts: list[str]) -> str:
+        """The outcome of each, if it is a script at all. Random numbers differ from those of a test."""
+        outcomes = []
+        for script in scripts:
+            try:
+                outcomes.append(asdict(Tracer(self.loader).run(*self._cases(name, [script]), seed=1).outcome))
+            except Exception:
+                outcomes.append(asdict(Outcome("malformed")))
+        return json.dumps(outcomes)
 
     def do_compare(self, name: str) -> str:
         return _as_text(compare_with_checkpoint(self.loader, name, self._declared()))
@@ -182,16 +201,15 @@ class Worker(Objects):
         filename = self.loader.program.modules[self.manifest.homes[name]].filename
         known = [(KnownMistake(*fields), Source(filename, text)) for *fields, text in mistakes]
         sources = [Source(filename, text) for text in right]
-        key = record_key(self.loader, name, self._cases(name, inputs), sources, known, stub)
-        key.calls.extend(call_text(args, kwargs) for args, kwargs in inputs or ())
-        return _as_text(key)
+        return _as_text(record_key(self.loader, name, self._cases(name, inputs), sources, known, stub))
 
     def _cases(self, name: str, inputs: list[Any] | None) -> list[Case]:
-        """One for each pair of arguments and keywords, or else the public cases. What they print is of no interest."""
-        self.loader.builtins["print"] = lambda *args, **kwargs: None
+        """One for each script, or pair of arguments and keywords. Without inputs, the public cases."""
+        self.loader.builtins["print"] = _print_to_a_reader
         if inputs is None:
             return in_stages(importlib.import_module("cases").CASES[name], name, self.manifest)
-        return in_stages([Case(args, kwargs) for args, kwargs in inputs], name, self.manifest)
+        made = [case_of(each, name, self.manifest) if isinstance(each, str) else Case(*each) for each in inputs]
+        return in_stages(made, name, self.manifest)
 
     def _declared(self) -> Declarations:
         return declarations_in(self.checkpoints.text) if self.checkpoints else Declarations()
@@ -210,8 +228,13 @@ class Worker(Objects):
     def do_call(self, function: Any, args: list[Any], kwargs: dict[str, Any]) -> Any:
         return function(*args, **kwargs)
 
-    def do_call_with_effects(self, *call: Any) -> Any:
-        return call_with_effects(lambda effects: self.send("effects", effects), *call)
+    def do_call_with_effects(self, call: Any, setting: Any, classes: list[str]) -> Any:
+        """A call that is packed shares its containers, and so does its answer."""
+        shared = self.shared = self.shared or Shared(self, False, classes)
+        is_packed = isinstance(call, bytes)
+        function, args, keywords = shared.unpack(call) if is_packed else call
+        effects = tuple(call_with_effects(function, args, dict(keywords), Setting(*setting), self.describe).items())
+        return shared.pack(effects) if is_packed else effects
 
     def do_backward(self, tape: int, gradient: Any) -> list[Any]:
         output, inputs = self.tapes[tape]
@@ -246,13 +269,23 @@ class Worker(Objects):
                 return iter(self.resolve(callback), object())
             case ["text", text]:
                 return io.StringIO(text)
-            case ["path", text]:
-                return Path(text)
+            case ["value", value]:
+                return value
+            case ["object"]:
+                return object()
+            case ["random", state]:
+                made = random.Random()
+                made.setstate(state)
+                return made
+            case ["legacy generator", state]:
+                legacy = importlib.import_module("numpy.random").RandomState()
+                legacy.set_state(state)
+                return legacy
             case ["generator", state]:
-                random = importlib.import_module("numpy.random")
-                bits = getattr(random, state["bit_generator"])(list(repr(state).encode()))  # What spawn() starts from.
+                numpys = importlib.import_module("numpy.random")
+                bits = getattr(numpys, state["bit_generator"])(list(repr(state).encode()))  # What spawn() starts from.
                 bits.state = state
-                return random.Generator(bits)
+                return numpys.Generator(bits)
         _, module, name = data
         return getattr(importlib.import_module(module), name)
 
@@ -285,10 +318,12 @@ class _Output(io.TextIOWrapper):
             worker.printed += text[: worker.room]
             worker.room -= len(text)
             if worker.room <= 0:
-                worker.loader.builtins["print"] = self.print
+                worker.loader.builtins["print"] = _print_to_a_reader
                 worker.send("output", None)
         return len(text)
 
-    def print(self, *args: Any, file: Any = None, **kwargs: Any) -> None:
-        if file not in (None, self) or sys.stdout is not self:
-            builtins.print(*args, file=file, **kwargs)
+
+def _print_to_a_reader(*args: Any, file: Any = None, **kwargs: Any) -> None:
+    """It prints only to a file, or for a test that listens."""
+    if not isinstance(file or sys.stdout, _Output):
+        builtins.print(*args, file=file, **kwargs)

@@ -16,7 +16,6 @@ from seqcheck.source.program import Source
 from seqcheck.source.statements import split_statements
 from seqlab.grading.sandbox.audit import report_attempts
 from seqlab.grading.sandbox.confine import Confinement
-from seqlab.grading.sandbox.effects import put_files
 from seqlab.grading.sandbox.forkserver import serve
 from seqlab.grading.sandbox.libraries import PermittedImports, package_paths, reach_through_descriptors
 from seqlab.grading.sandbox.worker import Worker
@@ -53,9 +52,8 @@ def main() -> None:
     data = {name: Path(path).read_bytes() for name, path in config["data"].items()}
 
     def work(link: socket.socket) -> None:
-        confinement.enter(scratch / str(os.getpid()))
+        confinement.enter(scratch / str(os.getpid()), data)
         tempfile.tempdir = os.environ["TMPDIR"]
-        put_files(data)
         imports.install()
         worker = Worker(link, manifest, given, statements)
         report_attempts(secrets, lambda kind: worker.send("flag", kind))
