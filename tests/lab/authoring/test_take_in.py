@@ -1,4 +1,4 @@
-"""`seqlab new HW --from FOLDER`, on three assignments in different habits. Plain pytest is the oracle."""
+"""`seqlab new HW --from FOLDER`, on assignments in different habits. Plain pytest is the oracle."""
 
 import os
 import re
@@ -16,6 +16,7 @@ from seqlab.core.files import read_tree, write_tree
 from seqlab.course.folder import Course
 from seqlab.grading.grader import Grader
 from seqlab.grading.judge.protocol import Request
+from seqlab.grading.sandbox.confine import available
 from seqlab.intake.submission import Submission
 from seqlab.release.handout import handout_files
 
@@ -41,6 +42,16 @@ EDITS = {
         ("queue.popleft()", "queue.pop()"),
         ("yield visit", "yield tuple(visit)"),
         ("return {frozenset(", "return {tuple("),
+    ],
+    "habits": [
+        ("[list(row) for row in grid]", "[row[:] for row in grid]"),
+        ("[list(row) for row in grid]", "list(grid)"),
+        ("self.pairs = list(pairs)", "self.pairs = pairs"),
+        ("self.y + other.y", "self.y - other.y"),
+        ("return NotImplemented", "return self"),
+        ("generator.randint", "random.randint"),
+        ("range(count))", "range(1, count))"),
+        ("enumerate(lines, 1)", "enumerate(lines)"),
     ],
     "roots": [
         ("middle = (low + high) / 2", "middle = low + (high - low) / 2"),
@@ -106,10 +117,9 @@ def python(folder, *arguments):
     )
 
 
-def plain_verdicts(source, folder, modules, manifest):
+def plain_verdicts(files, folder, manifest):
     """For each exercise, whether each of its visible and then of its hidden tests passes."""
-    files = read_tree(source)
-    write_tree(folder, {n: modules[Path(n).stem].encode() if Path(n).stem in modules else c for n, c in files.items()})
+    write_tree(folder, encoded(files))
     printed = python(folder, "pytest", "-v", "-rf", "--tb=no", *manifest.test_files).stdout
     verdicts = {name: [] for name in manifest.homes}
     failed = set(re.findall(r"(?m)^(?:SUB)?FAILED.*? (\S+::\S+)", printed))
@@ -120,23 +130,67 @@ def plain_verdicts(source, folder, modules, manifest):
     return verdicts
 
 
-def compare_with_pytest(source, edits, folder):
+def compare_with_pytest(source, edits, folder, isolation):
     assignment, said = taken_in(folder / "course", source)
     assert "another process" not in said
-    works = [*(edited(assignment.reference, *edit) for edit in edits), assignment.stubs, assignment.reference]
-    with Grader.for_own_code(assignment) as grader:
-        for number, modules in enumerate(works):
+    own = {name: content.decode() for name, content in read_tree(source).items()}
+    with Grader(assignment, isolation=isolation) as grader:
+        for number, edit in enumerate([*edits, ("### BEGIN SOLUTION", "raise NotImplementedError"), ("", "")]):
+            modules, files = (
+                {name: text.replace(*edit) for name, text in t.items()} for t in (assignment.reference, own)
+            )
             request = Request(modules=grader.modules(modules), exercises=grader.names, explain="never", is_own=True)
             results = [reply.exercise for reply in grader.ask(request) if reply.exercise]
             verdicts = {result.name: [check.passed for check in result.checks] for result in results}
-            assert verdicts == plain_verdicts(source, folder / str(number), modules, assignment.manifest), number
-            assert all(map(all, verdicts.values())) == (number in (0, len(works) - 1)), number
+            assert verdicts == plain_verdicts(files, folder / str(number), assignment.manifest), edit
+            assert all(map(all, verdicts.values())) == (number in (0, len(edits) + 1)), edit
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", EDITS)
-def test_every_verdict_equals_plain_pytests(name, tmp_path):
-    compare_with_pytest(OWN / name, EDITS[name], tmp_path)
+@pytest.mark.parametrize(("name", "isolation"), [*((name, available()[0]) for name in EDITS), ("habits", "uid")])
+def test_every_verdict_equals_plain_pytests(name, isolation, tmp_path):
+    if isolation not in available():
+        pytest.skip("it needs root")
+    compare_with_pytest(OWN / name, EDITS[name], tmp_path, isolation)
+
+
+@pytest.mark.slow
+def test_objects_files_and_callbacks_give_an_example_a_line_and_a_rung(tmp_path):
+    assignment, _ = taken_in(tmp_path / "course", OWN / "habits")
+    slips = {
+        "Point": ("self.y + other.y", "self.y - other.y", "Point(1, 2)"),
+        "total": ("sum(function(number) for", "sum(-function(number) for", "total(lambda n: n * n, 4)"),
+        "number_lines": ("enumerate(lines, 1)", "enumerate(lines, 0)", "(tmp_path / 'out.txt').read_text()"),
+    }
+    work = assignment.reference
+    for old, new, _ in slips.values():
+        work = edited(work, old, new)
+    with Grader.for_own_code(assignment) as grader:
+        results = {result.name: result for result in grader.grade(Submission.of_texts("slips", work)).exercises}
+    handout = tmp_path / "handout"
+    write_tree(handout, handout_files(assignment) | encoded({f"{name}.py": text for name, text in work.items()}))
+    for name, (_, new, example) in slips.items():
+        result = results[name]
+        lines = work[Path(result.location.file).stem].splitlines()
+        assert any(new in lines[number - 1] for number in result.location.lines), name
+        assert result.score >= 7 and result.location.evidence == "repair" and example in result.counterexample.call
+        printed = python(handout, "seqcheck", name).stdout
+        assert example in printed and new in printed, printed
+
+
+@pytest.mark.slow
+def test_an_answer_that_a_test_accepts_is_never_shown_as_wrong(tmp_path):
+    files = {
+        "sets.py": "def unique(xs):\n    ### BEGIN SOLUTION\n    return sorted(set(xs))\n    ### END SOLUTION\n",
+        "test_sets.py": "from sets import unique\ndef test_any_order():\n    assert set(unique([2, 1, 2])) == {1, 2}\n",
+        "test_hidden.py": "from sets import unique\ndef test_zero():\n    assert unique([0]) == [0]\n",
+    }
+    write_tree(tmp_path / "own", encoded(files))
+    assignment, _ = taken_in(tmp_path / "course", tmp_path / "own")
+    code = "def unique(xs):\n    found = list(dict.fromkeys(xs))\n    return [x for x in found if x > 0]\n"
+    with Grader.for_own_code(assignment) as grader:
+        (result,) = grader.grade(Submission.of_texts("other order", {"sets": code})).exercises
+    assert result.counterexample is None and (result.rung, result.location.lines) == ("one_edit", [3])
 
 
 @pytest.mark.slow

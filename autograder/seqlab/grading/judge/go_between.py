@@ -26,6 +26,7 @@ from seqlab.grading.judge.watchdog import MAX_FILES
 from seqlab.grading.sandbox.codec import BadMessage, encode
 from seqlab.grading.sandbox.confine import hand_over
 from seqlab.grading.sandbox.effects import Setting, global_generators
+from seqlab.grading.sandbox.functions import as_data
 from seqlab.grading.sandbox.sharing import CONTAINERS, Shared, fill
 
 
@@ -243,6 +244,8 @@ class GoBetween:
         is_in_a_library = not Path(getattr(module, "__file__", None) or "/").is_relative_to(self.folder)
         if isinstance(value, type) or not callable(value) or (has_a_name and is_in_a_library):
             return None
+        if data := as_data(value):
+            return ["function", data]
         self._callbacks.append(value)
         return ["callback", len(self._callbacks) - 1]
 

@@ -55,11 +55,15 @@ class Runs:
         """A fork costs more than most exercises, so a used worker is tried first. Only a clean pass counts there."""
         if (name, stand_ins) not in self._made:
             run = self._run(name, stand_ins, fresh=(name, stand_ins) in self._failing)
-            if run.result.status != "passed":
-                usual = self.suite.manifest.limits.checking
-                needed = _CHECKING_FACTOR * self.reference(name).checking_seconds if run.checking >= usual else 0
-                if run.borrowed or needed > usual:
-                    run = self._run(name, stand_ins, fresh=True, checking_limit=max(usual, needed))
+            if run.result.status != "passed" and run.borrowed:
+                run = self._run(name, stand_ins, fresh=True)
+            if run.result.status != "passed" and run.checking >= run.checking_limit:
+                needed = _CHECKING_FACTOR * self.reference(name).checking_seconds
+                run = (
+                    self._run(name, stand_ins, fresh=True, checking_limit=needed)
+                    if needed > run.checking_limit
+                    else run
+                )
             self._made[name, stand_ins] = run
             if stand_ins == OWN:
                 self.seconds[name] = run.spent

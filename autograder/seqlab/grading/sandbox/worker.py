@@ -38,6 +38,7 @@ from seqcheck.source.statements import Statement
 from seqlab.grading.sandbox.channel import Channel
 from seqlab.grading.sandbox.codec import Objects, decode, encode
 from seqlab.grading.sandbox.effects import Setting, call_with_effects
+from seqlab.grading.sandbox.functions import from_data
 from seqlab.grading.sandbox.sharing import Shared
 
 MAX_OUTPUT = 4000
@@ -265,6 +266,8 @@ class Worker(Objects):
                 return self.objects[number]
             case ["callback", number]:
                 return lambda *args, **kwargs: self.call_back(number, *args, **kwargs)
+            case ["function", parts]:
+                return from_data(*parts)
             case ["iterator", callback]:
                 return iter(self.resolve(callback), object())
             case ["text", text]:

@@ -1,0 +1,2 @@
+from .grids import copy_grid, total
+from .queue import Bag, Point
