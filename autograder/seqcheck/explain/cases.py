@@ -193,7 +193,7 @@ def case_of(script: str, exercise: str, manifest: Manifest) -> Case:
     exec("\n".join([*preamble, _in_block(f"def script({', '.join(takes)})", body)]), namespace)
     match statements[-1]:
         case ast.Expr(ast.Call(ast.Name(called))) if takes == [called] == [exercise] and not steps:
-            return namespace["script"](lambda *args, **kwargs: Case(args, kwargs, script=script))  # type: ignore[no-any-return]
+            return namespace["script"](lambda *args, **kwargs: Case(args, kwargs, script=script))
     return Case(scenario=namespace["script"], script=script)
 
 

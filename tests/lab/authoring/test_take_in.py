@@ -174,7 +174,7 @@ def test_objects_files_and_callbacks_give_an_example_a_line_and_a_rung(tmp_path)
         lines = work[Path(result.location.file).stem].splitlines()
         assert any(new in lines[number - 1] for number in result.location.lines), name
         assert result.score >= 7 and result.location.evidence == "repair" and example in result.counterexample.call
-        printed = python(handout, "seqcheck", name).stdout
+        printed = python(handout, "seqcheck", name, "--all").stdout
         assert example in printed and new in printed, printed
 
 

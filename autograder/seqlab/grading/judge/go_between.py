@@ -212,15 +212,15 @@ class GoBetween:
         kind = SystemExit if "SystemExit" in names else self._class_among(names, Exception)
 
         def made(kind: Any) -> Any:
-            exception = kind(*args) if kind is SystemExit else kind.__new__(kind)
+            exception: Any = kind(*args) if kind is SystemExit else kind.__new__(kind)
             exception.args = args
             vars(exception).update({key: item for key, item in attributes.items() if not hasattr(kind, key)})
             exception.raised = effects.raised
             return exception
 
         if kind is SystemExit or (kind.__str__ in (Exception.__str__, KeyError.__str__) and str(made(kind)) == text):
-            return made(kind)  # type: ignore[no-any-return]
-        return made(type(kind.__name__, (kind,), {"__str__": lambda self: text}))  # type: ignore[no-any-return]
+            return made(kind)
+        return made(type(kind.__name__, (kind,), {"__str__": lambda self: text}))
 
     def _class_among(self, names: list[str], base: type) -> Any:
         known = [self.classes.get(name) or getattr(builtins, name, None) for name in names]

@@ -23,9 +23,10 @@ class Setting(NamedTuple):
 
 def global_generators() -> tuple[Any, Any]:
     """The states of Python's generator and of NumPy's."""
-    numpy = sys.modules.get("numpy")
-    name, keys, *rest = numpy.random.get_state() if numpy else (None, None)
-    return random.getstate(), name and (name, keys.tobytes(), *rest)
+    if not (numpy := sys.modules.get("numpy")):
+        return random.getstate(), None
+    name, keys, *rest = numpy.random.get_state()
+    return random.getstate(), (name, keys.tobytes(), *rest)
 
 
 def call_with_effects(

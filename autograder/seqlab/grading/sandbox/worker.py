@@ -186,7 +186,8 @@ class Worker(Objects):
         outcomes = []
         for script in scripts:
             try:
-                outcomes.append(asdict(Tracer(self.loader).run(*self._cases(name, [script]), seed=1).outcome))
+                (case,) = self._cases(name, [script])
+                outcomes.append(asdict(Tracer(self.loader).run(case, seed=1).outcome))
             except Exception:
                 outcomes.append(asdict(Outcome("malformed")))
         return json.dumps(outcomes)
