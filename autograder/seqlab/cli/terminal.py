@@ -10,6 +10,7 @@ from rich.table import Table
 from rich.text import Text
 
 from seqcheck.core.text import tame
+from seqlab.core.errors import some
 from seqlab.core.numbers import show_points
 from seqlab.core.result import Result
 
@@ -68,14 +69,13 @@ def show_run(run: "RunResult") -> None:
         f"Feedback: {graded.folder / '<student>' / 'feedback.html'}",
     )
     for fault in dict.fromkeys(graded.failures.values()):
-        names = sorted(student for student, text in graded.failures.items() if text == fault)
-        who = ", ".join(names[:10]) + (f" and {len(names) - 10} more" if len(names) > 10 else "")
+        who = some([student for student, text in graded.failures.items() if text == fault])
         say(f"Grader fault, so no score for {who}: {fault}", style="red", error=True)
 
 
 def _remarks(result: Result) -> str:
-    if result.excused or result.status != "graded":
-        return "excused" if result.excused else result.status
+    if result.shown_status != "graded":
+        return result.shown_status
     wrong = [exercise for exercise in result.exercises if exercise.status not in ("passed", "missing")]
     remarks = [f"{exercise.name}: {exercise.mistake or exercise.status}" for exercise in wrong]
     remarks = remarks if len(remarks) <= 3 else [*remarks[:2], f"{len(remarks) - 2} more failed"]
@@ -91,7 +91,7 @@ def _counts(results: list[Result], run: set[str]) -> str:
     others = {
         "unchanged since the last run": len(present) - len(fresh),
         "unreadable": sum(result.status == "unreadable" for result in present),
-        "handed in nothing": sum(result.status == "absent" and not result.excused for result in results),
+        "handed in nothing": sum(result.shown_status == "absent" for result in results),
         "excused": sum(result.excused for result in results),
     }
     first = f"{len(fresh)} graded" + (f" ({groups} of them for a group as a whole)" if groups else "")

@@ -21,22 +21,26 @@ _LITTER = ("__pycache__", "results")
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[IO[bytes]]:
-    """Write a file so that a reader, or a crash, finds either the old one or the whole new one."""
+def replacing(path: Path, durable: bool = True) -> Iterator[IO[bytes]]:
+    """Write a file so that a reader, or a crash, finds either the old one or the whole new one.
+
+    With `durable` that holds after a power cut too, at the cost of waiting for the disk.
+    """
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{os.getpid()}-{threading.get_ident()}{PARTIAL}")
     try:
         with partial.open("wb") as file:
             yield file
-            file.flush()
-            os.fsync(file.fileno())
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
 
 
-def write_atomically(path: Path, content: str | bytes) -> None:
-    with replacing(path) as file:
+def write_atomically(path: Path, content: str | bytes, durable: bool = True) -> None:
+    with replacing(path, durable) as file:
         file.write(content.encode(errors="replace") if isinstance(content, str) else content)
 
 
@@ -88,6 +92,11 @@ def explain_invalid(error: ValidationError) -> list[str]:
 def nearby(path: Path) -> Path:
     """A path as it would be typed in the working folder."""
     return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
+
+
+def relative(path: Path, folder: Path) -> str:
+    """The way from a folder to a path, as it is stored or linked to."""
+    return Path(os.path.relpath(path.resolve(), folder.resolve())).as_posix()
 
 
 def read_tree(folder: Path) -> dict[str, bytes]:

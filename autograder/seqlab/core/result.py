@@ -105,6 +105,10 @@ class Result(BaseModel):
         return self.status in ("graded", "unreadable")
 
     @property
+    def shown_status(self) -> str:
+        return "excused" if self.excused else self.status
+
+    @property
     def is_shared(self) -> bool:
         """Whether this is a member's copy of their group's result, and no hand-in of their own."""
         return self.key.startswith(_SHARED)

@@ -6,7 +6,7 @@ import io
 import json
 import re
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -17,6 +17,7 @@ _SEPARATORS = ",;\t|"
 _TITLE_ROWS = 30
 _LAST_ACCENT = "\u036f"
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # A zip, and the older .xls.
+_SPACES = str.maketrans("\u00a0\u2007\u202f", "   ", "\u200b\u2060\ufeff")  # No-break ones, and those with no width.
 IsHeader = Callable[[set[str]], bool]
 
 
@@ -49,6 +50,14 @@ class Sheet:
             if name in headings:
                 return headings.index(name)
         return None
+
+    def records(self, headings: Mapping[str, Sequence[str]]) -> dict[int, dict[str, str]]:
+        """Each row by its line, with a cell for every key of `headings`. That of a missing column is empty."""
+        columns = {key: self.column(*names) for key, names in headings.items()}
+        return {
+            row.line: {key: "" if column is None else row.cells[column] for key, column in columns.items()}
+            for row in self.rows
+        }
 
     def put(self, row: Row, column: int, value: str) -> None:
         """Change one cell, and not a byte beside it."""
@@ -94,14 +103,8 @@ def read_sheet(path: Path, is_header: IsHeader, wanted: str) -> Sheet:
                 f"{path}, line {row.line}: there are more cells than headings. Quote any text with a '{separator}'."
             )
         row.cells += [""] * (width - len(row.cells))
-    return Sheet(
-        path,
-        separator,
-        header.cells[:width],
-        rows,
-        everything,
-        "utf-8" if is_workbook else json.detect_encoding(content),
-    )
+    encoding = "utf-8" if is_workbook else json.detect_encoding(content)
+    return Sheet(path, separator, header.cells[:width], rows, everything, encoding)
 
 
 def _table_in_text(path: Path, content: bytes, is_header: IsHeader) -> tuple[str, list[Row], int] | None:
@@ -137,12 +140,13 @@ def _table_in_workbook(path: Path, content: bytes, is_header: IsHeader) -> tuple
         return None
     ((rows, start),) = tables.values()
     width = max(map(len, rows))
-    return ",", [_as_csv(line, cells + [""] * (width - len(cells))) for line, cells in enumerate(rows, 1)], start
+    padded = (cells + [""] * (width - len(cells)) for cells in rows)
+    return ",", [Row(line, _as_seen(cells), csv_text([cells])) for line, cells in enumerate(padded, 1)], start
 
 
-def _as_csv(line: int, cells: list[str]) -> Row:
-    csv.writer(text := io.StringIO()).writerow(cells)
-    return Row(line, cells, text.getvalue())
+def _as_seen(cells: list[str]) -> list[str]:
+    """Without the odd spaces that come with text which is copied from a page."""
+    return [cell.translate(_SPACES).strip() for cell in cells]
 
 
 def _rows(path: Path, text: str, separator: str, strict: bool) -> Iterator[Row]:
@@ -152,7 +156,7 @@ def _rows(path: Path, text: str, separator: str, strict: bool) -> Iterator[Row]:
     start = 0
     try:
         for cells in reader:
-            yield Row(start + 1, [cell.strip() for cell in cells], "".join(lines[start : reader.line_num]))
+            yield Row(start + 1, _as_seen(cells), "".join(lines[start : reader.line_num]))
             start = reader.line_num
     except csv.Error as error:
         if strict:
@@ -183,6 +187,12 @@ def read_signed(text: str) -> float:
 
 def show_number(number: float | None) -> str:
     return "" if number is None else f"{round(number, 4) + 0:.4f}".rstrip("0").rstrip(".")
+
+
+def csv_text(rows: Iterable[Iterable[object]]) -> str:
+    """Whatever a student may have chosen must have been through `defuse`."""
+    csv.writer(text := io.StringIO()).writerows(rows)
+    return text.getvalue()
 
 
 def defuse(text: str) -> str:

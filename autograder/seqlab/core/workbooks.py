@@ -89,4 +89,4 @@ def _text(cell: Any) -> str:
         if "%" in shown:
             return f"{100 * value:.15g}%"
         return f"{value:+.15g}" if shown.startswith(("+", "\\+")) else f"{value:.15g}"
-    return str(value).strip()
+    return str(value)

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Literal
 
 from seqcheck.source.program import text_of
-from seqlab.core.errors import UserError
+from seqlab.core.errors import UserError, some
 from seqlab.core.exercise_result import ExerciseResult
 from seqlab.core.result import CODE, Result
 from seqlab.course.folder import Assignment
@@ -14,7 +14,6 @@ from seqlab.course.mistakes import read_alternatives
 from seqlab.intake.entries import scan
 from seqlab.intake.limits import CODE_BYTES, FILES
 from seqlab.marks.graded import Graded, is_graded, read_graded
-from seqlab.marks.policy import some
 
 REFERENCE = "(reference)"
 

@@ -1,19 +1,26 @@
 """The table in which staff give marks, extensions, overrides and comments. seqlab only ever reads it."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from enum import StrEnum
 from pathlib import Path
 
-from seqlab.core.errors import UserError
+from seqlab.core.errors import UserError, first_few
 from seqlab.core.sheets import read_change, read_number, read_sheet, read_signed, squash
 from seqlab.course.folder import Assignment
 from seqlab.marks.record import path_in
 from seqlab.marks.roster import ANY_ID_HEADING
 
 EVERY = "*"  # As a student or an assignment.
-_LINES = 20
+HEADINGS = {
+    "student": ANY_ID_HEADING,
+    "assignment": ["assignment"],
+    "item": ["item"],
+    "value": ["value"],
+    "comment": ["comment", "comments"],
+}
 _YES, _NO = ("", "yes", "y", "true", "1", "x", "ex", "excused"), ("no", "n", "false", "0")
 Value = float | datetime | str | bool
 
@@ -41,19 +48,6 @@ CUMULATIVE = (Kind.CHANGE, Kind.BONUS, Kind.VOID, Kind.SLIP_DAYS, Kind.CLOSE)  #
 
 
 @dataclass(frozen=True)
-class Marking:
-    """What a row of a marker's file holds beside the mark."""
-
-    marker: str
-    ticked: tuple[str, ...]
-    adjust: float
-    comment: str  # The marker's own words, without the rubric's.
-    answer_key: str  # Of the answer that they saw.
-    saved: datetime | None
-    problem: str = ""  # Why the ticks give no points.
-
-
-@dataclass(frozen=True)
 class Ruling:
     """One row, of the adjustments or of a marker's file."""
 
@@ -64,7 +58,6 @@ class Ruling:
     value: Value | None  # None where the row holds only a comment.
     comment: str = ""
     all_term: bool = False  # Its assignment is `*`.
-    marking: Marking | None = None
 
     @property
     def number(self) -> float:
@@ -81,29 +74,24 @@ def read_rulings(path: Path, assignment: Assignment) -> list[Ruling]:
     """The rows that bear on one assignment. Raises UserError with every row that is wrong."""
     wanted = "the columns student, assignment, item, value and comment"
     sheet = read_sheet(path, lambda cells: {"assignment", "item", "value"} <= cells, wanted)
-    columns = [sheet.column(*ANY_ID_HEADING), *map(sheet.column, ("assignment", "item", "value"))]
-    columns.append(sheet.column("comment", "comments"))
-    if columns[0] is None:
+    if sheet.column(*ANY_ID_HEADING) is None:
         raise UserError(f"{path} needs a header row with {wanted}.")
-    reader, rulings, errors = _RowReader(assignment), [], []
-    for row in sheet.rows:
-        where = f"{path_in(assignment.course, path)}, line {row.line}"
+    return rulings_in(path_in(assignment.course, path), sheet.records(HEADINGS), _RowReader(assignment).read)
+
+
+def rulings_in(
+    file: str, records: dict[int, dict[str, str]], read: Callable[[str, dict[str, str]], Ruling | None]
+) -> list[Ruling]:
+    """What `read` makes of each row and its place. Raises UserError with every row for which it raises ValueError."""
+    rulings, errors = [], []
+    for line, cells in records.items():
         try:
-            if ruling := reader.read(where, *("" if column is None else row.cells[column] for column in columns)):
-                rulings.append(ruling)
+            rulings.append(read(f"{file}, line {line}", cells))
         except ValueError as error:
-            errors.append(f"{where}: {error}.")
-    refuse_rows(errors)
-    return rulings
-
-
-def refuse_rows(errors: list[str]) -> None:
+            errors.append(f"{file}, line {line}: {error}.")
     if errors:
         raise UserError("\n".join(first_few(errors)))
-
-
-def first_few(lines: list[str]) -> list[str]:
-    return lines[:_LINES] + [f"And {len(lines) - _LINES} more."] * (len(lines) > _LINES)
+    return [ruling for ruling in rulings if ruling]
 
 
 def read_mark(text: str, item: str, most: float) -> float:
@@ -129,7 +117,8 @@ class _RowReader:
         self.exercises = {exercise.name for exercise in assignment.manifest.exercises}
         self.items = {squash(item): item for item in [*_WORDS, *self.points]}
 
-    def read(self, where: str, student: str, name: str, typed: str, text: str, comment: str) -> Ruling | None:
+    def read(self, where: str, cells: dict[str, str]) -> Ruling | None:
+        student, name, typed, text, comment = cells.values()
         all_term = name == EVERY
         if not all_term and squash(name) not in map(squash, self.names):
             raise ValueError(f"there is no assignment '{name}'. The course has: {', '.join(self.names)}")

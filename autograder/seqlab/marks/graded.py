@@ -7,7 +7,6 @@ Totals, absences and the copies that the members of a group get are worked out f
 import ast
 import csv
 import io
-import os
 import re
 from collections.abc import Sequence
 from contextlib import suppress
@@ -17,16 +16,16 @@ from pathlib import Path
 
 from seqcheck.core.suite import PUBLIC_SEED
 from seqcheck.source.program import Source, text_of
-from seqlab.core.errors import UserError
+from seqlab.core.errors import UserError, first_few, some
 from seqlab.core.exercise_result import Level
-from seqlab.core.files import read_json, read_text
+from seqlab.core.files import read_json, read_text, relative
 from seqlab.core.result import CODE, HISTORY, RESULT, Result, read_result
 from seqlab.core.sheets import restore
 from seqlab.course.folder import Assignment, Course
 from seqlab.course.settings import SETTINGS
-from seqlab.marks.adjustments import Kind, first_few
-from seqlab.marks.policy import Policy, Tables, some
-from seqlab.marks.record import GRADED, RECORD, HandIn, Record, Sent, TermMemory, Withdrawal
+from seqlab.marks.adjustments import Kind
+from seqlab.marks.policy import Policy, Tables
+from seqlab.marks.record import GRADED, RECORD, Record, RecordedHandIn, Sent, TermMemory, Withdrawal
 from seqlab.marks.totals import FLAG, VOIDED
 
 GRADES, FEEDBACK = "grades.csv", "feedback.html"
@@ -178,10 +177,8 @@ def read_record(folder: Path) -> Record:
 
 def _listed_students(folder: Path) -> dict[str, str]:
     """The status of each student in grades.csv, or with no such file, everyone who has a result."""
-    if not (folder / GRADES).is_file():
-        return {path.parent.name: "" for path in folder.glob(f"*/{RESULT}")}
-    rows = list(csv.DictReader(io.StringIO(read_text(folder / GRADES))))
-    if rows and not {"student", "status"} <= rows[0].keys():  # A spreadsheet has saved it in another form.
+    rows = list(csv.DictReader(io.StringIO(read_text(folder / GRADES)))) if (folder / GRADES).is_file() else None
+    if rows is None or (rows and not {"student", "status"} <= rows[0].keys()):  # A spreadsheet may have saved it.
         return {path.parent.name: "" for path in folder.glob(f"*/{RESULT}")}
     return {restore(row["student"]): row["status"] for row in rows}
 
@@ -191,10 +188,14 @@ def _infer_hand_ins(graded: Graded) -> None:
     for student, status in _listed_students(graded.folder).items():
         result = graded.stored.get(student)
         if result is None or status == "fault":
-            graded.record.hand_ins[student] = HandIn(fault="The grader failed." if status == "fault" else _NO_RESULT)
+            graded.record.hand_ins[student] = RecordedHandIn(
+                fault="The grader failed." if status == "fault" else _NO_RESULT
+            )
         elif result.has_score and not result.is_shared:
             group = None if result.group == student else result.group
-            graded.record.hand_ins[student] = HandIn(name=result.name, ids=result.ids, group=group, due=result.due)
+            graded.record.hand_ins[student] = RecordedHandIn(
+                name=result.name, ids=result.ids, group=group, due=result.due
+            )
             if result.total is None and not result.excused:
                 result.total = result.score
             graded.record.feedback = graded.record.feedback or _level_shown(result, graded.folder / student / FEEDBACK)
@@ -220,10 +221,6 @@ def course_of(graded: Graded, chosen: Path | None = None) -> Course | None:
     return None
 
 
-def link_to(course: Course, folder: Path) -> str:
-    return Path(os.path.relpath(course.root.resolve(), folder.resolve())).as_posix()
-
-
 def read_tables(graded: Graded, assignment: Assignment) -> Tables:
     """The roster, rulings and marks that a folder goes by."""
     record, root = graded.record, assignment.course.root
@@ -243,7 +240,7 @@ def settle(graded: Graded, tables: Tables) -> None:
     is_class = not singles or any(hand_in.source not in singles for hand_in in record.hand_ins.values())
     results += [result for result in policy.without_hand_ins(graded.stored) if is_class or result.is_shared]
     results.sort(key=lambda result: result.student)
-    if record.course != link_to(course, graded.folder):
+    if record.course != relative(course.root, graded.folder):
         if lost := _would_lose(graded, results, course):
             graded.warnings.append(
                 f"The totals in {graded.folder} are as they were stored, since the course's tables lack what gave "
@@ -255,7 +252,7 @@ def settle(graded: Graded, tables: Tables) -> None:
             return
         if not record.course and any(item.label == VOIDED for r in graded.results for item in r.adjustments):
             record.voids = tables.void_texts
-        record.course = link_to(course, graded.folder)
+        record.course = relative(course.root, graded.folder)
         record.feedback = None if record.feedback == course.settings.feedback else record.feedback
     graded.results, graded.is_settled = results, True
     graded.failures |= {
@@ -276,7 +273,7 @@ def settle_in(graded: Graded, course: Course) -> None:
     settle(graded, read_tables(graded, course.unchecked(name) if name in course.names else course.assignment(name)))
 
 
-def _as_graded(graded: Graded, tables: Tables, student: str, hand_in: HandIn) -> Result:
+def _as_graded(graded: Graded, tables: Tables, student: str, hand_in: RecordedHandIn) -> Result:
     """A hand-in's result without what a roster has put in. `Policy.apply` takes out the rest."""
     result = tables.blank(student, status="fault") if student in graded.failures else graded.stored[student]
     whose = {"name": hand_in.name, "ids": hand_in.ids, "group": hand_in.group, "due": hand_in.due, "group_only": False}

@@ -3,11 +3,10 @@
 import hashlib
 import hmac
 import re
-from collections import defaultdict
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from datetime import datetime
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 from seqcheck.core.manifest import Written
@@ -18,9 +17,8 @@ from seqlab.core.result import Result, short_digest
 from seqlab.core.sheets import NoHeader, Sheet, read_number, read_sheet, read_signed, restore, squash
 from seqlab.course.folder import Assignment
 from seqlab.course.tailoring import CHECK
-from seqlab.marks.adjustments import EVERY, Kind, Marking, Ruling, read_mark, refuse_rows
+from seqlab.marks.adjustments import EVERY, HEADINGS, Kind, Ruling, read_mark, rulings_in
 from seqlab.marks.record import path_in
-from seqlab.marks.roster import ANY_ID_HEADING
 from seqlab.marks.rubric import NOTHING, RUBRIC, Rubric, read_rubrics
 
 MARKS, FORMAT = "marks", 1
@@ -28,12 +26,33 @@ MARKING = "marking"  # The folder for the markers' pages.
 _DEFINITION = re.compile(r"\s*(async\s+def|def|class)\s")
 _ANCHOR = re.compile(r"sha-[0-9a-f]{10}\+\d{1,6}")
 _TABLES = (".csv", ".tsv", ".xlsx", ".xls", ".ods")  # The last two are found so as to be refused.
-_HEADINGS = {
-    "student": ANY_ID_HEADING,
-    "item": ("item", "question"),
-    "value": ("value", "mark", "points"),
-    "comment": ("comment", "comments"),
-} | {name: (name,) for name in ("assignment", "ticked", "adjust", "marker", "answer", "saved", "format")}
+_HEADINGS = (
+    HEADINGS
+    | {"item": ["item", "question"], "value": ["value", "mark", "points"]}
+    | {name: [name] for name in ("ticked", "adjust", "marker", "answer", "saved", "format")}
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class MarkerRow(Ruling):
+    """A row of a marker's file. Its `comment` starts with what the rubric says of the ticked items."""
+
+    marker: str
+    own_comment: str
+    saved: datetime | None
+    answer_key: str = ""  # Of the answer that they saw, if the row says.
+    ticked: tuple[str, ...] = ()
+    adjust: float = 0
+    problem: str = ""  # Why the ticks give no points.
+
+    def is_by(self, marker: str) -> bool:
+        return squash(self.marker) == squash(marker)
+
+    def is_current(self, answer_key: str) -> bool:
+        return self.answer_key in ("", answer_key)
+
+    def replaces(self, other: "MarkerRow") -> bool:
+        return bool(self.saved and other.saved and self.saved > other.saved and self.is_by(other.marker))
 
 
 def alias(assignment: Assignment, name: str) -> str:
@@ -100,7 +119,7 @@ class MarksReader:
 
     def _holds_marks(self, path: Path) -> bool:
         with suppress(UserError):
-            rows = _cells(_sheet(path)).values()
+            rows = _records(_sheet(path)).values()
             ours = [cells for cells in rows if squash(cells["assignment"]) == squash(self.assignment.name)]
             return any(
                 squash(cells["item"]) in self.questions and (cells["value"] or cells["ticked"]) for cells in ours
@@ -118,15 +137,7 @@ class MarksReader:
             if is_meant or not is_other_table:
                 self.unread.append(f"{error} It was not read as a marker's file. If it is none, rename it.")
             return []
-        name, rulings, errors = self._name(path), [], []
-        for line, cells in _cells(sheet).items():
-            try:
-                if ruling := self._row(f"{name}, line {line}", cells):
-                    rulings.append(ruling)
-            except ValueError as error:
-                errors.append(f"{name}, line {line}: {error}.")
-        refuse_rows(errors)
-        return rulings
+        return rulings_in(self._name(path), _records(sheet), self._row)
 
     def _row(self, where: str, cells: dict[str, str]) -> Ruling | None:
         if not (cells["assignment"] or cells["item"]):
@@ -139,16 +150,24 @@ class MarksReader:
             raise ValueError("a mark needs one student. A row for everyone goes in the adjustments")
         if not any(cells[name] for name in ("value", "ticked", "adjust", "comment", "saved")):
             return None  # A row of a table that nobody has filled in yet.
-        if _ANCHOR.fullmatch(cells["answer"]):
-            marking = Marking(cells["marker"], (), 0, cells["comment"], "", _moment(cells["saved"]))
-            return Ruling(where, cells["student"], Kind.LINE, cells["answer"], None, cells["comment"], marking=marking)
+        comment, key = cells["comment"], cells["answer"]
+        row = partial(
+            MarkerRow,
+            where,
+            cells["student"],
+            marker=cells["marker"],
+            own_comment=comment,
+            saved=_moment(cells["saved"]),
+        )
+        if _ANCHOR.fullmatch(key):
+            return row(Kind.LINE, key, None, comment)
         if not (question := self.questions.get(squash(cells["item"]))):
             self._without_points(where, cells["item"])
             return None
         names = [name for name in re.split(r"[\s,;+|]+", cells["ticked"]) if name]
         ticked = tuple(dict.fromkeys(name for name in names if squash(name) != NOTHING))
         adjust = read_signed(cells["adjust"]) if cells["adjust"] else 0.0
-        points, comment, problem = None, cells["comment"], ""
+        points, problem = None, ""
         if cells["value"] and (names or adjust):
             raise ValueError("give either a value, or ticks with any change under 'adjust'")
         if cells["value"]:
@@ -162,10 +181,9 @@ class MarksReader:
                 points, ticked = rubric.points(items, adjust), tuple(item.name for item in items)
                 shown = [f"✓ {item.shown} ({show_points(item.points)})" for item in items if item.shown]
                 comment = "\n".join(filter(None, [*shown, comment]))
-        marking = Marking(
-            cells["marker"], ticked, adjust, cells["comment"], cells["answer"], _moment(cells["saved"]), problem
+        return row(
+            Kind.MARK, question.name, points, comment, answer_key=key, ticked=ticked, adjust=adjust, problem=problem
         )
-        return Ruling(where, cells["student"], Kind.MARK, question.name, points, comment, marking=marking)
 
     def _without_points(self, where: str, item: str) -> None:
         if squash(item) != CHECK:
@@ -197,12 +215,10 @@ def _sheet(path: Path) -> Sheet:
     return read_sheet(path, _is_header, "the columns student, assignment, item, and value or ticked")
 
 
-def _cells(sheet: Sheet) -> dict[int, dict[str, str]]:
-    """Each row by its line, with a cell for every heading that a marker's file may have."""
-    columns = {name: sheet.column(*headings) for name, headings in _HEADINGS.items()}
+def _records(sheet: Sheet) -> dict[int, dict[str, str]]:
+    """As they were before the marking page defused them."""
     return {
-        row.line: {name: "" if column is None else restore(row.cells[column]) for name, column in columns.items()}
-        for row in sheet.rows
+        line: {key: restore(text) for key, text in cells.items()} for line, cells in sheet.records(_HEADINGS).items()
     }
 
 
@@ -219,49 +235,38 @@ def _moment(text: str) -> datetime | None:
     return None
 
 
-@dataclass
-class Weighed:
-    rulings: list[Ruling] = field(default_factory=list)  # With at most one marker's row for each question.
-    disputes: dict[str, str] = field(default_factory=dict)  # By question, why no marker's row counts.
+def weigh(rows: list[Ruling], result: Result) -> tuple[list[Ruling], dict[str, str]]:
+    """The rulings that count, with at most one marker's row for each question; and by question, why none can.
 
-
-def weigh(rulings: list[Ruling], result: Result) -> Weighed:
-    """A mark in the adjustments comes before the markers', and so settles their disputes."""
-    weighed = Weighed([ruling for ruling in rulings if not ruling.marking])
-    ruled = {ruling.item for ruling in weighed.rulings if ruling.kind is Kind.MARK and ruling.value is not None}
-    by_question = defaultdict(list)
-    for ruling in rulings:
-        if ruling.marking and ruling.item not in ruled:
-            by_question[ruling.item].append(ruling)
-    for question, rows in by_question.items():
-        rows = standing(rows, key := result.answer_key(question))
-        if any(exercise.name == question for exercise in result.exercises):  # A mark for other code has lapsed.
-            rows = [row for row in rows if row.marking and row.marking.answer_key in ("", key)]
-        marks = [row for row in rows if row.value is not None]
-        if problems := [row.marking.problem for row in rows if row.marking and row.marking.problem]:
-            weighed.disputes[question] = problems[0]
+    A mark in the adjustments comes before the markers', and so settles their disputes.
+    """
+    rulings, disputes = [row for row in rows if not isinstance(row, MarkerRow)], {}
+    ruled = {ruling.item for ruling in rulings if ruling.kind is Kind.MARK and ruling.value is not None}
+    for question in dict.fromkeys(row.item for row in rows if isinstance(row, MarkerRow) and row.item not in ruled):
+        last_words = standing(rows, question, result)
+        marks = [row for row in last_words if row.value is not None]
+        if problems := [row.problem for row in last_words if row.problem]:
+            disputes[question] = problems[0]
         elif len({row.value for row in marks}) > 1:
-            weighed.disputes[question] = f"Marks conflict: {'; '.join(map(_describe, marks))}."
-        elif rows:
-            comment = "\n".join(dict.fromkeys(row.comment for row in rows if row.comment))
-            weighed.rulings.append(replace((marks or rows)[0], comment=comment))
-    return weighed
+            disputes[question] = f"Marks conflict: {'; '.join(map(_describe, marks))}."
+        elif last_words:
+            comment = "\n".join(dict.fromkeys(row.comment for row in last_words if row.comment))
+            rulings.append(replace((marks or last_words)[0], comment=comment))
+    return rulings, disputes
 
 
-def standing(rows: list[Ruling], answer_key: str) -> list[Ruling]:
-    """Each marker's last word. Marks of the answer as it is now take the place of marks of an earlier one."""
-    rows = [row for row in rows if not any(_replaces(other, row) for other in rows)]
-    current = [row for row in rows if row.marking and row.marking.answer_key in ("", answer_key)]
-    return current if any(row.value is not None for row in current) else rows
+def standing(rows: list[Ruling], item: str, result: Result) -> list[MarkerRow]:
+    """Each marker's last word on an item.
+
+    A mark for other code has lapsed. One for an earlier answer stands until the answer as it is now has a mark.
+    """
+    about = [row for row in rows if isinstance(row, MarkerRow) and row.item == item]
+    latest = [row for row in about if not any(other.replaces(row) for other in about)]
+    current = [row for row in latest if row.is_current(result.answer_key(item))]
+    is_code = any(exercise.name == item for exercise in result.exercises)
+    return current if is_code or any(row.value is not None for row in current) else latest
 
 
-def _replaces(later: Ruling, earlier: Ruling) -> bool:
-    new, old = later.marking, earlier.marking
-    if not (new and old and new.saved and old.saved):
-        return False
-    return squash(new.marker) == squash(old.marker) and new.saved > old.saved
-
-
-def _describe(row: Ruling) -> str:
-    by = f" from {row.marking.marker}" if row.marking and row.marking.marker else ""
+def _describe(row: MarkerRow) -> str:
+    by = f" from {row.marker}" if row.marker else ""
     return f"{row.number:g}{by} ({row.where})"

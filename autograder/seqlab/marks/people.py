@@ -193,38 +193,23 @@ class People:
         return found if is_family_first or len(found) > 1 else []
 
 
-class Students:
+class Students(People):
     """One assignment's class: everyone on the roster, and whoever else has handed in."""
 
     def __init__(self, roster: People | None, results: Sequence[Result]) -> None:
-        self._roster = roster or People()
-        self._matches = self._roster.match(results)
-        self._everyone = People(self._roster.people)
-        self._owners: dict[str, Person] = {}
+        super().__init__(roster.people if roster else [])
+        self.on_roster = self.match(results)  # By hand-in.
+        self.owners: dict[str, Person] = {}  # A hand-in that fits nobody on the roster has a person of its own.
         for result in results:
-            if not (person := self._matches[result.student].person):
-                self._everyone.add(person := Person(result.name or "", {PLAIN: result.student}))
-            self._everyone.learn(person, result.name or "", result.ids)
-            self._everyone.learn(person, "", {PLAIN: result.student})
-            self._owners[result.student] = person
-
-    def of(self, result: Result) -> Person:
-        """Whose hand-in this is. One that fits nobody on the roster has a person of its own."""
-        return self._owners[result.student]
-
-    def doubt(self, result: Result) -> str:
-        """Whom on the roster a hand-in could be, where it was given to none of them."""
-        return self._matches[result.student].doubt
-
-    def called(self, text: str) -> Match:
-        return self._everyone.called(text)
-
-    def group_of(self, result: Result) -> list[Person]:
-        return self._roster.group_of(result)
+            if not (person := self.on_roster[result.student].person):
+                self.add(person := Person(result.name or "", {PLAIN: result.student}))
+            self.learn(person, result.name or "", result.ids)
+            self.learn(person, "", {PLAIN: result.student})
+            self.owners[result.student] = person
 
 
 @dataclass(eq=False)
-class Student:
+class StudentTerm:
     """One person's term."""
 
     id: str
@@ -234,10 +219,12 @@ class Student:
     on_roster: bool = False
 
 
-def students_of(assignments: Iterable[Sequence[Result]], roster: People | None) -> list[Student]:
+def students_of(assignments: Iterable[Sequence[Result]], roster: People | None) -> list[StudentTerm]:
     """Everyone on the roster or with a result. Raises UserError where one student has two for an assignment."""
     known = People(roster.people if roster else [])
-    students = {person: Student(person.id, person.name, lasting(person.ids), on_roster=True) for person in known.people}
+    students = {
+        person: StudentTerm(person.id, person.name, lasting(person.ids), on_roster=True) for person in known.people
+    }
     for results in assignments:
         own = [result for result in results if not result.group_only]
         matches = known.match(own)
@@ -245,7 +232,7 @@ def students_of(assignments: Iterable[Sequence[Result]], roster: People | None) 
             name, ids = result.name or "", {PLAIN: result.student}
             if not (person := matches[result.student].person):
                 person = Person(name, ids | lasting(result.ids))
-                students[person] = Student(result.student, "", {})
+                students[person] = StudentTerm(result.student, "", {})
             known.learn(person, "", lasting(result.ids))
             if not is_anonymous(result):
                 known.learn(person, name, ids)
@@ -253,7 +240,7 @@ def students_of(assignments: Iterable[Sequence[Result]], roster: People | None) 
     return sorted(students.values(), key=lambda student: student.id.casefold())
 
 
-def _add_result(student: Student, result: Result) -> None:
+def _add_result(student: StudentTerm, result: Result) -> None:
     other = student.results.get(result.assignment)
     if other and not (_is_blank(other) or _is_blank(result)):
         raise UserError(

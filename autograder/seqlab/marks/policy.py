@@ -2,22 +2,22 @@
 
 import statistics
 from collections import defaultdict
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from seqlab.core.errors import UserError
+from seqlab.core.errors import UserError, first_few, some
 from seqlab.core.result import Result
 from seqlab.core.times import show_time
 from seqlab.course.folder import Assignment, Course
 from seqlab.course.tailoring import CHECK
 from seqlab.intake.entries import folded, safe_id
 from seqlab.lms.system import Listing
-from seqlab.marks.adjustments import CUMULATIVE, EVERY, Kind, Ruling, first_few, read_rulings
-from seqlab.marks.markers import MarksReader, alias, weigh
-from seqlab.marks.people import Person, Student, Students, for_one_assignment, lasting
+from seqlab.marks.adjustments import CUMULATIVE, EVERY, Kind, Ruling, read_rulings
+from seqlab.marks.markers import MarkerRow, MarksReader, alias, weigh
+from seqlab.marks.people import Person, Students, StudentTerm, for_one_assignment, lasting
 from seqlab.marks.roster import Roster, group_listing
-from seqlab.marks.totals import FLAG, Case, add_up
+from seqlab.marks.totals import FLAG, Tally, add_up
 
 ROSTER, ADJUSTMENTS = "roster", "adjustments"
 _SUFFIXES = (".csv", ".xlsx")
@@ -113,7 +113,7 @@ class Policy:
         self._own_worksheet = False  # Whether a hand-in has shown that the roster is this assignment's worksheet.
         self._students: dict[Who, set[str]] = defaultdict(set)  # The results that each has matched.
         self._shares: dict[Who, _Share] = {}
-        self._cases: dict[str, Case] = {}  # By student.
+        self._tallies: dict[str, Tally] = {}  # By student.
 
     def alias(self, student: str) -> str:
         if student not in self._aliases:
@@ -121,7 +121,7 @@ class Policy:
         return self._aliases[student]
 
     def owner(self, hand_in: Result) -> Person:
-        return self._class.of(hand_in)
+        return self._class.owners[hand_in.student]
 
     def _file_away(self, ruling: Ruling) -> None:
         who = EVERY if ruling.student == EVERY else self._who(ruling.student, ruling.where)
@@ -155,7 +155,7 @@ class Policy:
 
     def rows_about(self, result: Result) -> list[Ruling]:
         """Every row about a result that this policy has made: the student's own, their group's, and everyone's."""
-        return self._cases[result.student].rows
+        return self._tallies[result.student].rows
 
     def chosen_file(self, hand_in: Result) -> str:
         """Which of two files staff want graded, if they have said. A row about any member of a group will do."""
@@ -173,11 +173,11 @@ class Policy:
             shared = [r for r in own if result.group_only or _is_about_the_work(r, result)]
             shared = [r for r in shared if r.item != CHECK or not self.assignment.check_points]  # Each sits their own.
             self._shares |= dict.fromkeys(members, _Share(result, shared, listing))
-        case = self._added_up(result, person, own, [], listing, previous)
+        tally = self._added_up(result, person, own, [], listing, previous)
         if is_stranger and not members:
-            doubt = self._class.doubt(result)
-            case.flag("This hand-in matches nobody on the roster." + f" It {doubt}." * bool(doubt))
-        return case.result
+            doubt = self._class.on_roster[result.student].doubt
+            tally.flag("This hand-in matches nobody on the roster." + f" It {doubt}." * bool(doubt))
+        return tally.result
 
     def _listing(self, result: Result, person: Person) -> Listing:
         """Moodle numbers people afresh for each assignment, so another's worksheet says nothing about this one."""
@@ -197,26 +197,26 @@ class Policy:
         shared: list[Ruling],
         listing: Listing,
         previous: Result | None,
-    ) -> Case:
+    ) -> Tally:
         result = _without_rulings(result)
         if isinstance(who, Person) and who.on_roster:
             result.name, result.ids = who.name or result.name, lasting(who.ids) | result.ids
-        mine, ours = weigh(own, result), weigh(shared, result)
-        marked = {ruling.item for ruling in mine.rulings if ruling.kind is Kind.MARK and ruling.value is not None}
-        disputes = {name: why for name, why in ours.disputes.items() if name not in marked} | mine.disputes
+        (mine, my_disputes), (ours, our_disputes) = weigh(own, result), weigh(shared, result)
+        marked = {ruling.item for ruling in mine if ruling.kind is Kind.MARK and ruling.value is not None}
+        disputes = {name: why for name, why in our_disputes.items() if name not in marked} | my_disputes
         everyones = self._rulings.get(EVERY, [])
-        rulings, rows = [*mine.rulings, *ours.rulings, *everyones], [*own, *shared, *everyones]
-        case = Case(self.assignment, result, rulings, rows, listing, disputes, previous, self._code)
+        rulings, rows = [*mine, *ours, *everyones], [*own, *shared, *everyones]
+        tally = Tally(self.assignment, result, rulings, rows, listing, disputes, previous, self._code)
         for index, ruling in enumerate(own):
             if used := next((other for other in own[:index] if _disagree(ruling, other)), None):
-                case.flag(f"{ruling.where} disagrees with {used.where}, which was used.")
-        add_up(case)
-        self._cases[result.student] = case
-        return case
+                tally.flag(f"{ruling.where} disagrees with {used.where}, which was used.")
+        add_up(tally)
+        self._tallies[result.student] = tally
+        return tally
 
     def without_hand_ins(self, previous: Mapping[str, Result]) -> list[Result]:
         """A result for each student without a hand-in: absent, or their group's. Call it after every `apply`."""
-        taken = set(map(folded, self._cases))
+        taken = set(map(folded, self._tallies))
         everyone: list[Who] = [*(self.roster.people if self.roster else []), *self._shares]
         results = []
         for who in [who for who in dict.fromkeys(everyone) if who not in self._students]:
@@ -236,20 +236,20 @@ class Policy:
         # The time is the group's, but Moodle grants extensions to each person.
         mine = listing or Listing()
         listing = Listing(share.listing.submitted, mine.due, mine.extension, share.listing.draft)
-        case = self._added_up(share.result.shared_with(student, ids), who, own, share.rulings, listing, previous)
-        is_late = any(adjustment.kind == "late" for adjustment in case.result.adjustments)
+        tally = self._added_up(share.result.shared_with(student, ids), who, own, share.rulings, listing, previous)
+        is_late = any(adjustment.kind == "late" for adjustment in tally.result.adjustments)
         latest, own_deadline = share.listing.deadline, mine.deadline or self.due
         if is_late and latest and own_deadline and latest > own_deadline:
-            case.flag("This is late, though another member of the group has an extension in Moodle.")
-        return case.result
+            tally.flag("This is late, though another member of the group has an extension in Moodle.")
+        return tally.result
 
-    def outside_the_class(self, student: Student) -> Result:
+    def outside_the_class(self, student: StudentTerm) -> Result:
         """The result of someone who is known only from another assignment. Staff may have excused them, say."""
         names = dict.fromkeys(map(folded, filter(None, [student.id, student.name, *student.ids.values()])))
         own = sorted((r for name in names for r in self._rulings.get(name, [])), key=lambda r: r.all_term)
         blank = self.tables.blank(student.id, name=student.name or None, ids=student.ids)
-        rulings = [*weigh(own, blank).rulings, *self._rulings.get(EVERY, [])]
-        add_up(Case(self.assignment, blank, rulings, rulings))
+        rulings = [*weigh(own, blank)[0], *self._rulings.get(EVERY, [])]
+        add_up(Tally(self.assignment, blank, rulings, rulings))
         return blank
 
     def close_flags(self, result: Result) -> None:
@@ -266,8 +266,8 @@ class Policy:
     def _about_marks(self) -> list[str]:
         disputes = [
             f"{student}: {item} is left unmarked. {why}"
-            for student, case in sorted(self._cases.items())
-            for item, why in case.disputes.items()
+            for student, tally in sorted(self._tallies.items())
+            for item, why in tally.disputes.items()
         ]
         advice = f"To settle one, correct the marker's row, or give the mark in the {ADJUSTMENTS}."
         return [*first_few(disputes), advice] if disputes else []
@@ -304,9 +304,9 @@ class Policy:
             if isinstance(who, Person) and len(students) > 1
         ]
         people = (who for who in self._students if isinstance(who, Person) and self.roster and not who.on_roster)
-        if strangers := [who.id for who in people if not self._cases[who.id].result.group_only]:
+        if strangers := [who.id for who in people if not self._tallies[who.id].result.group_only]:
             lines.append(f"Not matched to the roster: {some(strangers)}.")
-        if untimed := [student for student, case in self._cases.items() if case.result.untimed]:
+        if untimed := [student for student, tally in self._tallies.items() if tally.result.untimed]:
             lines.append(
                 f"No time is known for {some(untimed)}, so no late penalty was taken. "
                 f"Give a time with a 'submitted' row in the {ADJUSTMENTS}."
@@ -325,17 +325,13 @@ def _without_rulings(result: Result) -> Result:
 def _is_about_the_work(ruling: Ruling, result: Result) -> bool:
     """Whether a group shares a row. A marker's mark with no answer or code behind it was earned in person."""
     is_code = ruling.kind is Kind.LINE or any(exercise.name == ruling.item for exercise in result.exercises)
-    in_person = ruling.marking is not None and not (is_code or result.may_answer(ruling.item))
+    in_person = isinstance(ruling, MarkerRow) and not (is_code or result.may_answer(ruling.item))
     return ruling.kind in _ABOUT_THE_WORK and not ruling.all_term and not in_person
 
 
 def _disagree(one: Ruling, other: Ruling) -> bool:
     """Whether two rows of the same reach give one thing two values. Markers' rows are left to `weigh`."""
-    if one.marking or other.marking:
+    if isinstance(one, MarkerRow) or isinstance(other, MarkerRow):
         return False
     same = (one.kind, one.item, one.all_term) == (other.kind, other.item, other.all_term)
     return same and one.kind not in CUMULATIVE and None not in (one.value, other.value) and one.value != other.value
-
-
-def some(students: Collection[str]) -> str:
-    return ", ".join(sorted(students)[:5]) + (f" and {len(students) - 5:,} more" if len(students) > 5 else "")

@@ -15,14 +15,14 @@ RECORD, TERM_MEMORY = "record.json", ".term.json"
 GRADED = "graded"  # The folder of the course in which each assignment has its own, unless it is given another.
 
 
-class Source(BaseModel):
+class RecordedSource(BaseModel):
     """A class folder, a download, or with a `student`, a single hand-in."""
 
     student: str | None = None
     key: str = ""  # A digest of it as it was last read.
 
 
-class HandIn(BaseModel):
+class RecordedHandIn(BaseModel):
     """Whose a hand-in is as its source has it, before any roster or ruling."""
 
     source: str = ""  # Empty where an earlier seqlab did not record it.
@@ -63,13 +63,13 @@ class Record(BaseModel):
     format: Literal[1] = 1
     assignment: str
     course: str = ""  # From the graded folder.
-    sources: dict[str, Source] = {}  # In the order in which they were first given.
+    sources: dict[str, RecordedSource] = {}  # In the order in which they were first given.
     roster: str | None = None  # None stands for the course's own.
     adjustments: str | None = None
     feedback: Level | None = None
     sample: bool = False  # A made-up class, which the course's roster, rulings and marks are not about.
     finished: bool = True
-    hand_ins: dict[str, HandIn] = {}  # By student. They are the class, with those on the roster.
+    hand_ins: dict[str, RecordedHandIn] = {}  # By student. They are the class, with those on the roster.
     voids: list[str] = []  # The `void` rulings that the class was graded with.
     aliases: dict[str, str] = {}  # By student, so that anonymous marks count where there is no seed.
     withdrawn: list[Withdrawal] = []

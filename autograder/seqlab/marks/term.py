@@ -14,7 +14,7 @@ from seqlab.marks.totals import late_penalty
 
 
 @dataclass
-class Entry:
+class TermEntry:
     """One assignment of one student."""
 
     result: Result
@@ -42,7 +42,7 @@ class Entry:
 
 @dataclass(frozen=True)
 class TermTotal:
-    entries: list[Entry]
+    entries: list[TermEntry]
     slip_days: int  # The student's whole budget.
 
     @property
@@ -77,14 +77,14 @@ def count_slip_days(so_far: Sequence[Graded]) -> None:
 
 def total_term(results: Sequence[Result], term: Term, late: Late) -> TermTotal:
     """`results` are in the order of their due dates, one for each assignment."""
-    entries = [Entry(result, term.weights.get(result.assignment, 1), result.total or 0) for result in results]
+    entries = [TermEntry(result, term.weights.get(result.assignment, 1), result.total or 0) for result in results]
     budget = max((result.slip_days.granted for result in results if result.slip_days), default=0)
     spend_slip_days(entries, budget, late)
     drop_lowest(entries, term.drop_lowest, term.never_drop)
     return TermTotal(entries, budget)
 
 
-def spend_slip_days(entries: Iterable[Entry], budget: int, late: Late) -> None:
+def spend_slip_days(entries: Iterable[TermEntry], budget: int, late: Late) -> None:
     """In order, so that a later assignment never changes an earlier one. A day that gains nothing is not spent."""
     for entry in entries:
         days = entry.days_late
@@ -104,13 +104,13 @@ def _total_if_late(result: Result, days: int, late: Late) -> float:
     return round(max(0, earned - late_penalty(earned, late.percent(days)) + bonus), 6)
 
 
-def drop_lowest(entries: Sequence[Entry], count: int, never: Sequence[str]) -> None:
+def drop_lowest(entries: Sequence[TermEntry], count: int, never: Sequence[str]) -> None:
     """Those whose loss leaves the best mean, which with weights need not be the lowest. One is always left."""
     counted = [entry for entry in entries if entry.counts]
     droppable = [entry for entry in counted if entry.result.assignment not in never]
     most = min(count, len(droppable), len(counted) - 1)
 
-    def mean_without(dropped: tuple[Entry, ...]) -> float:
+    def mean_without(dropped: tuple[TermEntry, ...]) -> float:
         return round(_mean([entry for entry in counted if not any(entry is other for other in dropped)]), 9)
 
     # With `never`, dropping fewer can be better: the rest may all be above an assignment that has to stay.
@@ -119,5 +119,5 @@ def drop_lowest(entries: Sequence[Entry], count: int, never: Sequence[str]) -> N
         entry.dropped = True
 
 
-def _mean(entries: Sequence[Entry]) -> float:
+def _mean(entries: Sequence[TermEntry]) -> float:
     return sum(entry.percent * entry.weight for entry in entries) / sum(entry.weight for entry in entries)

@@ -1,9 +1,7 @@
 """A result as a page or as text."""
 
-import csv
 import functools
 import html
-import io
 import itertools
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
@@ -16,9 +14,10 @@ from seqcheck.views.svg import figures
 from seqlab.core.exercise_result import Check, ExerciseResult, Level
 from seqlab.core.numbers import show_points
 from seqlab.core.result import Adjustment, Result
+from seqlab.core.sheets import csv_text
 from seqlab.core.templates import templates
 from seqlab.reports import wording
-from seqlab.reports.listing import Code, Excerpt, Line, Listings, place_name
+from seqlab.reports.listing import Code, CodeLine, Excerpt, Listings, place_name
 from seqlab.reports.safe_markdown import render
 
 _PHONE_WIDTH = 32  # In characters.
@@ -41,10 +40,7 @@ def staff_html(result: Result, code: Code | None = None, questions: Sequence[Wri
 
 def ruling_row(result: Result, item: str, value: str, comment: str) -> str:
     """A row for the adjustments, ready to copy."""
-    csv.writer(text := io.StringIO(), lineterminator="").writerow(
-        [result.student, result.assignment, item, value, comment]
-    )
-    return text.getvalue()
+    return csv_text([[result.student, result.assignment, item, value, comment]]).removesuffix("\r\n")
 
 
 def exercise_text(exercise: ExerciseResult, result: Result, code: Code | None = None) -> str:
@@ -56,9 +52,7 @@ def exercise_text(exercise: ExerciseResult, result: Result, code: Code | None = 
     if location := exercise.location:
         lines.append(f"Look at {wording.whereabouts(location)}. {wording.sureness(location)}")
         lines += _excerpt_text(Listings(code).around(location))
-    failure = wording.example(exercise)
-    parts = [("Call", failure.call), *failure.values, ("Note", failure.note)] if failure else []
-    parts.append(("What first goes wrong", exercise.first_wrong))
+    parts = [*wording.example_parts(exercise), ("What first goes wrong", exercise.first_wrong)]
     lines += [f"{label}:\n{textwrap.indent(text, '    ')}" for label, text in parts if text]
     for check in exercise.checks if exercise.status != "missing" else []:
         if not check.passed:
@@ -73,7 +67,7 @@ def _excerpt_text(excerpt: Excerpt | None) -> list[str]:
     return [f"{'>' if line.marked else ' '} {line.number or '':>4} | {line.text}".rstrip() for line in lines]
 
 
-def _code_html(lines: Iterable[Line]) -> Markup:
+def _code_html(lines: Iterable[CodeLine]) -> Markup:
     """Made here, since a loop in a template would be most of the cost of a staff page."""
     parts = []
     for number, text, marked in lines:
@@ -92,15 +86,15 @@ def _markdown(text: str, *papers: str) -> Markup:
     )
 
 
-def _commented(result: Result, listings: Listings) -> Iterator[tuple[str, list[tuple[list[Line], str]]]]:
+def _commented(result: Result, listings: Listings) -> Iterator[tuple[str, list[tuple[list[CodeLine], str]]]]:
     """Each file on whose lines staff have commented, as runs of lines with the comment on the last of each."""
     for file in listings.code:
         comments = {item.line - 1: item.comment for item in result.adjustments if item.file == file and item.line}
         lines = listings.file(file).whole([]) if comments else []
         near = [i for i in range(len(lines)) if any(abs(i - index) <= _AROUND_COMMENT for index in comments)]
-        parts, run = [], list[Line]()
+        parts, run = [], list[CodeLine]()
         for before, index in zip([None, *near], near):
-            run += [Line(None, "...")] * (before is not None and index > before + 1)
+            run += [CodeLine(None, "...")] * (before is not None and index > before + 1)
             run.append(lines[index]._replace(marked=index in comments))
             if index in comments:
                 parts.append((run, comments[index]))
@@ -132,7 +126,7 @@ def _folded(text: str) -> str:
 
 
 def _snippet_html(source: str) -> Markup:
-    return _code_html(Line(None, text) for text in source.split("\n"))
+    return _code_html(CodeLine(None, text) for text in source.split("\n"))
 
 
 def _check_html(check: Check) -> Markup:

@@ -2,7 +2,7 @@
 
 import functools
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -22,7 +22,7 @@ _FUNCTION = re.compile(r"\s*(async\s+)?def\s")
 _LONE_STRING = re.compile(r"""\s*[rR]?["']\s*""")
 
 
-class Line(NamedTuple):
+class CodeLine(NamedTuple):
     number: int | None  # Within the cell, in a notebook. None for a remark that stands between lines.
     text: str
     marked: bool = False
@@ -31,13 +31,13 @@ class Line(NamedTuple):
 @dataclass(frozen=True)
 class Excerpt:
     place: str
-    lines: list[Line]
+    lines: list[CodeLine]
 
 
-_GAP = Line(None, "...")
+_GAP = CodeLine(None, "...")
 
 
-class Listing:
+class CodeFile:
     """One file. An `index` counts all its lines from 0, while a student counts from 1, and afresh in each cell."""
 
     def __init__(self, name: str, text: str) -> None:
@@ -47,16 +47,16 @@ class Listing:
         if name.lower().endswith(".ipynb"):
             self.heads = {i: int(head[1]) for i, row in enumerate(self.rows) if (head := _CELL_HEAD.fullmatch(row))}
 
-    def whole(self, locations: Collection[Location]) -> list[Line]:
+    def whole(self, locations: Collection[Location]) -> list[CodeLine]:
         marked = {index for location in locations for index in self._indexes(location)}
         lines, head = [], -1
         for index, row in enumerate(self.rows[:_LONGEST_FILE]):
             if index in self.heads:
                 head = index
-                lines.append(Line(None, f"Cell {self.heads[index]}"))
+                lines.append(CodeLine(None, f"Cell {self.heads[index]}"))
             else:
-                lines.append(Line(index - head, shorten(row, _LONGEST_LINE), index in marked))
-        return lines + [Line(None, "The rest is not shown.")] * (len(self.rows) > _LONGEST_FILE)
+                lines.append(CodeLine(index - head, shorten(row, _LONGEST_LINE), index in marked))
+        return lines + [CodeLine(None, "The rest is not shown.")] * (len(self.rows) > _LONGEST_FILE)
 
     def around(self, location: Location) -> Excerpt | None:
         """The marked lines, in the functions that hold them."""
@@ -86,24 +86,24 @@ class Listing:
         return max((head for head in self.heads if head <= index), default=-1)
 
     @functools.cached_property
-    def _statements(self) -> dict[int, str]:
-        """The bare code of each logical line, by the index at which it begins."""
+    def _statements(self) -> dict[range, str]:
+        """The bare code of each logical line, by the indexes that it takes up."""
         found, index, offset = {}, 0, 0
         for code in bare_code(self.text).split("\n"):
+            following = index + self.text.count("\n", offset, offset + len(code)) + 1
             if code.strip()[:1] not in ("", "#"):
-                found[index] = code
-            index += self.text.count("\n", offset, offset + len(code)) + 1
-            offset += len(code) + 1
+                found[range(index, following)] = code
+            index, offset = following, offset + len(code) + 1
         return found
 
     def _function_at(self, index: int) -> tuple[int, int]:
         """The first and last index of the innermost function there, or else of a few lines on each side."""
         head, depth = self._head_above(index), len(self.rows[index]) + 1
-        for start in (start for start in reversed(self._statements) if head < start <= index):
-            if (indent := _indent(self._statements[start])) < depth:
-                depth = indent
-                if _FUNCTION.match(self._statements[start]):
-                    return start, max(index, self._end_of(start))
+        for rows, code in reversed(self._statements.items()):
+            if head < rows.start <= index and _indent(code) < depth:
+                depth = _indent(code)
+                if _FUNCTION.match(code):
+                    return rows.start, max(index, self._end_of(rows.start))
         return max(head + 1, index - 2), min(self._end_of_cell(index), index + 2)
 
     def _end_of_cell(self, index: int) -> int:
@@ -111,7 +111,9 @@ class Listing:
 
     def _end_of(self, start: int) -> int:
         depth, end = _indent(self.rows[start]), self._end_of_cell(start)
-        following = (i for i, code in self._statements.items() if start < i <= end and _indent(code) <= depth)
+        following = (
+            r.start for r, code in self._statements.items() if start < r.start <= end and _indent(code) <= depth
+        )
         last = next(following, end + 1) - 1
         while last > start and self.rows[last].strip()[:1] in ("", "#"):
             last -= 1
@@ -119,16 +121,9 @@ class Listing:
 
     def _without_docstrings(self, first: int, last: int) -> list[int]:
         """One of a single line stays, since a gap in its place would save nothing."""
-        left_out: set[int] = set()
-        for start, code in self._statements.items():
-            if first < start <= last and _LONE_STRING.fullmatch(code):
-                left_out.update(self._rows_of(start, len(code)) if len(code) > len(self.rows[start]) else [])
+        strings = (rows for rows, code in self._statements.items() if len(rows) > 1 and _LONE_STRING.fullmatch(code))
+        left_out = {index for rows in strings if rows.start > first for index in rows}
         return [index for index in range(first, last + 1) if index not in left_out]
-
-    def _rows_of(self, index: int, length: int) -> Iterator[int]:
-        while length > 0 and index < len(self.rows):
-            yield index
-            length, index = length - len(self.rows[index]) - 1, index + 1
 
     def _excerpt(self, shown: list[int], marked: list[int], cut: bool = False) -> Excerpt:
         head = self._head_above(shown[0])
@@ -136,21 +131,21 @@ class Listing:
         lines = []
         for before, index in zip([shown[0] - 1, *shown], shown):
             lines += [_GAP] * (index > before + 1)
-            lines.append(Line(index - head, shorten(self.rows[index][margin:], _LONGEST_LINE), index in marked))
+            lines.append(CodeLine(index - head, shorten(self.rows[index][margin:], _LONGEST_LINE), index in marked))
         return Excerpt(place_name(self.name, self.heads.get(head)), lines + [_GAP] * cut)
 
 
+_read = functools.lru_cache(16)(CodeFile)
+
+
 class Listings:
-    """All the files of one hand-in. Each is read only when it is needed, and once."""
+    """All the files of one hand-in. Each is read only when it is needed, and once for all its pages."""
 
     def __init__(self, code: Code | None = None) -> None:
         self.code = code or {}
-        self._read: dict[str, Listing] = {}
 
-    def file(self, name: str) -> Listing:
-        if name not in self._read:
-            self._read[name] = Listing(name, self.code[name])
-        return self._read[name]
+    def file(self, name: str) -> CodeFile:
+        return _read(name, self.code[name])
 
     def around(self, location: Location | None) -> Excerpt | None:
         return self.file(location.file).around(location) if location and location.file in self.code else None

@@ -1,33 +1,31 @@
 """Each marker's share of the written answers and of the code to review, as a page that stands alone or as a table."""
 
-import csv
-import io
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from seqcheck.core.manifest import Written
 from seqcheck.core.text import shorten, spell_out
 from seqlab.core.errors import UserError
 from seqlab.core.exercise_result import ExerciseResult
 from seqlab.core.files import write_atomically, write_if_changed
 from seqlab.core.result import Result, short_digest
-from seqlab.core.sheets import defuse, squash
+from seqlab.core.sheets import csv_text, defuse, squash
 from seqlab.core.templates import page_script, templates
 from seqlab.course.folder import Assignment
 from seqlab.intake.files import PICTURE
-from seqlab.marks.adjustments import EVERY, Kind, Ruling
+from seqlab.marks.adjustments import EVERY, Kind
 from seqlab.marks.graded import Graded
-from seqlab.marks.markers import FORMAT, MARKS, passages, standing
-from seqlab.marks.rubric import NOTHING, RUBRIC, Rubric, read_rubrics
+from seqlab.marks.markers import FORMAT, MARKS, MarkerRow, MarksReader, passages, standing
+from seqlab.marks.rubric import NOTHING, RUBRIC, Rubric
 from seqlab.reports import wording
 from seqlab.reports.listing import Listings
 from seqlab.reports.safe_markdown import render, render_line, visible
 from seqlab.reports.shares import Task, deal
 
 _LONGEST_LINE, _LONGEST_PASSAGE = 400, 1000
+_COLUMNS = ["student", "name", "assignment", "item", "value", "comment", "marker", "answer", "format"]
 _TOP_LEVEL = re.compile(r"(?:async\s+def|def|class)\s+(\w+)")
 
 
@@ -46,7 +44,7 @@ class _Answer:
     item: str
     result: Result
     alias: str
-    marks: list[Ruling]  # The markers' rows about it that stand.
+    marks: list[MarkerRow]  # The markers' rows about it that stand.
     exercise: ExerciseResult | None = None
 
     @property
@@ -67,16 +65,10 @@ class _Answer:
 
     @property
     def is_marked(self) -> bool:
-        return any(
-            row.value is not None and row.marking and row.marking.answer_key in ("", self.key) for row in self.marks
-        )
+        return any(row.value is not None and row.is_current(self.key) for row in self.marks)
 
-    def mark_by(self, marker: str) -> Ruling | None:
-        return next((row for row in self.marks if _is_by(row, marker)), None)
-
-
-def _is_by(row: Ruling, marker: str) -> bool:
-    return row.marking is not None and squash(row.marking.marker) == squash(marker)
+    def mark_by(self, marker: str) -> MarkerRow | None:
+        return next((row for row in self.marks if row.is_by(marker)), None)
 
 
 def write_marking(graded: Graded, out: Path, request: MarkingRequest) -> list[str]:
@@ -133,16 +125,15 @@ def _answers(item: str, results: list[Result], graded: Graded, request: MarkingR
         in_person = is_unwritten and (request.table or not result.loose_papers)
         if result.group_only if in_person else result.is_shared:
             continue
-        rows = [row for row in graded.rules.rows_about(result) if row.item == item]
-        if any(row.value is not None and not row.marking and not (is_code and row.student == EVERY) for row in rows):
+        rows = graded.rules.rows_about(result)
+        ruled = [row for row in rows if row.item == item and row.value is not None and not isinstance(row, MarkerRow)]
+        if any(not is_code or row.student != EVERY for row in ruled):
             continue
-        alias, key = graded.rules.alias(result.student), result.answer_key(item)
-        marks = standing([row for row in rows if row.marking], key)
+        alias, marks = graded.rules.alias(result.student), standing(rows, item, result)
         if not is_code and (result.may_answer(item) or marks or in_person or request.table):
             yield _Answer(item, result, alias, marks)
         elif item in [*result.to_review, *result.reviewed]:
-            current = [row for row in marks if row.marking and row.marking.answer_key in ("", key)]
-            yield _Answer(item, result, alias, current, next(e for e in result.exercises if e.name == item))
+            yield _Answer(item, result, alias, marks, next(e for e in result.exercises if e.name == item))
 
 
 @dataclass(frozen=True)
@@ -167,18 +158,15 @@ class _Writer:
         if existing := [path for path in tables if path.exists()]:
             raise UserError(f"{existing[0]} may hold marks. Move it to the course's folder, or delete it.")
         for path, marker in tables.items():
-            table = csv.writer(text := io.StringIO())
-            table.writerow(["student", "name", "assignment", "item", "value", "comment", "marker", "answer", "format"])
-            for answer in by_marker[marker]:
-                about = [self.assignment.name, answer.item]
-                table.writerow([*map(defuse, self._who(answer.result)), *about, "", "", marker, answer.key, FORMAT])
-            write_atomically(path, "\ufeff" + text.getvalue())
+            rows = [
+                [*map(defuse, self._who(a.result)), self.assignment.name, a.item, "", "", marker, a.key, FORMAT]
+                for a in by_marker[marker]
+            ]
+            write_atomically(path, "\ufeff" + csv_text([_COLUMNS, *rows]))
         return [f"{path}: {len(by_marker[marker])} to mark" for path, marker in tables.items()]
 
     def pages(self, by_marker: dict[str, list[_Answer]]) -> list[str]:
-        exercises = self.assignment.manifest.exercises
-        rubrics = {exercise.name: Rubric(Written(exercise.name, exercise.points, "")) for exercise in exercises}
-        rubrics |= read_rubrics(self.assignment)
+        rubrics = MarksReader(self.assignment).rubrics
         lines = []
         for name in dict.fromkeys(a.item for share in by_marker.values() for a in share if not a.exercise):
             lines += rubrics[name].warnings
@@ -231,14 +219,14 @@ class _Writer:
         for result in (result for result in self.results if not result.is_shared):
             alias, student = self.graded.rules.alias(result.student), self._who(result)[0]
             rows = [row for row in self.graded.rules.rows_about(result) if row.kind is Kind.LINE]
-            for row in (row for row in rows if _is_by(row, marker)):
+            for row in (row for row in rows if isinstance(row, MarkerRow) and row.is_by(marker)):
                 about = {"id": f"{row.item} {alias}", "student": student, "question": "line", "key": row.item}
                 yield about | {"comment": row.comment, "saved": _saved(row)}
 
     def _answer(self, answer: _Answer, marker: str, rubric: Rubric) -> dict[str, Any]:
         student, name = self._who(answer.result)
         own = answer.mark_by(marker)
-        others = [row for row in answer.marks if row.value is not None and not _is_by(row, marker)]
+        others = [row for row in answer.marks if row.value is not None and not row.is_by(marker)]
         return {
             "id": f"{answer.item} {answer.alias}",
             "question": answer.item,
@@ -278,10 +266,11 @@ class _Writer:
                 here = [f"{digest}+{index - start}" for index in marked if start <= index < start + len(passage)]
                 shown += [digest] if here or owner == name else []
                 suspects, start = suspects + here, start + len(passage)
-        failure = wording.example(exercise)
-        evidence = [("Hint", exercise.hint or exercise.summary)]
-        evidence += [("Input", failure.call), *failure.values, ("Note", failure.note)] if failure else []
-        evidence.append(("How the score arose", "\n".join(exercise.steps)))
+        evidence = [
+            ("Hint", exercise.hint or exercise.summary),
+            *wording.example_parts(exercise),
+            ("How the score arose", "\n".join(exercise.steps)),
+        ]
         evidence = [(label, visible(text)) for label, text in evidence if text]
         return {"proposed": exercise.score, "evidence": evidence, "shown": shown, "suspects": suspects}
 
@@ -301,12 +290,10 @@ def _workload(answers: list[_Answer]) -> str:
     return "; ".join(parts) or "nothing to mark, but any line of code can be commented on"
 
 
-def _describe(row: Ruling, key: str) -> str:
+def _describe(row: MarkerRow, key: str) -> str:
     """Another's mark. One for an earlier answer, or from a table that names nobody, is no sign of a second marker."""
-    assert row.marking
-    source = row.marking.marker or f"The table {row.where.rpartition(',')[0]}"
-    is_current = row.marking.answer_key in ("", key)
-    return f"{source} gave {row.number:g}" + ("." if is_current else " to an earlier version of this answer.")
+    source = row.marker or f"The table {row.where.rpartition(',')[0]}"
+    return f"{source} gave {row.number:g}" + ("." if row.is_current(key) else " to an earlier version of this answer.")
 
 
 def _question(rubric: Rubric) -> dict[str, Any]:
@@ -320,21 +307,19 @@ def _question(rubric: Rubric) -> dict[str, Any]:
     }
 
 
-def _returned_mark(row: Ruling, answer: _Answer, rubric: Rubric) -> dict[str, Any]:
+def _returned_mark(row: MarkerRow, answer: _Answer, rubric: Rubric) -> dict[str, Any]:
     """A row of the marker's own file, as the page keeps it."""
-    marking = row.marking
-    assert marking
-    is_plain_number = row.value is not None and not marking.ticked
+    is_plain_number = row.value is not None and not row.ticked
     return {
-        "given": row.value is not None or bool(marking.problem),
-        "ticked": marking.ticked,
-        "adjust": row.number - rubric.start if is_plain_number else marking.adjust,
-        "comment": marking.comment,
-        "key": marking.answer_key or answer.key,
+        "given": row.value is not None or bool(row.problem),
+        "ticked": row.ticked,
+        "adjust": row.number - rubric.start if is_plain_number else row.adjust,
+        "comment": row.own_comment,
+        "key": row.answer_key or answer.key,
         "saved": _saved(row),
     }
 
 
-def _saved(row: Ruling) -> int:
+def _saved(row: MarkerRow) -> int:
     """In milliseconds, as a browser counts."""
-    return round(row.marking.saved.timestamp() * 1000) if row.marking and row.marking.saved else 0
+    return round(row.saved.timestamp() * 1000) if row.saved else 0

@@ -1,7 +1,5 @@
 """The whole class at a glance: grades.csv and report.html."""
 
-import csv
-import io
 import statistics
 from collections import Counter, defaultdict
 from collections.abc import Iterable
@@ -12,7 +10,7 @@ from seqcheck.core.text import shorten
 from seqlab.core.exercise_result import ExerciseResult
 from seqlab.core.files import write_if_changed
 from seqlab.core.result import Result
-from seqlab.core.sheets import defuse, show_number
+from seqlab.core.sheets import csv_text, defuse, show_number
 from seqlab.core.templates import page_script, templates
 from seqlab.course.folder import Assignment
 from seqlab.marks.graded import GRADES, Graded
@@ -35,10 +33,6 @@ def write_summary(graded: Graded, assignment: Assignment) -> None:
     write_if_changed(graded.folder / REPORT, _report(graded, assignment))
 
 
-def status_of(result: Result) -> str:
-    return "excused" if result.excused else result.status
-
-
 def not_final(result: Result) -> list[str]:
     """What may yet change a total."""
     reasons = {
@@ -53,32 +47,28 @@ def not_final(result: Result) -> list[str]:
 
 def _table(graded: Graded, assignment: Assignment) -> str:
     names = [part.name for part in assignment.manifest.exercises] + [part.name for part in assignment.marked_by_staff]
-    table = csv.writer(text := io.StringIO())
-    table.writerow(_COLUMNS + names)
-    for result in graded.results:
-        points = {exercise.name: show_number(exercise.score) for exercise in result.exercises}
-        points |= {
-            a.item: show_number(a.points) for a in result.adjustments if a.item and a.kind in ("written", "check")
-        }
-        numbers = [result.score if result.has_score else None, result.max_score, result.total, result.max_total]
-        moment = result.counted_at or result.submitted_at
-        flags = [*([] if graded.record.finished else [_UNFINISHED]), *result.flags]
-        table.writerow(
-            [
-                defuse(result.student),
-                *map(show_number, numbers),
-                status_of(result),
-                defuse(result.name or ""),
-                moment.isoformat(timespec="seconds") if moment else "",
-                defuse(shorten(" ".join(flags), 2000)),
-                *(points.get(name, "") for name in names),
-            ]
-        )
-    return text.getvalue()
+    return csv_text([_COLUMNS + names, *(_row(result, names, graded.record.finished) for result in graded.results)])
+
+
+def _row(result: Result, names: list[str], is_finished: bool) -> list[str]:
+    points: dict[str | None, float | None] = {exercise.name: exercise.score for exercise in result.exercises}
+    points |= {item.item: item.points for item in result.adjustments if item.kind in ("written", "check")}
+    numbers = [result.score if result.has_score else None, result.max_score, result.total, result.max_total]
+    moment = result.counted_at or result.submitted_at
+    flags = result.flags if is_finished else [_UNFINISHED, *result.flags]
+    return [
+        defuse(result.student),
+        *map(show_number, numbers),
+        result.shown_status,
+        defuse(result.name or ""),
+        moment.isoformat(timespec="seconds") if moment else "",
+        defuse(shorten(" ".join(flags), 2000)),
+        *(show_number(points.get(name)) for name in names),
+    ]
 
 
 def _report(graded: Graded, assignment: Assignment) -> str:
-    counted = [result for result in graded.results if status_of(result) == "graded" and not result.group_only]
+    counted = [result for result in graded.results if result.shown_status == "graded" and not result.group_only]
     scores = [result.score for result in counted]
     bins = Counter(_bin(result) for result in counted)
     attempts: dict[str, list[ExerciseResult]] = defaultdict(list)
@@ -102,7 +92,6 @@ def _report(graded: Graded, assignment: Assignment) -> str:
         hints={(exercise.name, exercise.mistake): exercise.hint or "" for exercise in diagnosed},
         rankings=_rankings(counted),
         is_compared=(graded.folder / "compare.html").is_file(),
-        status_of=status_of,
         not_final=not_final,
         ruling_row=ruling_row,
         shorten=shorten,
@@ -116,7 +105,7 @@ def _bin(result: Result) -> int:
 
 def _tags(result: Result) -> list[str]:
     """The counts of the report that a result is in. Each count links to the students who have its tag."""
-    tags = ["group" if result.group_only else status_of(result), *not_final(result)]
+    tags = ["group" if result.group_only else result.shown_status, *not_final(result)]
     tags += ["not final"] * bool(not_final(result))
     if tags[0] == "graded":
         tags.append(f"{_bin(result) * 100 // _BINS}+")

@@ -1,8 +1,5 @@
 """The term at a glance: term.csv and term.html."""
 
-import csv
-import io
-import os
 import statistics
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,40 +9,59 @@ from urllib.parse import quote
 
 from pydantic import BaseModel
 
-from seqlab.core.errors import UserError
-from seqlab.core.files import read_json, write_if_changed
+from seqlab.core.errors import UserError, some
+from seqlab.core.files import read_json, relative, write_if_changed
 from seqlab.core.numbers import show_points
-from seqlab.core.sheets import defuse
+from seqlab.core.sheets import csv_text, defuse
 from seqlab.core.templates import page_script, templates
 from seqlab.course.folder import Course
 from seqlab.course.settings import SETTINGS
 from seqlab.marks.graded import Graded, is_graded
-from seqlab.marks.people import Student, students_of
-from seqlab.marks.policy import some
+from seqlab.marks.people import StudentTerm, students_of
 from seqlab.marks.roster import Roster
-from seqlab.marks.term import Entry, TermTotal, total_term
-from seqlab.reports.summary import not_final
+from seqlab.marks.term import TermEntry, TermTotal, total_term
+from seqlab.reports.summary import REPORT, not_final
 
 TERM, TABLE, PAGE, TERM_RECORD = "term", "term.csv", "term.html", "term.json"
 _COLUMNS = ["student", "name", "percent", "slip_days_used", "slip_days_left", "dropped", "notes"]
 
 
+class _Place(BaseModel):
+    folder: str
+
+
 class _TermRecord(BaseModel):
     """`term.json`: what the term is made of. Paths are from its folder. Format 1 also held totals."""
 
-    class Entry(BaseModel):
-        folder: str
-
     format: Literal[1, 2] = 2
-    assignments: dict[str, Entry]
+    assignments: dict[str, _Place]
     roster: str | None = None
+
+    @staticmethod
+    def of(folder: Path) -> "_TermRecord":
+        return read_json(folder / TERM_RECORD, _TermRecord, "Delete it, and run 'seqlab term' again.")
 
 
 @dataclass(frozen=True)
 class _Line:
-    student: Student
+    student: StudentTerm
     total: TermTotal
     notes: list[str]  # Why the total may not be final.
+
+    @property
+    def cells(self) -> list[object]:
+        """Its row of term.csv."""
+        total = self.total
+        return [
+            defuse(self.student.id),
+            defuse(self.student.name),
+            "" if total.percent is None else show_points(total.percent),
+            total.slip_days_used,
+            total.slip_days - total.slip_days_used,
+            " ".join(entry.result.assignment for entry in total.entries if entry.dropped),
+            ", ".join(self.notes),
+            *("excused" if entry.result.excused else show_points(entry.percent) for entry in total.entries),
+        ]
 
     @property
     def tags(self) -> list[str]:
@@ -75,26 +91,25 @@ class Totalled:
             graded.with_slip_days = True
 
 
-def read_term(folder: Path) -> tuple[list[Path], Path | None]:
-    """The graded folders of a term, and any roster that was named for it."""
-    record = read_json(folder / TERM_RECORD, _TermRecord, "Delete it, and run 'seqlab term' again.")
-    folders = [(folder / entry.folder).resolve() for entry in record.assignments.values()]
-    return folders, folder / record.roster if record.roster else None
+def folders_of_term(folder: Path) -> list[Path]:
+    return [(folder / place.folder).resolve() for place in _TermRecord.of(folder).assignments.values()]
 
 
 def write_term(term: Sequence[Graded], out: Path, roster: Path | None = None) -> Totalled:
-    """`term` is in the order of the due dates. Without a `roster`, students are followed by the last one's."""
+    """`term` is in the order of the due dates. Students are followed by the `roster` last named, or the last one's."""
     if is_graded(out):
         raise UserError(f"{out} holds one assignment's results. Choose another --out.")
     course = term[0].rules.assignment.course
     _check(course, term)
+    if not roster and (out / TERM_RECORD).exists() and (remembered := _TermRecord.of(out).roster):
+        roster = out / remembered
     people = Roster(roster) if roster else term[-1].rules.roster
     students = students_of((graded.results for graded in term), people)
     lines = [_line(student, term, has_roster=people is not None) for student in students]
-    places = {graded.assignment: _from(out, graded.folder) for graded in term}
-    entries = {name: _TermRecord.Entry(folder=place.as_posix()) for name, place in places.items()}
-    record = _TermRecord(assignments=entries, roster=_from(out, roster).as_posix() if roster else None)
-    write_if_changed(out / TABLE, _table(lines, list(places)))
+    places = {graded.assignment: relative(graded.folder, out) for graded in term}
+    entries = {name: _Place(folder=place) for name, place in places.items()}
+    record = _TermRecord(assignments=entries, roster=relative(roster, out) if roster else None)
+    write_if_changed(out / TABLE, csv_text([[*_COLUMNS, *places], *(line.cells for line in lines)]))
     write_if_changed(out / PAGE, _page(course, lines, places))
     write_if_changed(out / TERM_RECORD, record.model_dump_json(indent=1))
     said = [f"Totalled {', '.join(places)} for {len(lines)} students."]
@@ -103,10 +118,6 @@ def write_term(term: Sequence[Graded], out: Path, roster: Path | None = None) ->
     for note in dict.fromkeys(note for line in lines for note in line.notes):
         said.append(f"{note[0].upper()}{note[1:]}: {some({line.student.id for line in lines if note in line.notes})}.")
     return Totalled(term, lines, said)
-
-
-def _from(folder: Path, path: Path) -> Path:
-    return Path(os.path.relpath(path.resolve(), folder.resolve()))
 
 
 def _check(course: Course, term: Sequence[Graded]) -> None:
@@ -123,7 +134,7 @@ def _check(course: Course, term: Sequence[Graded]) -> None:
             )
 
 
-def _line(student: Student, term: Sequence[Graded], has_roster: bool) -> _Line:
+def _line(student: StudentTerm, term: Sequence[Graded], has_roster: bool) -> _Line:
     results, notes = [], []
     for graded in term:
         name = graded.assignment
@@ -138,33 +149,12 @@ def _line(student: Student, term: Sequence[Graded], has_roster: bool) -> _Line:
     return _Line(student, total_term(results, settings.term, settings.late), notes)
 
 
-def _table(lines: list[_Line], names: list[str]) -> str:
-    table = csv.writer(text := io.StringIO())
-    table.writerow(_COLUMNS + names)
-    for line in lines:
-        total = line.total
-        dropped = " ".join(entry.result.assignment for entry in total.entries if entry.dropped)
-        table.writerow(
-            [
-                defuse(line.student.id),
-                defuse(line.student.name),
-                "" if total.percent is None else show_points(total.percent),
-                total.slip_days_used,
-                total.slip_days - total.slip_days_used,
-                dropped,
-                ", ".join(line.notes),
-                *("excused" if entry.result.excused else show_points(entry.percent) for entry in total.entries),
-            ]
-        )
-    return text.getvalue()
-
-
-def _page(course: Course, lines: list[_Line], places: dict[str, Path]) -> str:
-    def link(line: _Line, entry: Entry) -> str | None:
+def _page(course: Course, lines: list[_Line], places: dict[str, str]) -> str:
+    def link(line: _Line, entry: TermEntry) -> str | None:
         result = entry.result
         if result.assignment not in line.student.results or result.status == "fault":
             return None
-        return "./" + quote((places[result.assignment] / result.student / "staff.html").as_posix())
+        return quote(f"./{places[result.assignment]}/{result.student}/staff.html")
 
     rules = course.settings.term
     weights = {name: rules.weights.get(name, 1) for name in places}
@@ -174,7 +164,7 @@ def _page(course: Course, lines: list[_Line], places: dict[str, Path]) -> str:
         course=course.root.name,
         rules=rules,
         shares={name: 100 * weight / (sum(weights.values()) or 1) for name, weight in weights.items()},
-        reports={name: "./" + quote((place / "report.html").as_posix()) for name, place in places.items()},
+        reports={name: quote(f"./{place}/{REPORT}") for name, place in places.items()},
         lines=lines,
         link=link,
         mean=statistics.mean(percents),

@@ -42,6 +42,12 @@ def example(exercise: ExerciseResult) -> Shown | None:
     return next((shown_failure(check.failure) for check in exercise.checks if check.failure and not check.hidden), None)
 
 
+def example_parts(exercise: ExerciseResult) -> list[tuple[str, str]]:
+    """The same as labelled texts, some of which may be empty."""
+    failure = example(exercise)
+    return [("Call", failure.call), *failure.values, ("Note", failure.note)] if failure else []
+
+
 def shown_failure(failure: Failure, of_a_test: bool = True) -> Shown:
     """A test may judge a part of a result, or something worked out from it. That is not what the code gave."""
     call, returned = split_returned(failure.call or "")

@@ -11,28 +11,30 @@ from pathlib import Path
 from typing import Protocol
 
 from seqcheck.core.suite import PUBLIC_SEED
-from seqlab.core.errors import GraderFault, UserError
+from seqlab.core.errors import GraderFault, UserError, require_extra, some
 from seqlab.core.exercise_result import Level
-from seqlab.core.files import PARTIAL, nearby, write_atomically
+from seqlab.core.files import PARTIAL, nearby, relative, write_atomically
 from seqlab.core.result import HISTORY, RESULT, Result
 from seqlab.course.folder import SEED_FILE, SEED_VARIABLE, Assignment
 from seqlab.intake.submission import Submission
 from seqlab.integrity.verbatim import verbatim_flags
-from seqlab.marks.graded import Graded, folders_of, is_graded, link_to, read_graded, read_tables, settle
-from seqlab.marks.policy import Policy, Tables, some
-from seqlab.marks.record import GRADED, HandIn, Record, Source, TermMemory, path_in
+from seqlab.marks.graded import Graded, folders_of, is_graded, read_graded, read_tables, settle
+from seqlab.marks.policy import Policy, Tables
+from seqlab.marks.record import GRADED, Record, RecordedHandIn, RecordedSource, TermMemory, path_in
 from seqlab.marks.totals import FLAG
 from seqlab.marks.voids import TestName, tests_in, voided_tests
 from seqlab.reports.summary import write_summary
-from seqlab.runs.kept import Kept
+from seqlab.runs.kept import Kept, kept_files, replace_hand_in
 from seqlab.runs.keys import Key, digest, read_key, setting_key, show_key, source_key, why_outdated
 from seqlab.runs.sources import Found, find_hand_ins, student_of
-from seqlab.runs.store import kept_files, locked, remember_tables, replace_hand_in, write_views
+from seqlab.runs.store import locked, remember_tables, write_views
 
 _NEW = "new"
 
 
-class Grades(Protocol):
+class _AnyGrader(Protocol):
+    """Here or on a cluster."""
+
     def start(self) -> None: ...
     def grade(self, submission: Submission) -> Result: ...
 
@@ -129,7 +131,7 @@ def _open(assignment: Assignment, out: Path) -> Graded:
             f"{out} was graded with a private seed, and there is none here. Restore {SEED_FILE}, or set "
             f"${SEED_VARIABLE}. Rulings and marks need no seed: 'seqlab status' applies them."
         )
-    graded.record.course = link_to(assignment.course, out)
+    graded.record.course = relative(assignment.course.root, out)
     return graded
 
 
@@ -143,9 +145,9 @@ def _add_source(graded: Graded, tables: Tables, source: Path | None, options: Ru
     if options.replace:
         record.sources, record.hand_ins = {}, {}
     if source and name:
-        known = record.sources.get(name, Source()).student
+        known = record.sources.get(name, RecordedSource()).student
         student = (options.student or known or student_of(source, tables)) if options.one else None
-        record.sources[name] = Source(student=student)
+        record.sources[name] = RecordedSource(student=student)
     return name
 
 
@@ -156,7 +158,7 @@ class _Run:
     graded: Graded  # As the run found it, but for the sources and tables.
     policy: Policy
     options: RunOptions
-    hand_ins: dict[str, HandIn] = field(default_factory=dict)  # The class that the record will have at the end.
+    hand_ins: dict[str, RecordedHandIn] = field(default_factory=dict)  # The class that the record will have at the end.
     tests: set[TestName] = field(default_factory=set)  # That have been run.
     voided: frozenset[TestName] = frozenset()
     setting: Key = field(init=False)
@@ -173,6 +175,8 @@ class _Run:
         stored = self.graded.stored.get(student)
         if found.read is None:
             self.hand_ins[student] = self.graded.record.hand_ins[student]
+            if stored:
+                self._note_rival(found, stored.work_key)
             if stored is None or not self.graded.modules(stored):
                 return ""
         if stored is None or not stored.has_score or stored.is_shared:
@@ -198,12 +202,17 @@ class _Run:
         kept.add_code(submission.modules, assignment.reference)
         kept.add_papers(submission.papers)
         whose = {key: getattr(submission, key) for key in ("name", "ids", "group", "due", "flags")}
-        self.hand_ins[submission.student] = hand_in = HandIn(source=found.source, file=file, **whose)
-        if (rival := found.rival) and rival.read and _work_key(rival.read(file)) != _work_key(submission):
-            hand_in.replaces = rival.source
+        self.hand_ins[submission.student] = hand_in = RecordedHandIn(source=found.source, file=file, **whose)
+        self._note_rival(found, _work_key(submission))
         key = show_key(self.setting | {"work": digest(submission)})
         hand_in.key = self._reading_key(found, key, kept.files)
         return replace(submission, papers={}), kept
+
+    def _note_rival(self, found: Found, work_key: str) -> None:
+        """Staff are told where another source has other work of the same student's."""
+        rival, file = found.rival, self.policy.chosen_file(found.who)
+        if rival and rival.read and _work_key(rival.read(file)) != work_key:
+            self.hand_ins[found.who.student].replaces = rival.source
 
     def _reading_key(self, found: Found, result_key: str, files: dict[str, bytes]) -> str:
         assignment = self.policy.assignment
@@ -240,7 +249,7 @@ class _Run:
         self.graded.record.save(self.graded.folder)
         write_summary(self.graded, self.policy.assignment)
 
-    def _grade(self, grader: Grades, found: Found) -> None:
+    def _grade(self, grader: _AnyGrader, found: Found) -> None:
         student = found.who.student
         folder, stored = self.graded.folder / student, self.graded.stored.get(student)
         if found.read:
@@ -253,7 +262,7 @@ class _Run:
             submission, files = _as_kept(stored, self.graded), kept_files(folder)
             work = read_key(stored.key).get("work", "")
             about = {key: getattr(stored, key) for key in ("code", "papers", "papers_key", "uploads", "work_key")}
-        grader.start()
+        grader.start()  # A grader that has been closed ends the run here, and is no fault of this hand-in's.
         try:
             result = grader.grade(submission)
         except GraderFault as fault:
@@ -305,10 +314,11 @@ class _Run:
             voided_tests(self.policy.tables.voids, self.tests | not_run)
 
     @contextmanager
-    def _grader(self, voided: frozenset[TestName]) -> Iterator[tuple[Grades, int]]:
+    def _grader(self, voided: frozenset[TestName]) -> Iterator[tuple[_AnyGrader, int]]:
         """With how many hand-ins it takes at once. It is imported only here, since not every system can run it."""
         assignment, options = self.policy.assignment, self.options
         if options.scheduler:
+            require_extra("distributed", "dask", "distributed>=2024.1")
             from seqlab.runs.cluster import ClusterGrader
 
             with ClusterGrader(assignment, options.scheduler, options.isolation, voided, options.search) as cluster:

@@ -1,14 +1,15 @@
 """Grading on a Dask cluster. The course travels with the work, so no disk is shared."""
 
-import json
 import tempfile
 import threading
 import uuid
 from contextlib import ExitStack, suppress
 from pathlib import Path
-from typing import Any, Self
+from typing import Self, cast
 
-from seqlab.core.errors import GraderFault, UserError, require_extra
+from distributed import Client, Worker, WorkerPlugin, get_worker
+
+from seqlab.core.errors import GraderFault, UserError
 from seqlab.core.files import write_tree
 from seqlab.core.result import Result
 from seqlab.course.folder import Assignment, Course
@@ -20,18 +21,11 @@ from seqlab.runs.keys import tool_key
 CONNECT_SECONDS = 10
 WORKER_SECONDS = 60
 
-# On a Dask worker: the warm grader of each run, and what closes it.
-_graders: dict[str, tuple[Grader, ExitStack]] = {}
-_lock = threading.Lock()
-
 
 class ClusterGrader:
     def __init__(
         self, assignment: Assignment, address: str, isolation: str, voided: frozenset[TestName], search: bool
     ) -> None:
-        require_extra("distributed", "dask", "distributed>=2024.1")
-        from distributed import Client
-
         try:
             self.client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError) as error:
@@ -42,56 +36,69 @@ class ClusterGrader:
             self.client.close()
             raise UserError(f"The scheduler at {address} has had no workers for {WORKER_SECONDS} seconds.") from None
         self.slots = sum(self.client.nthreads().values())
-        self.run = uuid.uuid4().hex
-        setting = {"run": self.run, "name": assignment.name, "seed": assignment.course.seed, "isolation": isolation}
-        # A task, not scattered data: the scheduler can make it again when the worker that holds it dies.
-        self.setting: Any = self.client.submit(
-            dict,
-            setting,
-            search=search,
-            voided=json.dumps(sorted(voided)),
-            files=assignment.course_files(),
-            tool=tool_key(),
-        )
+        self.plugin, self.is_started = _WarmGrader(assignment, isolation, voided, search), False
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        with suppress(OSError):
-            self.client.run(_finish, self.run, on_error="ignore")
+        with suppress(Exception):  # The cluster may be gone, or may never have had the plugin.
+            self.client.unregister_worker_plugin(self.plugin.name)
         self.client.close()
 
     def start(self) -> None:
-        """Each of the cluster's workers starts its own grader with its first submission."""
+        """The scheduler gives the plugin to workers that join later, too."""
+        try:
+            if not self.is_started:
+                self.client.register_plugin(self.plugin)
+                self.is_started = True
+        except Exception as error:
+            raise _fault(error) from None
 
     def grade(self, submission: Submission) -> Result:
         try:
-            return Result.model_validate_json(self.client.submit(_grade, self.setting, submission, pure=False).result())
+            graded = self.client.submit(_grade, self.plugin.name, submission, pure=False)
+            return Result.model_validate_json(graded.result())
         except Exception as error:
-            raise GraderFault(f"On the cluster: {type(error).__name__}: {error}") from None
+            raise _fault(error) from None
 
 
-def _grade(setting: dict[str, Any], submission: Submission) -> str:
-    from distributed import get_worker
-
-    if setting["tool"] != tool_key():
-        raise GraderFault("a worker has another version of seqlab than the machine that runs 'seqlab grade'")
-    with _lock:
-        if setting["run"] not in _graders:
-            with ExitStack() as stack:
-                folder = Path(stack.enter_context(tempfile.TemporaryDirectory(dir=get_worker().local_directory)))
-                write_tree(folder, setting["files"])
-                assignment = Course(folder).assignment(setting["name"])
-                voided = frozenset((exercise, title) for exercise, title in json.loads(setting["voided"]))
-                grader = stack.enter_context(
-                    Grader(assignment, setting["seed"], setting["isolation"], voided=voided, search=setting["search"])
-                )
-                _graders[setting["run"]] = grader, stack.pop_all()
-    return _graders[setting["run"]][0].grade(submission).model_dump_json()
+def _fault(error: Exception) -> GraderFault:
+    return GraderFault(f"On the cluster: {type(error).__name__}: {error}")
 
 
-def _finish(run: str) -> None:
-    with _lock:
-        if run in _graders:
-            _graders.pop(run)[1].close()
+class _WarmGrader(WorkerPlugin):
+    """One run's grader on a Dask worker. It starts with its first hand-in, and ends with the run or the worker."""
+
+    def __init__(self, assignment: Assignment, isolation: str, voided: frozenset[TestName], search: bool) -> None:
+        self.name, self.tool = f"seqlab-{uuid.uuid4().hex}", tool_key()
+        self.assignment, self.files, self.seed = assignment.name, assignment.course_files(), assignment.course.seed
+        self.isolation, self.voided, self.search = isolation, voided, search
+        self.grader: Grader | None = None
+
+    def setup(self, worker: Worker) -> None:
+        self.lock, self.stack, self.is_over = threading.Lock(), ExitStack(), False
+
+    def teardown(self, worker: Worker) -> None:
+        with self.lock:
+            self.is_over = True
+            self.stack.close()
+
+    def started(self, worker: Worker) -> Grader:
+        if self.tool != tool_key():
+            raise GraderFault("a worker has another version of seqlab than the machine that runs 'seqlab grade'")
+        with self.lock:
+            if self.is_over:
+                raise GraderFault("the worker is closing")
+            if self.grader is None:
+                folder = Path(self.stack.enter_context(tempfile.TemporaryDirectory(dir=worker.local_directory)))
+                write_tree(folder, self.files)
+                assignment = Course(folder).assignment(self.assignment)
+                grader = Grader(assignment, self.seed, self.isolation, voided=self.voided, search=self.search)
+                self.grader = self.stack.enter_context(grader)
+            return self.grader
+
+
+def _grade(plugin: str, submission: Submission) -> str:
+    worker = get_worker()
+    return cast(_WarmGrader, worker.plugins[plugin]).started(worker).grade(submission).model_dump_json()

@@ -1,13 +1,17 @@
-"""What the output keeps of a hand-in: its code as it was graded, ready to run, and its documents and pictures."""
+"""What a student's folder keeps of a hand-in: its code, ready to run, its documents and pictures, and its history."""
 
 import itertools
 import re
+import shutil
 from collections import defaultdict
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from seqcheck.source.program import Source
-from seqlab.core.result import CODE, PAPERS
+from seqlab.core.files import write_atomically, write_tree
+from seqlab.core.result import CODE, HISTORY, PAPERS, RESULT, Result
 from seqlab.intake.entries import folded, safe_id
 
 _POINTER = '''"""Written by seqlab, so that this name imports the file that was handed in."""
@@ -62,3 +66,30 @@ def _last_part(path: str) -> str:
 def _import_path(name: str, modules: Mapping[str, Source]) -> str:
     is_package = modules[name].filename.endswith("__init__.py") or any(m.startswith(f"{name}.") for m in modules)
     return "/".join([CODE, *map(safe_id, name.split("."))]) + ("/__init__.py" if is_package else ".py")
+
+
+def kept_files(folder: Path) -> dict[str, bytes]:
+    """The code and papers that are kept for a student, without what running the code has cached."""
+    paths = [path for name in (CODE, PAPERS) for path in (folder / name).rglob("*") if path.is_file()]
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths if path.suffix != ".pyc"}
+
+
+def replace_hand_in(folder: Path, stored: Result | None, key: str, files: dict[str, bytes]) -> None:
+    """Make room for a result with this key, and keep these files. The earlier result and files go to the history."""
+    is_outdated = (folder / RESULT).exists() and (
+        stored is None or (stored.has_score and (not key or stored.key != key))
+    )
+    before = kept_files(folder)
+    if is_outdated or any(files.get(name) != content for name, content in before.items()):
+        history = folder / HISTORY
+        taken = {path.stem for path in history.glob("*")}
+        number = next(n for n in itertools.count(1) if {f"files-{n}", f"result-{n}"}.isdisjoint(taken))
+        if before != files:
+            write_tree(history / f"files-{number}", before)
+        if is_outdated:
+            write_atomically(history / f"result-{number}.json", (folder / RESULT).read_bytes())
+    if before != files:
+        for name in (CODE, PAPERS):
+            with suppress(FileNotFoundError):
+                shutil.rmtree(folder / name)
+        write_tree(folder, files)

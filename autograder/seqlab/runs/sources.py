@@ -69,7 +69,9 @@ def _read_one(path: Path, assignment: Assignment, student: str, file: str) -> Su
 def _kept(graded: Graded, tables: Tables, source: str) -> Iterator[Found]:
     for student, hand_in in graded.record.hand_ins.items():
         if hand_in.source == source:
-            whose = {"name": hand_in.name, "ids": hand_in.ids, "group": hand_in.group}
+            # A source that was not recorded is most likely one that is named now, so its times decide nothing.
+            time = graded.stored[student].submitted_at if source and student in graded.stored else None
+            whose = {"name": hand_in.name, "ids": hand_in.ids, "group": hand_in.group, "submitted_at": time}
             yield Found(source, tables.blank(student, status="graded", **whose), None)
 
 

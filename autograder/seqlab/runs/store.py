@@ -5,7 +5,6 @@ One command holds a folder at a time, every file appears whole, and what is repl
 
 import hashlib
 import itertools
-import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -13,8 +12,8 @@ from pathlib import Path
 import filelock
 
 from seqlab.core.errors import UserError
-from seqlab.core.files import write_atomically, write_if_changed, write_tree
-from seqlab.core.result import CODE, HISTORY, PAPERS, RESULT, Result
+from seqlab.core.files import write_if_changed
+from seqlab.core.result import HISTORY, RESULT
 from seqlab.course.explanations import released_explanations, with_explanations
 from seqlab.course.folder import Assignment, Course
 from seqlab.marks.graded import FEEDBACK, Graded, course_of, folders_in, folders_of, read_graded, settle_in
@@ -23,7 +22,8 @@ from seqlab.marks.record import TermMemory, path_in
 from seqlab.marks.term import count_slip_days, in_due_order
 from seqlab.reports.feedback import feedback_html, staff_html
 from seqlab.reports.summary import write_summary
-from seqlab.reports.term import TERM_RECORD, read_term, write_term
+from seqlab.reports.term import TERM_RECORD, folders_of_term, write_term
+from seqlab.runs.kept import kept_files, replace_hand_in
 from seqlab.runs.keys import digest, read_key, suite_key, tool_key
 
 STAFF = "staff.html"
@@ -54,7 +54,7 @@ def open_graded(
     totals cannot be known without grading.
     """
     is_term = len(paths) == 1 and (paths[0] / TERM_RECORD).is_file()
-    folders, term_roster = read_term(paths[0]) if is_term else (paths, None)
+    folders = folders_of_term(paths[0]) if is_term else paths
     with ExitStack() as locks:
         found = hold(folders_in(folders), locks)
         if only not in (None, *found):
@@ -78,20 +78,16 @@ def open_graded(
         for graded in (graded for graded in term if graded.waiting):
             raise UserError(f"{graded.folder}: {graded.waiting[0]} Run 'seqlab grade {graded.assignment}' first.")
         if is_term:
-            write_term(term, paths[0], term_roster).give_back_slip_days()
+            write_term(term, paths[0]).give_back_slip_days()
         yield [graded for graded in term if only in (None, graded.assignment)]
 
 
 @contextmanager
 def open_one(
-    path: Path,
-    course: Path | None = None,
-    only: str | None = None,
-    roster: Path | None = None,
-    adjustments: Path | None = None,
+    path: Path, course: Path | None = None, only: str | None = None, **tables: Path | None
 ) -> Iterator[Graded]:
     """As `open_graded`, for a command that takes one assignment."""
-    with open_graded([path], course, only, roster, adjustments) as found:
+    with open_graded([path], course, only, **tables) as found:
         if len(found) > 1:
             names = ", ".join(graded.assignment for graded in found)
             raise UserError(f"{path} holds {names}. Name the folder of one, or give --hw where the command has it.")
@@ -194,30 +190,3 @@ def _write_results(graded: Graded, assignment: Assignment) -> None:
 def _remove_pages(folder: Path) -> None:
     for name in (FEEDBACK, STAFF, RESULT):
         (folder / name).unlink(missing_ok=True)
-
-
-def kept_files(folder: Path) -> dict[str, bytes]:
-    """The code and papers that are kept for a student, without what running the code has cached."""
-    paths = [path for name in (CODE, PAPERS) for path in (folder / name).rglob("*") if path.is_file()]
-    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths if path.suffix != ".pyc"}
-
-
-def replace_hand_in(folder: Path, stored: Result | None, key: str, files: dict[str, bytes]) -> None:
-    """Make room for a result with this key, and keep these files. The earlier result and files go to the history."""
-    is_outdated = (folder / RESULT).exists() and (
-        stored is None or (stored.has_score and (not key or stored.key != key))
-    )
-    before = kept_files(folder)
-    if is_outdated or any(files.get(name) != content for name, content in before.items()):
-        history = folder / HISTORY
-        taken = {path.stem for path in history.glob("*")}
-        number = next(n for n in itertools.count(1) if {f"files-{n}", f"result-{n}"}.isdisjoint(taken))
-        if before != files:
-            write_tree(history / f"files-{number}", before)
-        if is_outdated:
-            write_atomically(history / f"result-{number}.json", (folder / RESULT).read_bytes())
-    if before != files:
-        for name in (CODE, PAPERS):
-            with suppress(FileNotFoundError):
-                shutil.rmtree(folder / name)
-        write_tree(folder, files)

@@ -20,7 +20,9 @@ def canvas(name, number):
 
 
 def owners(students, hand_ins):
-    return [students.of(r).id if students.of(r).on_roster else students.doubt(r) and DOUBT for r in hand_ins]
+    return [
+        person.id if person else doubt and DOUBT for person, doubt in (students.on_roster[r.student] for r in hand_ins)
+    ]
 
 
 @pytest.mark.parametrize(

@@ -97,3 +97,9 @@ def test_the_course_gives_the_order_and_a_date_against_it_is_refused(calendar):
     assert policy.apply(result("s1")).total == 6.4
     with pytest.raises(UserError, match=r"line 2.*not in the course's date_order"):
         policy_of(calendar, "s1,calendar,extension,3/15/2027,", settings=settings)
+
+
+@pytest.mark.parametrize("odd", ["No\u00a0Show", "No\u202fShow\u00a0", "\u200bNo Show"])
+def test_spaces_copied_from_a_page_are_plain_ones(calendar, odd):
+    policy = policy_of(calendar, f"{odd},calendar,total,3,", roster=f"student\n{odd}\n")
+    assert [(r.student, r.total) for r in policy.absent()] == [("No Show", 3)]

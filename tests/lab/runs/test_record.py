@@ -75,6 +75,24 @@ def test_hand_ins_outlive_their_source_and_are_regraded_from_what_was_kept(staff
     assert staff.totals() == {"a": "10", "b": "8", "c": ""} and "Answers to mark: 1" in staff("status", 1)
 
 
+def test_the_later_hand_in_still_counts_once_its_source_is_gone(staff):
+    for source, text, day in [("final", RIGHT, 12), ("draft", WRONG, 11)]:
+        home = f"{source}/submitted/c/calendar"
+        staff.write({f"{home}/years.py": text, f"{home}/timestamp.txt": f"2027-03-{day} 09:00:00 UTC"})
+        staff(f"grade calendar {source}/submitted")
+    assert staff.totals()["c"] == "10"
+    shutil.rmtree(staff.root / "final")
+    staff("grade calendar")
+    assert staff.totals()["c"] == "10" and "and not that in draft/submitted" in staff.table()["c"]["flags"]
+
+
+def test_the_terms_roster_is_remembered(staff):
+    staff.write({"x/all.csv": "student,name\na,First One\nb,Second One\nc,Third One\nd,Joined Late\n"})
+    for command in ("term --roster x/all.csv", "term", "status"):
+        staff(command, None)
+        assert list(staff.table("term/term.csv")) == list("abcd")
+
+
 def test_a_download_that_the_next_assignments_has_overwritten_changes_nothing(staff):
     staff.write({"submissions.zip": zipped({"a/years.py": RIGHT, "b/years.py": RIGHT})})
     staff("grade calendar submissions.zip --replace")

@@ -15,13 +15,13 @@ from pathlib import Path
 import psutil
 import pytest
 from economy import slow
+from term_samples import RIGHT, WRONG, StandIn
 
+from seqlab.cli import main
 from seqlab.core.files import write_tree
 from seqlab.core.result import read_result
 from seqlab.runs.store import locked
 
-RIGHT = "def is_leap(year):\n    return year % 4 == 0 and (year % 100 != 0 or year % 400 == 0)\n"
-WRONG = "def is_leap(year):\n    return year % 4 == 0\n"
 HIDDEN = "solutions/calendar/hidden/test_years.py"
 
 
@@ -97,13 +97,31 @@ def gone(process):
 
 
 @pytest.fixture
-def grade(calendar, seqlab):
-    return lambda *options, **more: seqlab(
-        "grade", "calendar", "class", "--out", "out", "--no-search", *options, cwd=calendar.root, **more
-    )
+def command(calendar, monkeypatch, capsys):
+    """Runs `seqlab` in this process, from the course's folder."""
+    monkeypatch.chdir(calendar.root)
+    monkeypatch.delenv("SEQLAB_SEED", raising=False)
+
+    def run(*args):
+        monkeypatch.setattr(sys, "argv", ["seqlab", *map(str, args)])
+        with pytest.raises(SystemExit) as stopped:
+            main()
+        return subprocess.CompletedProcess(args, stopped.value.code, *capsys.readouterr())
+
+    return run
 
 
-def test_a_rerun_does_only_what_changed_and_keeps_history(calendar, grade):
+@pytest.fixture
+def grade(command):
+    return lambda *options: command("grade", "calendar", "class", "--out", "out", "--no-search", *options)
+
+
+@pytest.fixture
+def stand_in(monkeypatch):
+    return StandIn(monkeypatch)
+
+
+def test_a_rerun_does_only_what_changed_and_keeps_history(calendar, grade, monkeypatch):
     root = calendar.root
     expected = make_class(root / "class", 4)
     first = grade()
@@ -119,7 +137,9 @@ def test_a_rerun_does_only_what_changed_and_keeps_history(calendar, grade):
     assert "4 graded" in regrade
     assert [line for line in regrade.splitlines() if "->" in line] == ["  s03: 8 -> 6"]
     assert read_result(root / "out/s03/history/result-1.json").score == 8
-    private = grade(env={"SEQLAB_SEED": "private"}).stdout
+    StandIn(monkeypatch)
+    monkeypatch.setenv("SEQLAB_SEED", "private")
+    private = grade().stdout
     assert "4 graded" in private
     assert "public seed" not in private
 
@@ -141,11 +161,11 @@ def test_a_name_that_the_terminal_cannot_show(calendar, seqlab):
     assert (run.returncode, scores(calendar.root / "out")) == (0, {"résumé": 10})
 
 
-def test_one_submission_with_a_pass_mark(calendar, seqlab):
+def test_one_submission_with_a_pass_mark(calendar, command, stand_in):
     make_class(calendar.root / "class", 2)
-    command = ["grade", "calendar", "class/s01", "--one", "--out", "out", "--no-search"]
+    one = ["grade", "calendar", "class/s01", "--one", "--out", "out", "--no-search"]
     for mark, code in [(80, 0), (81, 1)]:
-        run = seqlab(*command, "--pass-mark", mark, cwd=calendar.root)
+        run = command(*one, "--pass-mark", mark)
         assert run.returncode == code
 
 
@@ -161,15 +181,15 @@ def test_one_submission_with_a_pass_mark(calendar, seqlab):
         (["release", "calendar", "--out", "assignments"], "part of the course"),
     ],
 )
-def test_bad_input_gets_one_clear_error(args, message, calendar, seqlab):
+def test_bad_input_gets_one_clear_error(args, message, calendar, command):
     make_class(calendar.root / "class", 1)
-    run = seqlab(*args, cwd=calendar.root)
+    run = command(*args)
     assert run.returncode == 2
     assert message in run.stderr
     assert "Traceback" not in run.stderr
 
 
-def test_two_runs_on_one_folder(calendar, grade):
+def test_two_runs_on_one_folder(calendar, grade, stand_in):
     make_class(calendar.root / "class", 1)
     (calendar.root / "out").mkdir()
     with locked(calendar.root / "out"):
@@ -228,7 +248,7 @@ def test_a_worker_that_is_killed_from_outside_costs_nothing(calendar):
     assert scores(calendar.root / "out") == {"right": 10}
 
 
-def test_a_full_disk(calendar, grade):
+def test_a_full_disk(calendar, grade, stand_in):
     out = calendar.root / "out"
     out.mkdir()
     make_class(calendar.root / "class", 1)
@@ -270,9 +290,13 @@ def test_a_busy_machine_fails_nobody(calendar, grade, one_core):
     assert list(scores(calendar.root / "out").values()) == [10] * 8
 
 
-def test_a_cluster_that_loses_a_worker(calendar, tmp_path):
+def test_a_cluster_loses_a_worker_and_no_result_and_leaves_no_scratch_folder(calendar, tmp_path, monkeypatch):
     distributed = pytest.importorskip("distributed")
     expected, gate = make_class(calendar.root / "class", 16), Gate(calendar)
+    theirs, ours = tmp_path / "temporary-there", tmp_path / "temporary-here"
+    theirs.mkdir()
+    ours.mkdir()
+    monkeypatch.setenv("TMPDIR", str(theirs))
     local = ["--host", "127.0.0.1", "--no-dashboard"]
     with ExitStack() as stack:
 
@@ -291,13 +315,17 @@ def test_a_cluster_that_loses_a_worker(calendar, tmp_path):
         ]
         with distributed.Client(address) as client:
             client.wait_for_workers(2, timeout=120)
+        monkeypatch.setenv("TMPDIR", str(ours))
+        before = set(calendar.root.iterdir())
         with gate.shut(), start(calendar, "--scheduler", address) as run:
             wait_for(lambda: gate.held() == len(workers))
             workers[0].kill()
             gate.open()
             assert run.communicate()[0].count("16 graded") == 1
         assert run.returncode == 0
-        assert not list(tmp_path.glob("disk2/**/solutions"))
+        assert not list(tmp_path.glob("disk2/**/solutions")) and not list(ours.iterdir())
+        wait_for(lambda: {path.name for path in theirs.iterdir()} <= {"dask-scratch-space"})  # The scheduler's own.
+        assert {path.name for path in set(calendar.root.iterdir()) - before} == {"out", ".term.json"}
     assert scores(calendar.root / "out") == expected
 
 
