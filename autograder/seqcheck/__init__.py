@@ -2,9 +2,8 @@
 
 from seqcheck import _path  # noqa: F401 - First, so that a student's random.py shadows nothing below.
 from seqcheck.core.checks import expect, expect_error, expect_unchanged, fail, inside, plain
-from seqcheck.core.figures import measure
 from seqcheck.core.picture import Grid, Spans
-from seqcheck.core.suite import exercise
+from seqcheck.core.suite import exercise, measure
 from seqcheck.explain.cases import case, scenario
 from seqcheck.explain.checkpoints import Layer, Layers
 from seqcheck.explain.drawing import Drawing, Trellis, heat_map

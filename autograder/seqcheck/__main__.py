@@ -12,7 +12,7 @@ from seqcheck.core.text import print_anything, tame
 from seqcheck.explain.nudges import nudge
 from seqcheck.handin.export import export
 from seqcheck.handin.pack import pack
-from seqcheck.runner.report import BROKEN, FAILED, PASSED, Report, new_report
+from seqcheck.runner.report import BROKEN, FAILED, PASSED, Report
 from seqcheck.source.folder import last_saved, read_handout, read_notebook, wait_until
 from seqcheck.views.text import more_on_request, pictures_of, print_lines, report_lines, search_lines, write_pictures
 
@@ -51,9 +51,9 @@ def tell_ci(report: Report, folder: Path, options: argparse.Namespace) -> None:
 
 def check(folder: Path, manifest: Manifest, options: argparse.Namespace) -> int:
     for_a_service = options.junit or os.environ.get("GITHUB_ACTIONS") == "true"  # Nobody there can ask for more.
-    asked = {"everything": bool(options.all or for_a_service), "to_draw": bool(options.show)}
-    name = options.show or options.exercise
-    new_report(manifest, name)  # A wrong name is reported before the slow imports.
+    name, everything = options.show or options.exercise, bool(options.all or for_a_service)
+    if name:
+        manifest.require(name)
     try:
         from seqcheck.runner.supervisor import Supervisor
     except ImportError as error:
@@ -74,7 +74,8 @@ def check(folder: Path, manifest: Manifest, options: argparse.Namespace) -> int:
                 if options.notebook:
                     read_notebook(options.notebook)
                 work = options.notebook.resolve() if options.notebook else folder
-                report = supervisor.check(folder, work, new_report(manifest, name, **asked), show_results, is_stale)
+                asked = Report(manifest, name, everything, to_draw=bool(options.show))
+                report = supervisor.check(folder, work, asked, show_results, is_stale)
             except Broken as error:
                 report = Report(manifest, broken=str(error))
                 show_results(report)
@@ -108,7 +109,6 @@ def main(arguments: list[str] | None = None) -> int:
             tell_ci(report, folder, options)
             return BROKEN
         if options.hint:
-            new_report(manifest, options.hint)  # Which refuses a wrong name.
             lines = [nudge(folder, options.hint)]
         elif options.pack:
             lines = pack(folder, manifest, options.notebook)

@@ -12,12 +12,12 @@ from seqcheck.core.errors import Broken
 from seqcheck.core.text import tame
 from seqcheck.explain.nudges import nudge
 from seqcheck.handin.export import export as export_modules
-from seqcheck.runner.report import BROKEN, Report, new_report
+from seqcheck.runner.report import BROKEN, Report
 from seqcheck.source.folder import read_handout
 from seqcheck.source.loader import Loader
 from seqcheck.source.program import notebook_source
 from seqcheck.views.svg import figures
-from seqcheck.views.text import Line, more_on_request, pictures_of, report_lines, search_lines, write_pictures
+from seqcheck.views.text import StyledLine, more_on_request, pictures_of, report_lines, search_lines, write_pictures
 
 
 def check(name: str, namespace: dict[str, Any] | None = None, everything: bool = False) -> int | None:
@@ -39,7 +39,7 @@ def check(name: str, namespace: dict[str, Any] | None = None, everything: bool =
             _print(report_lines(report), errors if report.exit_code else output)
 
         folder = Path.cwd().resolve()
-        report = new_report(read_handout(folder), name, everything=everything)
+        report = Report(read_handout(folder), name, everything=everything)
         check_live(folder, report, caller if namespace is None else namespace, show_results)
         more = more_on_request(report, 'check("{}", everything=True)', 'hint("{}")', 'show("{}")')
         _print(search_lines(report) + more if shown else report_lines(report), errors if report.exit_code else output)
@@ -51,9 +51,7 @@ def hint(name: str) -> None:
     """Print one more nudge for an exercise each time."""
     if not _being_loaded(sys._getframe(1).f_globals):
         with _explained("There is no hint."):
-            folder = Path.cwd().resolve()
-            new_report(read_handout(folder), name)
-            print(tame(nudge(folder, name)))
+            print(tame(nudge(Path.cwd().resolve(), name)))
 
 
 def show(name: str, namespace: dict[str, Any] | None = None) -> None:
@@ -64,7 +62,7 @@ def show(name: str, namespace: dict[str, Any] | None = None) -> None:
     with _explained("Nothing was drawn."):
         from seqcheck.runner.live import check_live
 
-        report = new_report(read_handout(folder), name, to_draw=True)
+        report = Report(read_handout(folder), name, to_draw=True)
         check_live(folder, report, caller if namespace is None else namespace, lambda report: None)
         pictures, problem = pictures_of(report)
         if pictures and "IPython" in sys.modules:
@@ -76,9 +74,9 @@ def show(name: str, namespace: dict[str, Any] | None = None) -> None:
             _print(write_pictures(report, folder), sys.stdout)
 
 
-def _print(lines: list[Line], stream: TextIO) -> None:
+def _print(lines: list[StyledLine], stream: TextIO) -> None:
     if lines:
-        print("\n".join(text for text, _ in lines), file=stream, flush=True)
+        print(tame("\n".join(text for text, _ in lines)), file=stream, flush=True)
 
 
 def export() -> None:

@@ -13,8 +13,7 @@ from seqcheck.core.errors import Broken
 from seqcheck.core.manifest import MANIFEST
 from seqcheck.core.suite import describe, exercise, exercise_of, listed_exercise
 from seqcheck.runner.guards import OutOfTime, deep_recursion, time_limit
-from seqcheck.runner.local import GivenFinder
-from seqcheck.runner.session import RUN, Run
+from seqcheck.runner.session import RUN, GivenFinder, Run
 from seqcheck.source.folder import GIVEN, handout_file, read_given_names, read_handout
 
 

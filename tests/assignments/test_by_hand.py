@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 import torch
 
-from seqcheck.runner.local import LocalStudent
+from seqcheck.runner.session import LocalStudent
 from seqcheck.source.loader import Loader
 from seqcheck.source.program import Program, Source
 from seqlab.core.files import read_tree, write_tree

@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import pytest
 from conftest import ROOT
 
-from seqcheck.core.checks import Mismatch
+from seqcheck.core.errors import Mismatch
 
 expect_answer = runpy.run_path(ROOT / "solutions/common/quiz_checks.py")["expect_answer"]
 

@@ -20,8 +20,7 @@ decode_never_ends:
     status: timeout
     summary: Your code ran out of time. Its tests have 3 seconds in all. Look for a loop that never ends, or for
       work that grows exponentially.
-    hint: 'A `while` loop does not end on this input. Follow each branch of its body: one of them moves nothing
-      forward.'
+    hint: A `while` loop does not end on this input. Check that each branch of its body brings the end nearer.
     lines:
     - 8 | after = first + 1
     - '9 | while after < len(labels) and labels[after] == inside:'
@@ -34,7 +33,7 @@ decode_table_of_answers:
     score: 0 of 12
     status: failed
     summary: On inputs that you have not seen, it shows none of the work that is asked for.
-    hint: It gives the same result on every input, so its work is unfinished, or does not reach the `return`.
+    hint: It gives the same result on every small input. Check that its work is finished, and reaches the `return`.
     lines:
     - 3 | known = {
     - 7 | return known.get(tuple(labels), [])

@@ -40,7 +40,7 @@ greedy_prints:
   greedy_decode:
     score: 2.8 of 4
     status: failed
-    hint: It returns None. On this input it reaches its end without a `return`, or it returns what `print`, `sort`
+    hint: It returns None. Look for a way to its end without a `return`, or for a `return` of what `print`, `sort`
       or `append` gives. One small change is enough to mend it.
     lines:
     - '6 | print(result)  # BUG'

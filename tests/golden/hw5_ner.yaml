@@ -20,7 +20,7 @@ confidence_only_a_plan:
   least_confidence:
     score: 1.2 of 4
     status: failed
-    hint: It returns None. On this input it reaches its end without a `return`, or it returns what `print`, `sort`
+    hint: It returns None. Look for a way to its end without a `return`, or for a `return` of what `print`, `sort`
       or `append` gives.
     lines:
     - 3 | path, score = viterbi(emissions, transitions)

@@ -1,11 +1,16 @@
 """A handout made without seqlab, so that the kit's tests run wherever a handout does."""
 
+import io
 import json
 import os
 import shutil
 import subprocess
 import sys
+from contextlib import chdir, redirect_stderr, redirect_stdout
 from pathlib import Path
+from unittest import mock
+
+from seqcheck.__main__ import main
 
 AUTOGRADER = Path(__file__).resolve().parents[2] / "autograder"
 
@@ -111,14 +116,24 @@ class Handout:
 
     def environment(self, **extra):
         inherited = {k: v for k, v in os.environ.items() if not k.startswith(("GITHUB_", "PYTEST_", "FORCE_COLOR"))}
-        return inherited | {"PYTHONIOENCODING": "utf-8", "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"} | extra
+        own = {"PYTHONIOENCODING": "utf-8", "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "COLUMNS": "80", "LINES": "24"}
+        return inherited | own | extra
 
     def python(self, *arguments, **variables):
         command, env = [sys.executable, *arguments], self.environment(**variables)
         return subprocess.run(command, cwd=self.folder, env=env, capture_output=True, encoding="utf-8", timeout=120)
 
-    def check(self, *arguments, **variables):
+    def command(self, *arguments, **variables):
+        """`python -m seqcheck` with the handout's own kit, for tests of what a whole process imports or prints."""
         return self.python("-m", "seqcheck", *arguments, **variables)
+
+    def check(self, *arguments, **variables):
+        """The same in this process, which has imported pytest already. The student's code still runs in a child."""
+        out, errors = io.StringIO(), io.StringIO()
+        environment = mock.patch.dict(os.environ, self.environment(**variables), clear=True)
+        with environment, chdir(self.folder), redirect_stdout(out), redirect_stderr(errors), mock.patch("gc.freeze"):
+            code = main(list(arguments))
+        return subprocess.CompletedProcess(arguments, code, out.getvalue(), errors.getvalue())
 
     def pytest(self, *arguments):
         return self.python("-P", "-m", "pytest", *arguments)  # As the `pytest` command: this folder is not on the path.

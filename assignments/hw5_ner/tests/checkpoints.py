@@ -42,7 +42,9 @@ CHECKPOINTS = {
                 [[True, True], [True, False]],
                 "The CRF gets the right scores, but not the mask that the tagger was given.",
             ),
-            Layer("the CRF's loss", LOSS, "The CRF gets the right scores and mask, but not the right tags."),
+            Layer(
+                "the CRF's loss", LOSS, "The CRF gets the right scores and mask, and its loss is wrong. Check its tags."
+            ),
             Layer(
                 "the result", LOSS, "The CRF's loss is right, and then something changes it. It is already the mean."
             ),

@@ -10,19 +10,11 @@ from fractions import Fraction
 from typing import Any, NoReturn
 
 from seqcheck.core.display import brief
+from seqcheck.core.errors import WRONG_FORM, Mismatch
 
 Note = str | Callable[[], str]
 NOTHING: Any = object()
-_SCALARS = frozenset([str, int, float, bool, type(None)])
-
-
-class Mismatch(AssertionError):
-    """A wrong result. All three fields are text for the student."""
-
-    def __init__(self, note: str, expected: str | None = None, actual: str | None = None) -> None:
-        self.note, self.expected, self.actual = note, expected, actual
-        lines = [f"{label} {text}" for label, text in [("expected:", expected), ("got:     ", actual)] if text]
-        super().__init__("\n".join([*lines, note]).strip())
+SCALARS = frozenset([str, int, float, bool, type(None)])
 
 
 class Remote:
@@ -34,7 +26,7 @@ class Remote:
 
 def plain(value: Any) -> Any:
     """Turn arrays, tensors, tuples and NumPy scalars into nested lists of Python values."""
-    if type(value) in _SCALARS or isinstance(value, Remote | type):
+    if type(value) in SCALARS or isinstance(value, Remote | type):
         return value
     if isinstance(value, list | tuple | range | deque | KeysView | ValuesView | ItemsView):
         return [plain(item) for item in value]
@@ -81,7 +73,7 @@ def fail(note: Note, expected: Any = NOTHING, actual: Any = NOTHING) -> NoReturn
         try:
             note = note()
         except Exception:  # A note that lays out the result cannot be made from one of the wrong form.
-            note = "The result does not have the form that the docstring promises."
+            note = WRONG_FORM
     raise Mismatch(note, *shown)
 
 

@@ -1,4 +1,4 @@
-"""Which exercise each test belongs to, and what it is worth."""
+"""Which exercise each test belongs to, what it is worth, and the figures and seeds of its run."""
 
 from __future__ import annotations
 
@@ -8,10 +8,11 @@ import math
 import random
 import sys
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple, SupportsFloat
 
 from seqcheck.core.manifest import Manifest
 
@@ -125,3 +126,31 @@ def seed_globals(seed: int = 0) -> None:
         numpy.random.seed(seed % 2**32)
     if torch := sys.modules.get("torch"):
         torch.default_generator.manual_seed(seed % 2**63)
+
+
+class Measured(NamedTuple):
+    value: float
+    lowest_first: bool
+
+
+_collectors: list[dict[str, Measured]] = []
+
+
+def measure(name: str, value: SupportsFloat, *, lowest_first: bool = False) -> None:
+    """Record a figure for this test's exercise. It changes no score, and stays even if the test then fails.
+
+    The highest value ranks first, unless `lowest_first`. NaN and infinities are left out. Only grading keeps figures.
+    """
+    number = float(value)
+    if _collectors and math.isfinite(number):
+        _collectors[-1][str(name)] = Measured(number, bool(lowest_first))
+
+
+@contextmanager
+def collecting_figures() -> Iterator[dict[str, Measured]]:
+    """What is measured meanwhile, by name. Of two values with one name, the later stands."""
+    _collectors.append({})
+    try:
+        yield _collectors[-1]
+    finally:
+        _collectors.pop()

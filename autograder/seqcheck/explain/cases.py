@@ -15,8 +15,9 @@ from pathlib import Path
 from types import CodeType
 from typing import Any, Literal
 
-from seqcheck.core.checks import Mismatch, agree, expect_unchanged, plain
+from seqcheck.core.checks import agree, expect_unchanged, plain
 from seqcheck.core.display import brief
+from seqcheck.core.errors import Mismatch
 from seqcheck.core.manifest import Manifest
 
 View = Callable[[Any], Any]

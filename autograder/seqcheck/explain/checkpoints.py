@@ -22,7 +22,7 @@ _WIDTH = 70
 
 
 @dataclass(frozen=True)
-class Comparison:
+class CheckpointResult:
     """The student's values beside a checkpoint's."""
 
     verdict: Literal["met", "missed", "unknown"] = "unknown"  # Unknown where the code takes no declared route.
@@ -35,7 +35,7 @@ class Comparison:
 class Checkpoint(Protocol):
     @property
     def case(self) -> Case: ...
-    def compare(self, trace: Trace) -> Comparison: ...
+    def compare(self, trace: Trace) -> CheckpointResult: ...
 
 
 @dataclass(frozen=True)
@@ -77,19 +77,19 @@ class Layers:
     about: str
     layers: Sequence[Layer]
 
-    def compare(self, trace: Trace) -> Comparison:
+    def compare(self, trace: Trace) -> CheckpointResult:
         outputs = trace.outcome.value
         if trace.outcome.ending != "returned" or self.layers[-1].name not in outputs:
-            return Comparison()
+            return CheckpointResult()
         seen = [layer for layer in self.layers if layer.name in outputs]
         wrong = [layer for layer in seen if not alike(outputs[layer.name], layer.output)]
         result_is_right = seen[-1] not in wrong
         if not wrong:
-            return Comparison("met", result_is_right)
+            return CheckpointResult("met", result_is_right)
         first = wrong[0]
         before = self.layers[: self.layers.index(first)]
         if before and before[-1] not in seen:  # The fault may be in the layer that was not seen.
-            return Comparison("unknown", result_is_right)
+            return CheckpointResult("unknown", result_is_right)
         verdicts = [[layer.name, "right" if layer in before else "differs"] for layer in seen[: seen.index(first) + 1]]
         values = [("Should be: ", first.output), ("Yours is:  ", outputs[first.name])]
         rows = [
@@ -97,7 +97,7 @@ class Layers:
         ]
         text = "\n".join([filled(self.about), "", *columns(verdicts), "", *rows])
         places = [place for place in set(trace.path) if first.code and re.search(first.code, linecache.getline(*place))]
-        return Comparison("missed", result_is_right, text, first.hint, sorted(places))
+        return CheckpointResult("missed", result_is_right, text, first.hint, sorted(places))
 
 
 def columns(rows: Sequence[Sequence[str]]) -> list[str]:

@@ -11,7 +11,7 @@ from seqcheck.core.picture import Grid, Picture
 from seqcheck.core.text import shorten
 from seqcheck.explain.cases import Case, Outcome, alike, as_json
 from seqcheck.explain.checkpoints import Declarations
-from seqcheck.explain.tables import Match, Tables, tables_in
+from seqcheck.explain.tables import TableReading, Tables, tables_in
 from seqcheck.explain.trace import Trace, Tracer
 from seqcheck.source.loader import Loader
 
@@ -82,7 +82,7 @@ class Trellis:
         grids[-1] = replace(grids[-1], caption="\n".join(filter(None, last)))
         return Drawn(is_right, list(grids))
 
-    def _nearest(self, trace: Trace) -> list[Match]:
+    def _nearest(self, trace: Trace) -> list[TableReading]:
         """For code that leaves every route in its first row: its table that is most like the usual one."""
         usual, found = self.tables.tables[0][0], []
         for variable, table in _tables_as_filled(trace, len(self.tables.column_names)):
@@ -91,10 +91,10 @@ class Trellis:
             if len(table) == len(usual.rows) and self.tables.is_computed(values):
                 rights = [right for row in usual.order for right in usual.rows[row]]
                 gaps = [abs(value - right) for value, right in zip(values, rights)]
-                found.append((sum(gap if gap < 100 else 100 for gap in gaps), Match(usual, variable, cells)))
+                found.append((sum(gap if gap < 100 else 100 for gap in gaps), TableReading(usual, variable, cells)))
         return [min(found, key=lambda pair: pair[0])[1]] if found else []
 
-    def _grid(self, match: Match, may_be_wrong: bool) -> Grid:
+    def _grid(self, match: TableReading, may_be_wrong: bool) -> Grid:
         route, steps, labels = match.route, list(self.tables.row_names), list(self.tables.column_names)
         filled = dict(zip(route.order, match.cells))
         cells = [

@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import Any, cast
 
 from seqcheck.core.display import call_source, class_homes, source, with_imports
+from seqcheck.core.errors import WRONG_FORM
 from seqcheck.core.text import shorten
 from seqcheck.explain.cases import Case, Outcome
-from seqcheck.explain.failures import WRONG_FORM
 
 
 @dataclass(frozen=True)

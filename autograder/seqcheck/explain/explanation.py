@@ -13,7 +13,7 @@ from typing import Literal
 from seqcheck.core.picture import Picture
 from seqcheck.explain import general_hints
 from seqcheck.explain.cases import Case, Outcome
-from seqcheck.explain.checkpoints import Comparison, Declarations
+from seqcheck.explain.checkpoints import CheckpointResult, Declarations
 from seqcheck.explain.drawing import draw
 from seqcheck.explain.hints import first_fitting, first_wrong
 from seqcheck.explain.key import AnswerKey, KnownMistake
@@ -27,7 +27,7 @@ from seqcheck.source.dataflow import ignores_an_argument
 from seqcheck.source.loader import Loader, Unloadable
 from seqcheck.source.program import Function, Place
 
-Evidence = Literal["repair", "checkpoint", "exception", "timeout"]
+Grounds = Literal["repair", "checkpoint", "exception", "timeout"]
 MOST_LINES = 3
 _UNUSED = "One of its arguments is never used, so whatever depends on that is missing."
 _CONFIDENT = 0.7  # The least share of the odds that the lines shown must hold, where no patch bears them out.
@@ -50,10 +50,10 @@ class Explanation:
     observed: str = ""  # A hint from the trace, or from a fault that is one whatever the result should have been.
     declared: str = ""  # The author's hint. It may guess at a cause, so a patch takes its place.
     general: str = ""  # How the outcome differs from the right one.
-    comparison: Comparison = field(default_factory=Comparison)
+    comparison: CheckpointResult = field(default_factory=CheckpointResult)
     pictures: list[Picture] = field(default_factory=list)  # Of one run that goes wrong.
     suspects: list[Place] = field(default_factory=list)  # The likeliest first. Empty unless they stand out.
-    ending: Evidence = "checkpoint"  # What the suspects rest on.
+    ending: Grounds = "checkpoint"  # What the suspects rest on.
 
     @property
     def hint(self) -> str:
@@ -66,7 +66,7 @@ class Explanation:
         return self.observed or self.declared or self.general
 
     @property
-    def evidence(self) -> Evidence:
+    def evidence(self) -> Grounds:
         return "repair" if self.patches else self.ending
 
     @property
@@ -145,20 +145,20 @@ class _Exercise:
         return [trace for trial, trace in zip(self.trials, traces) if not trace.outcome.matches(trial.right)]
 
 
-def compare_with_checkpoint(loader: Loader, name: str, declared: Declarations) -> Comparison:
+def compare_with_checkpoint(loader: Loader, name: str, declared: Declarations) -> CheckpointResult:
     """The exercise's own table or layers beside the right ones."""
     if checkpoint := declared.checkpoints.get(name):
         tracer, program = Tracer(loader), loader.program
         with tracer.watching(program.functions(program.reach([name]))):  # Another exercise may fill the table.
             return checkpoint.compare(tracer.run(checkpoint.case))
-    return Comparison()
+    return CheckpointResult()
 
 
 def _read(exercise: _Exercise, traces: list[Trace], declared: Declarations) -> Explanation:
     """All that the outcomes and the checkpoint say, which takes no search."""
     cases, key, failures = exercise.cases, exercise.key, exercise.failures(traces)
     outcomes = [trace.outcome for trace in traces[: len(key.outcomes)]]
-    endings: dict[str, Evidence] = {"raised": "exception", "ran on": "timeout"}
+    endings: dict[str, Grounds] = {"raised": "exception", "ran on": "timeout"}
     ending = endings.get(failures[0].outcome.ending, "checkpoint") if failures else "checkpoint"
     if unreadable := exercise.unreadable():  # Whatever runs is not what the student meant.
         hint = typos.about_line(exercise.loader.program, unreadable[0])

@@ -123,7 +123,7 @@ def _has_its_parts_exchanged(seen: Seen) -> bool:
 # What is wrong whatever the result should have been. These come before an author's hints.
 FIRST = [
     hint(
-        "A `while` loop does not end on this input. Follow each branch of its body: one of them moves nothing forward.",
+        "A `while` loop does not end on this input. Check that each branch of its body brings the end nearer.",
         lambda seen: seen.outcome.ending == "ran on" and seen.outcome.value == "while",
     ),
     hint(
@@ -145,7 +145,7 @@ FIRST = [
         lambda seen: re.match(r"\w*(Error|Exception)\b", seen.outcome.shown),
     ),
     hint(
-        "It returns None. On this input it reaches its end without a `return`, or it returns what `print`, `sort` or "
+        "It returns None. Look for a way to its end without a `return`, or for a `return` of what `print`, `sort` or "
         "`append` gives.",
         lambda seen: (
             seen.outcome.shown == "None"
@@ -157,11 +157,11 @@ FIRST = [
         lambda seen: re.match(r"<(generator|map|zip|filter|\w*iterator|reversed) object", seen.outcome.shown),
     ),
     hint(
-        "It gives the same result on every input, so its work is unfinished, or does not reach the `return`.",
+        "It gives the same result on every small input. Check that its work is finished, and reaches the `return`.",
         lambda seen: _never_varies(seen, in_part=False),
     ),
     hint(
-        "One part of the result is the same on every input, so it is still a placeholder, or never gets its value.",
+        "One part of the result is the same on every small input. Check where that part gets its value.",
         lambda seen: _never_varies(seen, in_part=True),
     ),
     hint("The parts of the result are right, but they come in the wrong order.", _has_its_parts_exchanged),
@@ -186,12 +186,12 @@ LAST = [
         lambda seen: _gives(seen, "nan"),
     ),
     hint(
-        "The result is infinite where it should be finite. Either `exp` or a product left the range of a float, or a "
-        "log was taken of 0, or a starting value was never replaced.",
+        "The result is infinite where it should be finite. Look for an `exp` or a product that leaves the range of a "
+        "float, a log of 0, or a starting value that is never replaced.",
         lambda seen: _gives(seen, "inf"),
     ),
     hint(
-        "The result is finite where it should be infinite. Something stands in for infinity or for 0, or skips it.",
+        "The result is finite where it should be infinite. Look for what stands in for infinity or for 0, or skips it.",
         lambda seen: {right in ("inf", "-inf") and math.isfinite(own) for right, own in _differences(seen)} == {True},
     ),
     hint(
@@ -204,18 +204,20 @@ LAST = [
         lambda seen: not _differences(seen) and not isinstance(seen.expected, dict),
     ),
     hint("The size is right and the sign is wrong. Check what is subtracted from what.", _each(lambda x: -x)),
-    hint("It gives `exp` of the right value. The result should stay a log.", _each(math.exp)),
+    hint("It gives `exp` of the right value.", _each(math.exp)),
     hint("It gives the log of the right value.", _each(math.log)),
-    hint("It takes logs to base 2, where natural logs are asked for.", _each(lambda x: x / math.log(2))),
-    hint("It takes logs to base 10, where natural logs are asked for.", _each(lambda x: x / math.log(10))),
-    hint("It gives a percentage, where a fraction is asked for.", _each(lambda x: 100 * x)),
+    hint("It gives the right value over ln 2. Check the base of its logs.", _each(lambda x: x / math.log(2))),
+    hint("It gives the right value over ln 10. Check the base of its logs.", _each(lambda x: x / math.log(10))),
+    hint("It gives 100 times the right value, as a percentage would be.", _each(lambda x: 100 * x)),
     hint("It gives 1 minus the right value.", _each(lambda x: 1 - x)),
     hint("It gives 1 over the right value. Check what is divided by what.", _each(lambda x: 1 / x)),
     hint(
         "It is off by a whole factor, as when a sum stands for a mean, or a total is divided by the wrong count.",
         _has_a_whole_factor,
     ),
-    hint("Every entry is off by the same amount, so one term is missing, extra or starts wrong.", _has_an_offset),
+    hint(
+        "Every entry is off by the same amount. Look for a term that is missing, extra or starts wrong.", _has_an_offset
+    ),
     hint("The result is rounded. Return it with all its digits.", _is_rounded),
     hint(
         "Its answer is the opposite of the right one on every input.",
@@ -241,7 +243,7 @@ LAST = [
         _always(lambda right, own: alike(own[1:], right)),
     ),
     hint(
-        "An item is in the result more than once. After it is added, whatever marks it as pending must be cleared.",
+        "An item is in the result more than once. Check each place where one is added, and what is cleared after it.",
         _lists(lambda right, own: len(set(map(repr, own))) < len(own) > len(right) == len(set(map(repr, right)))),
     ),
     hint(
@@ -279,7 +281,7 @@ _EXCEPTIONS = {
     r"^NameError": "A name is not defined where it is used. Check its spelling, and that it is imported or set above.",
     r"^ZeroDivisionError": "A denominator is 0 on this input. The docstring says what the result is then: test for it "
     "before each division, the last one too.",
-    r"^RecursionError": "A function calls itself without end. Some input never reaches the case that stops it.",
+    r"^RecursionError": "A function calls itself too deeply. Check that every input reaches the case that stops it.",
     r"math range error|^OverflowError": "A number grew too large for a float. Stay with logs, or subtract the largest "
     "value before `exp`.",
     r"math domain error|expected a positive input": "`math.log` was given 0 or less. Treat a 0 apart, or stay with "

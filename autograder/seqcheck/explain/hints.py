@@ -63,8 +63,13 @@ class Seen:
 
 @dataclass(frozen=True)
 class Hint:
+    """A hint for code whose first wrong case meets `when`, and has the pattern `case` in its scenario's name or note.
+
+    Unless it is `raising`, it is not given where the code raised an exception.
+    """
+
     text: str
-    when: Callable[[Seen], Any]
+    when: Callable[[Seen], Any] = lambda seen: True
     case: str = ""
     raising: bool = False
 
@@ -75,12 +80,7 @@ class Hint:
             return False
 
 
-def hint(text: str, when: Callable[[Seen], Any] = lambda seen: True, case: str = "", raising: bool = False) -> Hint:
-    """A hint for code whose first wrong case meets `when`, and has the pattern `case` in its scenario's name or note.
-
-    Unless it is `raising`, it is not given where the code raised an exception.
-    """
-    return Hint(text, when, case, raising)
+hint = Hint  # As authors write it, beside `case` and `scenario`.
 
 
 def first_wrong(cases: list[Case], answers: list[Outcome], found: list[Outcome]) -> Seen:

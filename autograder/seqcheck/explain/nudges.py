@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from seqcheck.core.errors import Broken
-from seqcheck.source.folder import handout_file
+from seqcheck.source.folder import handout_file, read_handout
 from seqcheck.source.program import text_of
 
 NUDGES = "tests/nudges.toml"
@@ -26,6 +26,7 @@ def parse_nudges(text: str) -> dict[str, list[str]]:
 
 def nudge(folder: Path, name: str) -> str:
     """Those that were shown before, and the next."""
+    read_handout(folder).require(name)
     path = handout_file(folder, NUDGES)
     nudges = parse_nudges(text_of(path.read_bytes())).get(name) if path.exists() else None
     if not nudges:

@@ -9,11 +9,11 @@ from typing import Any
 
 from seqcheck.core.checks import agree
 from seqcheck.explain.cases import Case, alike
-from seqcheck.explain.checkpoints import Comparison, columns, filled
+from seqcheck.explain.checkpoints import CheckpointResult, columns, filled
 from seqcheck.explain.trace import Probe, Trace, Value, leaves
 
 Rows = Sequence[Sequence[float]]
-Cell = list[tuple[int, float]]  # Each number that a cell held, with its place among the trace's values.
+CellHistory = list[tuple[int, float]]  # Each number that a cell held, with its place among the trace's values.
 History = list[tuple[int, Value, list[float]]]  # The same for a whole variable, with its numbers in one list.
 
 
@@ -39,7 +39,7 @@ class Route:
 
 
 @dataclass(frozen=True)
-class Match:
+class TableReading:
     """A variable of the student's, read as the table of one route. `cells` are in the order of filling."""
 
     route: Route
@@ -90,25 +90,25 @@ class Tables:
     then: str = ""
     decisive: bool = True  # It has no effect, but stored courses pass it.
 
-    def compare(self, trace: Trace) -> Comparison:
+    def compare(self, trace: Trace) -> CheckpointResult:
         """`trace` is of this checkpoint's case."""
         matches = self.matches(trace)
         whole, wrong = [match for match in matches if match.is_whole], [m for m in matches if not m.is_whole]
         if wrong and not trace.error:  # An exception leaves a right table half filled.
             found = self._missed(wrong[0], trace)
         else:
-            found = self._met(whole) if whole and not wrong else Comparison()
+            found = self._met(whole) if whole and not wrong else CheckpointResult()
         return replace(found, result_is_right=alike(trace.outcome.value, self.result))
 
-    def matches(self, trace: Trace) -> list[Match]:
+    def matches(self, trace: Trace) -> list[TableReading]:
         """The student's variable for each table that has one."""
-        found: list[Match] = []
+        found: list[TableReading] = []
         for routes in self.tables:
             if match := self._best(routes, trace, [other for other in found if other.is_whole]):
                 found.append(match)
         return found
 
-    def _best(self, routes: Sequence[Route], trace: Trace, met: list[Match]) -> Match | None:
+    def _best(self, routes: Sequence[Route], trace: Trace, met: list[TableReading]) -> TableReading | None:
         """The reading that stays right the longest. It must meet enough of a route to show that it took it."""
         width, matches = len(self.column_names), []
         for variable, table in tables_in(trace, width):
@@ -118,7 +118,7 @@ class Tables:
                 least = width if is_likely or self.is_computed(rights[0]) else 2 * width
                 for rows in (table[start:] for start in range(min(3, len(table) - 1))):  # Some begin with spare rows.
                     cells = [list(map(_closest, own, right)) for own, right in zip(rows, rights)]
-                    match = Match(route, variable, cells)
+                    match = TableReading(route, variable, cells)
                     if match.lead >= least and self.is_computed([v for row in cells[1:] for _, v in row]):
                         matches.append(match)
         best = max(matches, key=lambda match: (match.lead, sum(match.verdicts), len(match.cells)), default=None)
@@ -131,7 +131,7 @@ class Tables:
         values = [value for value in values if math.isfinite(value) and value % 1]
         return any(not any(_close(value, given) for given in self.given) for value in values)
 
-    def _met(self, matches: list[Match]) -> Comparison:
+    def _met(self, matches: list[TableReading]) -> CheckpointResult:
         names = " and ".join(f"`{match.variable}`" for match in matches)
         news = (
             f"Your {names} {'reaches' if len(matches) == 1 else 'reach'} the right values, so the fault lies elsewhere."
@@ -140,9 +140,9 @@ class Tables:
         parts = [filled(self.about), *(self._layout(match) for match in matches)]
         text = "\n\n".join([*parts, filled(f"{news} {self.then if is_complete else ''}")])
         hint = f"Your recursion reaches the right values. {self.then}" if is_complete else ""
-        return Comparison("met", text=text, hint=hint)
+        return CheckpointResult("met", text=text, hint=hint)
 
-    def _missed(self, match: Match, trace: Trace) -> Comparison:
+    def _missed(self, match: TableReading, trace: Trace) -> CheckpointResult:
         route = match.route
         step, column = divmod(match.lead, len(self.column_names))
         row, (number, value) = route.order[step], match.cells[step][column]
@@ -150,7 +150,8 @@ class Tables:
             hint = f"One row of your {route.name} is never filled in. Check where the loop starts and where it stops."
         else:
             cells = [(route.slips(row, other), own) for other, (_, own) in enumerate(match.cells[step])]
-            known = (hint for hint in cells[column][0] if all(_close(own, by.get(hint, own)) for by, own in cells))
+            fitting = (slip for slip in cells[column][0] if all(_close(own, by.get(slip, own)) for by, own in cells))
+            known = (f"The first wrong row of your {route.name} is what this slip would give: {s}" for s in fitting)
             first_step = "starts right and goes wrong in the step from one row to the next"
             later = "is right for its first step and wrong in a later one, so look at what one step hands to the next"
             hint = next(known, f"Your {route.name} {first_step if step == 1 else later}.")
@@ -158,9 +159,9 @@ class Tables:
         news = f"The first wrong cell (*) is {cell}. It should be {route.rows[row][column]:.4g}, and is {value:.4g}."
         parts = [filled(self.about), self._layout(match), filled(news), route.working(row, column)]
         text, maker = "\n\n".join(filter(None, parts)), trace.values[number].probe.place
-        return Comparison("missed", text=text, hint=hint, places=[maker])
+        return CheckpointResult("missed", text=text, hint=hint, places=[maker])
 
-    def _layout(self, match: Match) -> str:
+    def _layout(self, match: TableReading) -> str:
         """The right table, and the student's beside it."""
         width, route = len(self.column_names), match.route
         own = {row: [f"{value:.4g} " for _, value in cells] for row, cells in zip(route.order, match.cells)}
@@ -180,12 +181,12 @@ def _close(first: float, second: float) -> bool:
     return agree(float(first), float(second), rtol=2e-4, atol=1e-9)
 
 
-def _closest(cell: Cell, right: float) -> tuple[int, float]:
+def _closest(cell: CellHistory, right: float) -> tuple[int, float]:
     """A cell that was right at some time has met its checkpoint, unless that was just a filler such as 0."""
     return next((entry for entry in cell if right % 1 and _close(entry[1], right)), cell[-1])
 
 
-def tables_in(trace: Trace, width: int) -> Iterator[tuple[str, list[list[Cell]]]]:
+def tables_in(trace: Trace, width: int) -> Iterator[tuple[str, list[list[CellHistory]]]]:
     """Each way in which a variable may hold a table: whole, in either direction, or a row at a time."""
     histories: dict[tuple[int, str], History] = defaultdict(list)
     turns: dict[tuple[int, Probe], list[int]] = defaultdict(list)  # When each loop came round.
@@ -217,7 +218,7 @@ def _begins_a_turn(probe: Probe) -> bool:
     return isinstance(probe.statement, ast.For) and probe.role == "stored"
 
 
-def _whole(history: History, width: int) -> Iterator[list[list[Cell]]]:
+def _whole(history: History, width: int) -> Iterator[list[list[CellHistory]]]:
     """For a table that is made at its full size or grows at its end, and for one with its axes exchanged."""
     _, fullest, flat = max(reversed(history), key=lambda entry: len(entry[2]))
     height, length = len(flat) // width, len(fullest.data)
@@ -230,7 +231,7 @@ def _whole(history: History, width: int) -> Iterator[list[list[Cell]]]:
         yield [cells[row::height] for row in range(height)]
 
 
-def _row_by_row(history: History, loop: ast.stmt, starts: list[int]) -> list[list[Cell]]:
+def _row_by_row(history: History, loop: ast.stmt, starts: list[int]) -> list[list[CellHistory]]:
     """For a variable that holds one row: what it held before a loop, and during each turn that changed it."""
     lines = range(loop.lineno, (loop.end_lineno or 0) + 1)
     inside = [entry for entry in history if entry[1].probe.statement.lineno in lines]
@@ -241,8 +242,8 @@ def _row_by_row(history: History, loop: ast.stmt, starts: list[int]) -> list[lis
     return [_cells(turn, len(turn[0][2])) for turn in turns if turn]
 
 
-def _cells(history: History, count: int) -> list[Cell]:
-    cells: list[Cell] = [[] for _ in range(count)]
+def _cells(history: History, count: int) -> list[CellHistory]:
+    cells: list[CellHistory] = [[] for _ in range(count)]
     for number, _, flat in history:
         for cell, value in zip(cells, flat):
             if not cell or (cell[-1][1],) != (value,):  # In a tuple, our NaN equals itself.

@@ -16,11 +16,13 @@ from dataclasses import dataclass, field
 from types import CodeType, FrameType
 from typing import Any, Literal, NamedTuple
 
+from seqcheck.core.checks import SCALARS
 from seqcheck.core.suite import seed_globals
 from seqcheck.explain.cases import Case, Outcome, raised
 from seqcheck.source.dataflow import root_of, targets_of
 from seqcheck.source.loader import Loader
-from seqcheck.source.program import Function, Place, changed
+from seqcheck.source.program import Function, Place
+from seqcheck.source.statements import changed
 
 AMPLE = 100_000  # Lines of the student's code, for one small case.
 SHORT = 1500  # Lines of a run whose values are still worth following.
@@ -30,7 +32,6 @@ UNCOMPILABLE = (SyntaxError, ValueError, TypeError, RecursionError, SystemError)
 _MOST_VALUES, _MOST_PARTS = 2500, 600  # In one run, and in one value.
 _HUGE = 100_000  # Bytes of a list, text or integer that only a runaway loop makes from a small input.
 _HOOK = "__probe__"
-_SCALARS = frozenset([str, int, float, bool, type(None)])
 
 # An argument as it came in; a name or a constant; what an expression gave; what a statement stored; and the whole of a
 # variable that a statement has just changed a part of.
@@ -227,7 +228,7 @@ def snapshot(value: Any) -> Any:
         room -= math.prod(size or 1 for size in getattr(item, "shape", ())) if is_array else 1
         if room < 0:
             raise OverflowError
-        if is_array or type(item) in _SCALARS:
+        if is_array or type(item) in SCALARS:
             return item.tolist() if is_array else item
         if isinstance(item, list | range):
             return [copy(part) for part in item]
@@ -242,7 +243,7 @@ def snapshot(value: Any) -> Any:
         return OPAQUE
 
     try:
-        return value if type(value) in _SCALARS else copy(value)
+        return value if type(value) in SCALARS else copy(value)
     except Exception:
         return OPAQUE
 
@@ -252,7 +253,7 @@ def leaves(data: Any) -> list[Any]:
     if isinstance(data, dict | frozenset):
         data = [data[key] for key in data] if isinstance(data, dict) else sorted(data, key=repr)
     if isinstance(data, list | tuple):
-        return list(data) if _SCALARS.issuperset(map(type, data)) else [leaf for item in data for leaf in leaves(item)]
+        return list(data) if SCALARS.issuperset(map(type, data)) else [leaf for item in data for leaf in leaves(item)]
     return [] if data is OPAQUE else [data]
 
 

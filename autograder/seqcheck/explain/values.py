@@ -35,7 +35,7 @@ class Digests(NamedTuple):
         return not self.wholes.isdisjoint(known) or (bool(self.fractions) and self.fractions <= known)
 
 
-class Step(NamedTuple):
+class Intermediate(NamedTuple):
     """What one expression gave on each of some inputs."""
 
     by_input: tuple[Digests | None, ...]
@@ -47,8 +47,8 @@ class Followed:
     """An exercise's outcomes on some inputs, and the values on the way to them."""
 
     outcomes: list[Outcome]
-    steps: list[Step]
-    given: list[Step]  # The arguments, which take no work.
+    steps: list[Intermediate]
+    given: list[Intermediate]  # The arguments, which take no work.
 
 
 def follow(loader: Loader, name: str, cases: list[Case]) -> Followed:
@@ -58,7 +58,9 @@ def follow(loader: Loader, name: str, cases: list[Case]) -> Followed:
     with tracer.watching(program.functions(program.own_code(name, loader.manifest.homes))):
         found = [digests_of(tracer.run(case, is_trial=True)) for case in chosen]
     probes = dict.fromkeys(probe for digests in found for probe in digests)
-    steps = {probe: Step(tuple(digests.get(probe) for digests in found), _is_built_up(probe)) for probe in probes}
+    steps = {
+        probe: Intermediate(tuple(digests.get(probe) for digests in found), _is_built_up(probe)) for probe in probes
+    }
     worked_out = [step for p, step in steps.items() if step.is_built_up or (p.role == "computed" and computes(p.node))]
     given = [step for probe, step in steps.items() if probe.role == "given" and probe.function.top.name == name]
     return Followed(outcomes, worked_out, given)

@@ -4,7 +4,6 @@ import ast
 import itertools
 import re
 import warnings
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,31 +11,40 @@ from pathlib import Path
 from seqcheck.core.errors import Broken
 from seqcheck.core.manifest import Manifest
 from seqcheck.source.blocks import CELL, find_blocks
+from seqcheck.source.dataflow import targets_of
 from seqcheck.source.folder import read_sources
-from seqcheck.source.parsing import UNREADABLE
 from seqcheck.source.program import Source
-from seqcheck.source.statements import Definition, Statement, globals_used, one_import_each, shortfall, split_statements
+from seqcheck.source.statements import (
+    UNREADABLE,
+    Definition,
+    globals_used,
+    one_import_each,
+    parse_statements,
+    shortfall,
+    split_statements,
+    statement_of,
+)
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class Piece:
     """A top-level statement of the notebook."""
 
     text: str
     kind: str
-    defines: frozenset[str]
-    changes: frozenset[str]  # As `TABLE[key] = 1` and `TABLE.update(more)` change TABLE.
-    uses: frozenset[str]
+    defines: set[str]
+    changes: set[str]  # As `TABLE[key] = 1` and `TABLE.update(more)` change TABLE.
+    uses: set[str]
 
 
 def export(folder: Path, manifest: Manifest, notebook: Source) -> list[str]:
     """Write the modules, and return the lines that say what was done. Whatever is replaced is kept as a copy."""
     text, lines = _readable_cells(notebook)
     statements = split_statements(text, notebook.filename)
-    homes = {exercise.name: exercise.module for exercise in manifest.exercises}
+    homes = manifest.homes
     if all(shortfall(statements, name) in ("is not defined", "is still a stub") for name in homes):
         raise Broken("\n".join([*lines, f"Nothing was written: {notebook.filename} answers none of these exercises."]))
-    pieces, sources = _pieces(text, statements), read_sources(folder)
+    pieces, sources = list(_pieces(text)), read_sources(folder)
     for module in manifest.modules:
         path, exercises = folder / f"{module}.py", [name for name in homes if homes[name] == module]
         old = split_statements(sources[module].text, path.name) if module in sources else []
@@ -74,40 +82,29 @@ def _readable_cells(notebook: Source) -> tuple[str, list[str]]:
     return "".join(good), remarks
 
 
-def _pieces(text: str, statements: list[Statement]) -> list[Piece]:
-    lines, pieces = text.split("\n"), list[Piece]()
+def _pieces(text: str) -> Iterator[Piece]:
+    lines = text.split("\n")
     blocks = {line: block for block in find_blocks(text) for line in range(block.lines.start, block.lines.stop)}
-    compiled: dict[int, list[Statement]] = defaultdict(list)
-    for statement in statements:
-        compiled[statement.line] += [statement] if statement.code else []
-    with warnings.catch_warnings(action="ignore"):
-        nodes = ast.parse(text).body
-    for node in nodes:
-        if not compiled[node.lineno]:
-            continue  # A stub, copied below its answer.
-        uses = frozenset(globals_used(compiled[node.lineno]) | _in_annotations(node))
-        if isinstance(node, ast.If) and "__name__" in lines[node.lineno - 1]:
-            continue  # It is not meant to run on import.
+    for node in (part for top in parse_statements(text) if isinstance(top, ast.stmt) for part in one_import_each(top)):
+        statement = statement_of(node, "")
+        is_for_a_script = isinstance(node, ast.If) and "__name__" in lines[node.lineno - 1]
+        if is_for_a_script or not statement.code:
+            continue
+        defines = statement.binds() | {"*"}.intersection(statement.names)
+        uses = globals_used([statement]) | _in_annotations(node)
         if isinstance(node, ast.Import | ast.ImportFrom):
-            pieces += _imports(node)
+            kind = "future" if getattr(node, "module", None) == "__future__" else "import"
+            yield Piece(ast.unparse(node), kind, defines, set(), uses)
         elif isinstance(node, Definition):
-            pieces.append(Piece(blocks[node.lineno - 1].text, "definition", frozenset([node.name]), frozenset(), uses))
+            yield Piece(blocks[node.lineno - 1].text, "definition", defines, set(), uses)
         else:
-            pieces.append(Piece(_segment(lines, node), "other", *_targets(node), uses))
-    return pieces
+            yield Piece(_segment(lines, node), "other", defines, _changed_by(node), uses)
 
 
 def _in_annotations(statement: ast.stmt) -> set[str]:
     """Grading never evaluates these names, but Python does when it imports the module."""
     annotations = (getattr(node, part, None) for node in ast.walk(statement) for part in ("annotation", "returns"))
     return {node.id for tree in annotations if tree for node in ast.walk(tree) if isinstance(node, ast.Name)}
-
-
-def _imports(node: ast.Import | ast.ImportFrom) -> Iterator[Piece]:
-    kind = "future" if getattr(node, "module", None) == "__future__" else "import"
-    for alias, single in zip(node.names, one_import_each(node)):
-        name = alias.asname or alias.name.partition(".")[0]
-        yield Piece(ast.unparse(single), kind, frozenset([name]), frozenset(), frozenset())
 
 
 def _segment(lines: list[str], node: ast.stmt) -> str:
@@ -117,23 +114,15 @@ def _segment(lines: list[str], node: ast.stmt) -> str:
     return b"\n".join(own)[node.col_offset :].decode()
 
 
-def _targets(statement: ast.stmt) -> tuple[frozenset[str], frozenset[str]]:
-    defines, changes = set(), set()
-    for node in ast.walk(statement):
-        target: ast.AST | None = None
-        if isinstance(node, ast.alias | Definition):
-            defines.add(getattr(node, "asname", None) or node.name.partition(".")[0])
-        elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
-            defines.add(node.id)
-        elif isinstance(node, ast.Attribute | ast.Subscript) and isinstance(node.ctx, ast.Store):
-            target = node
-        elif isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
-            target = node.value.func if isinstance(node.value.func, ast.Attribute) else None
+def _changed_by(statement: ast.stmt) -> set[str]:
+    """The variables that it stores into, or calls a method of."""
+    found = set()
+    for target in (t for node in ast.walk(statement) if isinstance(node, ast.stmt) for t in targets_of(node)):
         while isinstance(target, ast.Attribute | ast.Subscript):
             target = target.value
         if isinstance(target, ast.Name):
-            changes.add(target.id)
-    return frozenset(defines), frozenset(changes)
+            found.add(target.id)
+    return found
 
 
 def _beside(pieces: list[Piece], module: str, homes: dict[str, str]) -> set[str]:

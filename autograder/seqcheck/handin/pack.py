@@ -9,10 +9,9 @@ from seqcheck.core.errors import Broken
 from seqcheck.core.manifest import MANIFEST, Manifest
 from seqcheck.source.answers import Cell, cells_of, picture_targets, read_answers
 from seqcheck.source.folder import read_given_names, read_work, walk_work
-from seqcheck.source.helpers import OwnFile
-from seqcheck.source.imports import library_names
-from seqcheck.source.program import read_cells
-from seqcheck.source.statements import shortfall, split_statements
+from seqcheck.source.imports import OwnFile, library_names
+from seqcheck.source.program import Program, read_cells
+from seqcheck.source.statements import shortfall
 
 HAND_IN = "hand-in.zip"
 ANSWERS = "answers.md"
@@ -68,10 +67,9 @@ def _answers(path: Path, manifest: Manifest) -> dict[str, str]:
 
 
 def _unfinished(work: dict[str, OwnFile], manifest: Manifest) -> list[str]:
-    sources = {work[module].source for module in manifest.modules if module in work}
-    statements = {source: split_statements(source.text, source.filename) for source in sources}
-    present = [exercise for exercise in manifest.exercises if exercise.module in work]
-    problems = {e.name: shortfall(statements[work[e.module].source], e.name) for e in present}
+    program = Program({name: file.source for name, file in work.items()})
+    present = {name: program.modules[module] for name, module in manifest.homes.items() if module in work}
+    problems = {name: shortfall(program.statements(source), name) for name, source in present.items()}
     return [f"{name} {problem}" for name, problem in problems.items() if problem]
 
 

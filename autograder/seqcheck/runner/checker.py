@@ -11,7 +11,7 @@ from typing import Any
 import pytest
 
 from seqcheck.core.errors import Broken
-from seqcheck.core.suite import exercise_of
+from seqcheck.core.suite import Test, exercise_of, seed_globals
 from seqcheck.core.text import shorten
 from seqcheck.explain.cases import Case, Outcome, read_cases
 from seqcheck.explain.checkpoints import Declarations, read_declarations
@@ -164,8 +164,7 @@ class Checker(Recorder):
             return
         self.begin(exercise.seconds, exercise.name, check)
         with capped_output(), suppress(Exception):  # What loading prints is no part of a test.
-            self.run.student(self.run.tests[item.nodeid])
-            self.load(progress)
+            self.load(progress, self.run.tests[item.nodeid])
         with capped_output() as printed:
             item.ihook.pytest_runtest_protocol(item=item, nextitem=None)
         if check.status != "passed" and (lines := printed.text().splitlines()):
@@ -177,10 +176,10 @@ class Checker(Recorder):
         if text not in self.report.notices:
             self.report.notices.append(text)
 
-    def load(self, progress: Progress) -> None:
+    def load(self, progress: Progress, test: Test | None = None) -> None:
         """Load an exercise, and note where it is and which statements were left out."""
-        loader = self.run.loader
-        assert loader is not None
+        loader = self.run.loader_for(test)
+        seed_globals()
         with suppress(Missing, Unloadable):
             loader.get(progress.name)
         for problem in loader.problems:
@@ -190,10 +189,7 @@ class Checker(Recorder):
             progress.place = source.filename, lines[-1] if lines and source.filename.endswith(".py") else 1
 
     def loader(self) -> Loader:
-        if self.run.loader is None:
-            self.run.student()
-        assert self.run.loader is not None
-        return self.run.loader
+        return self.run.loader or self.run.loader_for(None)
 
     def uses(self, progress: Progress) -> set[str]:
         """The names that an exercise's code may call, and those that its tests and cases do."""
@@ -222,7 +218,6 @@ class Checker(Recorder):
             return
         self.begin(seconds, name)
         with capped_output():
-            self.run.student()
             self.load(progress)
             try:
                 with scratch_copy(self.run.folder) if search else nullcontext(), deep_recursion(), time_limit(seconds):
@@ -244,7 +239,6 @@ class Checker(Recorder):
             self.begin(seconds, name)
             try:
                 with capped_output():
-                    self.run.student()
                     self.load(progress)
                     with deep_recursion(), time_limit(seconds):
                         failure = self.first_failure(name)

@@ -17,7 +17,7 @@ from pathlib import Path
 from types import FrameType
 from typing import Any, NoReturn
 
-from seqcheck.core.limits import RECURSION
+from seqcheck.core.manifest import RECURSION
 from seqcheck.source.folder import walk_work
 from seqcheck.source.loader import Skip
 
@@ -26,15 +26,10 @@ OUTPUT_BYTES = 10_000
 _COPIED_FILES, _COPIED_BYTES = 200, 2**20  # For a scratch copy: so many files, of this size at most.
 # The events by which Python announces a change to a file, with the number of their arguments that are paths.
 _FILE_EVENTS = {
-    "open": 1,
-    "os.remove": 1,
-    "os.rmdir": 1,
-    "os.mkdir": 1,
-    "os.truncate": 1,
-    "os.chmod": 1,
-    "os.rename": 2,
+    **dict.fromkeys(["open", "os.remove", "os.rmdir", "os.mkdir", "os.truncate", "os.chmod", "os.utime"], 1),
+    **dict.fromkeys(["shutil.rmtree", "sqlite3.connect"], 1),
+    **dict.fromkeys(["os.rename", "os.link", "os.symlink"], 2),
 }
-_FILE_EVENTS |= {"os.link": 2, "os.symlink": 2, "os.utime": 1, "shutil.rmtree": 1, "sqlite3.connect": 1}
 _COMMAND_EVENTS = ("os.system", "os.exec", "os.spawn", "os.posix_spawn", "os.startfile", "subprocess.Popen")
 _writable: list[Path] = []  # While it holds a folder, nothing outside that may change.
 _SIGNAL = signal.Signals["SIGBREAK" if sys.platform == "win32" else "SIGUSR1"]

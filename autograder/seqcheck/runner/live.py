@@ -18,8 +18,8 @@ from seqcheck.core.manifest import Manifest
 from seqcheck.runner.checker import Checker
 from seqcheck.runner.guards import no_hard_exit
 from seqcheck.runner.report import Report
-from seqcheck.runner.session import RUN
-from seqcheck.source.folder import handout_file, read_sources, walk_work
+from seqcheck.source.folder import handout_file, read_sources
+from seqcheck.source.imports import LITTER
 from seqcheck.source.loader import Loader, Missing
 from seqcheck.source.program import Place, Program, Source, python_of
 
@@ -49,7 +49,7 @@ class LiveLoader(Loader):
     def use_stand_ins(self, patch: pytest.MonkeyPatch) -> None:
         """Visible tests never use a student's earlier exercises, so exchange whatever was imported of them."""
         theirs = {name: sys.modules[name] for name in self.sources if name in sys.modules}
-        users = [self.globals, *map(vars, theirs.values()), *map(vars, _modules_in(self.folder))]
+        users = [self.globals, *map(vars, theirs.values()), *map(vars, _modules_in(self.folder).values())]
         for name in self.sources:
             patch.setitem(sys.modules, name, None)  # So that undoing it restores, or removes, the entry.
         self.install()
@@ -78,11 +78,15 @@ class LiveLoader(Loader):
         return module
 
 
-def _modules_in(folder: Path) -> list[ModuleType]:
-    """The student's own modules that the kernel has imported."""
-    files = {str(path) for path in walk_work(folder)}
-    modules = [module for module in list(sys.modules.values()) if type(module) is ModuleType]
-    return [module for module in modules if str(vars(module).get("__file__")) in files]
+def _modules_in(folder: Path) -> dict[str, ModuleType]:
+    """Those imported from the handout: the student's, the given ones and the tests, but no library installed there."""
+    found = {}
+    for name, module in list(sys.modules.items()):
+        file = Path(str(vars(module).get("__file__")) if type(module) is ModuleType else "")
+        parts = file.relative_to(folder).parts if file.is_relative_to(folder) else ()
+        if parts and parts[0] != "seqcheck" and not any(map(LITTER.fullmatch, parts)):
+            found[name] = module
+    return found
 
 
 def _exchange(
@@ -105,7 +109,7 @@ class LiveChecker(Checker):
         self.show_results(self.report)
 
     def pytest_sessionstart(self, session: pytest.Session) -> None:
-        self.run = session.config.stash[RUN]
+        super().pytest_sessionstart(session)
         self.run.use(self.live_loader)
 
 
@@ -117,8 +121,9 @@ def _cells_of(namespace: dict[str, Any]) -> dict[str, Source]:
     return {file: Source(file, python_of("".join(linecache.getlines(file)))) for file in sorted(files)}
 
 
-def check_live(folder: Path, report: Report, namespace: dict[str, Any], show: Callable[[Report], None]) -> Report:
+def check_live(folder: Path, report: Report, namespace: dict[str, Any], show: Callable[[Report], None]) -> None:
     """`show` is called with the results, before the search for a faulty line."""
+    report.manifest.require(report.only or "")
     loader = LiveLoader(folder, report.manifest, namespace)
     with pytest.MonkeyPatch.context() as patch, ExitStack() as stack, no_hard_exit():
         stack.enter_context(warnings.catch_warnings(action="ignore"))
@@ -129,24 +134,12 @@ def check_live(folder: Path, report: Report, namespace: dict[str, Any], show: Ca
             stack.callback(numpy.random.set_state, numpy.random.get_state())
         if torch := sys.modules.get("torch"):
             stack.callback(torch.set_rng_state, torch.get_rng_state())
-        stack.callback(_forget_tests, folder / "tests", set(sys.modules))
-        if loader.sources:
-            stack.callback(_forget_helpers, folder, set(sys.modules))
+        stack.callback(_forget_new_modules, folder, set(sys.modules))
         loader.use_stand_ins(patch)
         LiveChecker(report, loader, show).check(folder, folder)
-    return report
 
 
-def _forget_helpers(folder: Path, before: set[str]) -> None:
-    """One that was first imported during the check may hold on to a stand-in."""
-    for module in _modules_in(folder):
-        if module.__name__ not in before:
-            sys.modules.pop(module.__name__, None)
-
-
-def _forget_tests(tests: Path, before: set[str]) -> None:
-    """The next check may be for another handout, whose tests have the same names."""
-    for name in set(sys.modules) - before:
-        file = getattr(sys.modules[name], "__dict__", {}).get("__file__")
-        if name == "tests" or (isinstance(file, str) and Path(file).is_relative_to(tests)):
-            del sys.modules[name]
+def _forget_new_modules(folder: Path, before: set[str]) -> None:
+    """A helper may hold on to a stand-in, and the next check may be for a handout whose tests have the same names."""
+    for name in {"tests", *_modules_in(folder)} - before:
+        sys.modules.pop(name, None)

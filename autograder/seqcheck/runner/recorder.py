@@ -9,12 +9,10 @@ from typing import Any
 
 import pytest
 
-from seqcheck.core.errors import is_out_of_memory
-from seqcheck.explain.failures import out_of_time, word_failure
+from seqcheck.core.errors import is_out_of_memory, out_of_time, word_failure
 from seqcheck.runner.guards import OutOfTime
-from seqcheck.runner.local import last_call, names_taken
 from seqcheck.runner.report import Progress, Report, Status, VisibleTest
-from seqcheck.runner.session import RUN, Run
+from seqcheck.runner.session import RUN, Run, last_call, names_taken
 from seqcheck.source.loader import Missing, Unloadable
 
 
@@ -33,9 +31,9 @@ class Recorder:
     def pytest_collection_modifyitems(self) -> None:
         report = self.report
         if not report.exercises:  # Else an earlier process began this report.
-            wanted = [*report.manifest.prerequisites(report.only), report.only] if report.only else None
-            names = [exercise.name for exercise in report.manifest.exercises]
-            report.exercises = {name: Progress(name) for name in names if wanted is None or name in wanted}
+            names = list(report.manifest.homes)
+            wanted = [*report.manifest.prerequisites(report.only), report.only] if report.only else names
+            report.exercises = {name: Progress(name) for name in names if name in wanted}
             for key, test in self.run.tests.items():
                 if test.exercise in report.exercises and (report.hidden or not test.hidden):
                     report.exercises[test.exercise].checks.append(
@@ -97,7 +95,7 @@ class Recorder:
         return status, "\n".join(labelled(label, text) for label, text in rows if text)
 
     def unfinished(self, progress: Progress, other: str | None) -> tuple[Status, str] | None:
-        if other != progress.name and other in [exercise.name for exercise in self.run.manifest.exercises]:
+        if other != progress.name and other in self.run.manifest.homes:
             progress.waits_for = other
             return "waiting", f"It uses {other}, which is not written yet."
         return None

@@ -2,13 +2,12 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
-from seqcheck.core.errors import Broken
 from seqcheck.core.manifest import Manifest
 from seqcheck.core.suite import total
 from seqcheck.explain.drawing import Drawn
-from seqcheck.explain.explanation import Evidence
+from seqcheck.explain.explanation import Grounds
 
 Status = Literal["not run", "passed", "failed", "missing", "waiting", "error", "timeout"]
 PASSED, FAILED, BROKEN = 0, 1, 2  # Exit codes.
@@ -46,7 +45,7 @@ class Progress:
     hint: str = ""
     example: str = ""  # The first public case that goes wrong, in plain words.
     first_wrong: str = ""  # Its own table or layers beside the right ones.
-    evidence: Evidence | None = None
+    evidence: Grounds | None = None
     spots: list[Spot] = field(default_factory=list)
     can_be_drawn: bool = False
     drawn: list[Drawn] = field(default_factory=list)
@@ -123,10 +122,3 @@ class Report:
             return None
         causes = [*self.wrong_prerequisites(progress.name), progress.waits_for]
         return next((self.exercises[name] for name in causes if name in self.exercises), progress)
-
-
-def new_report(manifest: Manifest, only: str | None, **options: Any) -> Report:
-    names = [exercise.name for exercise in manifest.exercises]
-    if only is not None and only not in names:
-        raise Broken(f"There is no exercise '{only}'. This assignment has: {', '.join(names)}.")
-    return Report(manifest, only, **options)

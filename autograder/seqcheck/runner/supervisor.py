@@ -2,6 +2,7 @@
 
 import gc
 import importlib
+import importlib.metadata
 import importlib.util
 import multiprocessing
 import os
@@ -16,9 +17,8 @@ from typing import Any
 
 import pytest
 
-from seqcheck.core.errors import Broken
+from seqcheck.core.errors import Broken, out_of_time
 from seqcheck.core.manifest import Manifest, package_names
-from seqcheck.explain.failures import out_of_time
 from seqcheck.runner.checker import Checker
 from seqcheck.runner.guards import WALL_FACTOR, capped_output
 from seqcheck.runner.report import Report, VisibleTest
@@ -33,7 +33,7 @@ _GRACE = 1.0  # Seconds past a limit for the code to stop by itself, which shows
 
 
 @dataclass
-class Step:
+class Activity:
     """What the child is doing, and so what is to blame if it dies."""
 
     seconds: float = 120.0
@@ -49,7 +49,7 @@ class Checkup:
     folder: Path
     work: Path
     report: Report
-    step: Step | None = field(default_factory=Step)  # None when it is finished.
+    step: Activity | None = field(default_factory=Activity)  # None when it is finished.
     searching: bool = False  # The results are in, and only the search for faulty lines is left.
     spent: bool = False  # The child has stopped between two steps, and asks for a fresh one.
     fatal: dict[tuple[str, int], str] = field(default_factory=dict)  # Top-level statements to leave out, and why.
@@ -73,13 +73,14 @@ class Checkup:
             check.status = "timeout" if timed_out else "error"
             advice = out_of_time(step.seconds) if timed_out else "Look for an exit, or for a huge allocation."
             check.text = f"I{reason[1:]}. {advice}"
-        self.step = Step()
+        self.step = Activity()
 
 
 class Supervisor:
     def __init__(self, manifest: Manifest) -> None:
         for package in package_names(manifest.requires):
-            if importlib.util.find_spec(package.replace("-", "_")) is None and not _installed(package):
+            has_a_module = importlib.util.find_spec(package.replace("-", "_"))  # It may have another name.
+            if not (has_a_module or list(importlib.metadata.distributions(name=package))):
                 raise Broken(f"{package} is not installed. Run: python -m pip install -r requirements.txt")
         # A forked child hangs if its parent has used threads. A new one must not import from the working folder.
         threads = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "PYTHONSAFEPATH")
@@ -106,12 +107,7 @@ class Supervisor:
             self.child = None
 
     def check(
-        self,
-        folder: Path,
-        work: Path,
-        report: Report,
-        show: Callable[[Report], None] = lambda report: None,
-        is_stale: Callable[[], bool] = lambda: False,
+        self, folder: Path, work: Path, report: Report, show: Callable[[Report], None], is_stale: Callable[[], bool]
     ) -> Report:
         """`show` is called once, as soon as the results are in. The search then goes on unless the work `is_stale`."""
         checkup, shown = Checkup(folder, work, report), False
@@ -138,7 +134,7 @@ class Supervisor:
             show(checkup.report)
         return checkup.report
 
-    def _has_news(self, step: Step, is_stale: Callable[[], bool] | None) -> bool:
+    def _has_news(self, step: Activity, is_stale: Callable[[], bool] | None) -> bool:
         """Wait for the child until its step's time is up."""
         deadline = time.monotonic() + WALL_FACTOR * step.seconds + 5 * _GRACE
         while not self.pipe.poll(_POLL_SECONDS):
@@ -152,7 +148,7 @@ class _Supervised(Checker):
         super().__init__(checkup.report)
         self.checkup, self.pipe = checkup, pipe
 
-    def announce(self, step: Step | None) -> None:
+    def announce(self, step: Activity | None) -> None:
         self.checkup.step = step
         self.pipe.send(self.checkup)
         if step and sys.platform != "win32":  # The kernel ends this process, whatever the code is doing or catches.
@@ -160,18 +156,18 @@ class _Supervised(Checker):
 
     def begin(self, seconds: float, exercise: str, check: VisibleTest | None = None) -> None:
         self.run.watch = self.watch
-        self.announce(Step(seconds, exercise, check.id if check else None))
+        self.announce(Activity(seconds, exercise, check.id if check else None))
 
     def results_are_in(self) -> None:
         self.checkup.searching = True
-        self.announce(Step())
+        self.announce(Activity())
 
     def run_test(self, item: pytest.Item, check: VisibleTest) -> None:
         super().run_test(item, check)
         ran = self.checkup.step is not None and self.checkup.step.test == check.id
         if ran and (check.status == "timeout" or check.out_of_memory):
             self.checkup.spent = True  # Runaway code may have left no memory for the next exercise.
-            self.announce(Step())
+            self.announce(Activity())
             os._exit(0)
 
     @contextmanager
@@ -179,7 +175,7 @@ class _Supervised(Checker):
         key, outer = (source.filename, statement.line), self.checkup.step
         if key in self.checkup.fatal:
             raise Skip(self.checkup.fatal[key])
-        self.announce(Step(self.run.manifest.limits.of_statement(statement.kind), statement=key))
+        self.announce(Activity(self.run.manifest.limits.of_statement(statement.kind), statement=key))
         try:
             with self.run.limit_statement(source, statement):
                 yield
@@ -207,7 +203,7 @@ def _serve(pipe: Any, inherited: Any, manifest: Manifest) -> None:
     try:
         checker.check(checker.checkup.folder, checker.checkup.work)
     except Exception as error:
-        if checker.checkup.step != Step():
+        if checker.checkup.step != Activity():
             raise  # The student's code has run and has broken pytest, which counts as a crash.
         checker.report.broken = str(error)
     checker.announce(None)
@@ -219,13 +215,6 @@ def _warm(manifest: Manifest) -> None:
         with suppress(Exception), capped_output():
             importlib.import_module(name.replace("-", "_"))
     gc.freeze()
-
-
-def _installed(package: str) -> bool:
-    """For a package whose module has another name."""
-    import importlib.metadata
-
-    return any(True for _ in importlib.metadata.distributions(name=package))
 
 
 def _limit_memory(megabytes: int) -> None:

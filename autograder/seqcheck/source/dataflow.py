@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from seqcheck.source.program import Function
 
-_LOOPS = (ast.For, ast.While)
+LOOPS = (ast.For, ast.While)
 _JUMPS = (ast.Return, ast.Continue, ast.Break, ast.Raise)
 
 
@@ -27,15 +27,14 @@ class Dataflow:
                 self._returns[[s for s in around if isinstance(s, ast.FunctionDef)][-1].name].append(statement)
         self.sources = {statement: self._sources(statement) for statement in self.function}
 
-    def behind(self, statements: Iterable[ast.stmt], with_guards: bool = True) -> dict[ast.stmt, int]:
-        """These and all that they depend on, each with the number of steps that lead there."""
-        distances = dict.fromkeys(statements, 0)
-        for statement in (waiting := list(distances)):
-            for needed in [*self.sources[statement], *(self.guards(statement) if with_guards else [])]:
-                if needed not in distances:
-                    distances[needed] = distances[statement] + 1
-                    waiting.append(needed)
-        return distances
+    def behind(self, statements: Iterable[ast.stmt]) -> set[ast.stmt]:
+        """These and all that they depend on."""
+        found = set(statements)
+        for statement in (waiting := list(found)):
+            new = {*self.sources[statement], *self.guards(statement)} - found
+            found |= new
+            waiting += new
+        return found
 
     def outputs(self, name: str) -> list[ast.stmt]:
         """The statements through which a definition gives its results: returns, and changes to an object's state."""
@@ -50,10 +49,10 @@ class Dataflow:
         above = next((block[: block.index(statement)] for block in blocks if statement in block), [])
         branches = [other for other in above if isinstance(other, ast.If)]
         jumping: list[ast.stmt] = [s for s in branches if any(isinstance(part, _JUMPS) for part in s.body)]
-        return [holder, *jumping] if isinstance(holder, (ast.If, *_LOOPS)) else jumping
+        return [holder, *jumping] if isinstance(holder, (ast.If, *LOOPS)) else jumping
 
     def loops_around(self, statement: ast.stmt) -> list[ast.stmt]:
-        return [outer for outer in self._around[statement] if isinstance(outer, _LOOPS)]
+        return [outer for outer in self._around[statement] if isinstance(outer, LOOPS)]
 
     def _visit(self, function: Function, node: ast.AST, around: list[ast.stmt]) -> None:
         for child in ast.iter_child_nodes(node):

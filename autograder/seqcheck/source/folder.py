@@ -10,8 +10,7 @@ from pathlib import Path
 
 from seqcheck.core.errors import Broken
 from seqcheck.core.manifest import MANIFEST, Manifest, read_manifest
-from seqcheck.source.helpers import LITTER, NOT_THEIRS, Helpers, OwnFile
-from seqcheck.source.imports import library_names
+from seqcheck.source.imports import LITTER, NOT_THEIRS, Helpers, OwnFile, library_names
 from seqcheck.source.program import Program, Source, notebook_source, text_of
 
 ARCHIVE = "seqcheck/kit.zip"

@@ -43,7 +43,7 @@ class Skip(BaseException):
 
 
 @dataclass(frozen=True)
-class Problem:
+class LoadProblem:
     """A top-level statement that was left out."""
 
     source: Source
@@ -69,7 +69,7 @@ class Loader:
         self.packages = {parent for name in self.sources for parent in parents_of(name)}
         self._rules = ImportRules(manifest, self.libraries, {*self.sources, *self.packages}, self._may_define)
         self.builtins = {**vars(builtins), "__import__": self._import, "input": _no_input}
-        self.problems: list[Problem] = []
+        self.problems: list[LoadProblem] = []
         self._modules: dict[str, ModuleType] = {}  # By file name.
         self._replaced: dict[str, Any] = {}
 
@@ -208,7 +208,7 @@ class Loader:
         """Run a student's statements, and note those that fail. `standing_in` takes the place of their names."""
         namespace["__builtins__"] = self.builtins
 
-        def problems_of(statements: list[Statement]) -> list[Problem]:
+        def problems_of(statements: list[Statement]) -> list[LoadProblem]:
             outcomes = ((s, self._run(source, s, namespace, standing_in)) for s in statements)
             return [_problem(source, statement, error) for statement, error in outcomes if error is not None]
 
@@ -302,10 +302,10 @@ class Loader:
         return own
 
 
-def _problem(source: Source, statement: Statement, error: BaseException) -> Problem:
+def _problem(source: Source, statement: Statement, error: BaseException) -> LoadProblem:
     text = str(error) if isinstance(error, Skip) else traceback.format_exception_only(error)[-1]
     cause = error if isinstance(error, NameError | ImportError | AttributeError) else None
-    return Problem(source, statement, shorten(text.strip(), 300), cause)
+    return LoadProblem(source, statement, shorten(text.strip(), 300), cause)
 
 
 class _Exercises(dict[str, Any]):

@@ -1,12 +1,9 @@
 """A student's work, from modules or from a notebook: its text, its syntax trees and what each definition uses."""
 
-import __future__
-
 import ast
 import functools
 import json
 import re
-import warnings
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Collection, Iterable
@@ -16,8 +13,7 @@ from typing import Any
 
 from seqcheck.source.blocks import CELL, bare_code, with_unix_lines
 from seqcheck.source.newer_python import newer_features
-from seqcheck.source.parsing import Unparsed
-from seqcheck.source.statements import Statement, parse_statements, split_statements
+from seqcheck.source.statements import Statement, Unparsed, changed, compile_node, parse_statements, split_statements
 
 Place = tuple[str, int]  # A file and a line.
 _MAGIC_LINE = re.compile(r"^([ \t]*+)(?:%time (.*)|[%!?].*|[\w.]++\?+)$", re.MULTILINE)
@@ -80,7 +76,7 @@ class Function:
     def compiled(self, body: list[ast.stmt] | None = None) -> CodeType:
         """The code of this function as its tree now is, or with another body. A method is compiled in its class."""
         node = changed(self.node, body=body or self.node.body, returns=None)
-        code = _compile(node if self.top is self.node else changed(self.top, body=[node]), self.source)
+        code = compile_node(node if self.top is self.node else changed(self.top, body=[node]), self.source.filename)
         for name in [self.top.name] if self.top is self.node else [self.top.name, node.name]:
             code = next(c for c in code.co_consts if isinstance(c, CodeType) and c.co_name == name)
         return code
@@ -141,7 +137,7 @@ class Program:
         statements = self.statements(function.source)
         for index, statement in enumerate(statements):
             if statement.code and statement.line == function.top.lineno:
-                statements[index] = statement._replace(code=_compile(function.top, function.source))
+                statements[index] = statement._replace(code=compile_node(function.top, function.source.filename))
 
     def reach(self, names: Iterable[str], stop: Collection[str] = ()) -> set[str]:
         """These names and all that they may use, but not through those in `stop`. It errs on the side of too many."""
@@ -174,19 +170,6 @@ class Program:
 
     def _all_statements(self) -> list[Statement]:
         return [statement for source in self.sources.values() for statement in self.statements(source)]
-
-
-def changed(node: Any, **fields: Any) -> Any:
-    """A shallow copy of a node of a syntax tree, with other values in some fields."""
-    made = ast.AST.__new__(type(node))
-    vars(made).update(vars(node), **fields)
-    return made
-
-
-def _compile(node: ast.stmt, source: Source) -> CodeType:
-    flags = __future__.annotations.compiler_flag
-    with warnings.catch_warnings(action="ignore"):  # Many a mutation draws one.
-        return compile(ast.Module([node], []), source.filename, "exec", flags, dont_inherit=True)
 
 
 def text_of(data: bytes) -> str:

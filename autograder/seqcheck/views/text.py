@@ -1,20 +1,26 @@
 """A report as lines of text. It fits one screen, with one failure, unless it was asked for everything."""
 
+import math
 import re
+import shutil
 import textwrap
+from collections.abc import Iterable
+from itertools import chain
 from pathlib import Path
 
 from seqcheck.core.errors import Broken
 from seqcheck.core.picture import Picture
 from seqcheck.core.suite import total
 from seqcheck.core.text import tame
+from seqcheck.explain.explanation import MOST_LINES
 from seqcheck.runner.report import Progress, Report
 from seqcheck.views.svg import page
 
-Line = tuple[str, str]  # Text, and its colour or style.
+StyledLine = tuple[str, str]  # Text, and its colour or style.
 _NOTICES = 10
-# What one screen has room for beside a failure.
-_FEW_ROWS, _FEW_NOTICES, _FEW_LINES = 3, 2, 13
+# What one screen has room for beside a failure, and the least that a failure gets.
+_FEW_ROWS, _FEW_NOTICES, _FEW_LINES = 3, 2, 8
+_SEARCH_LINES, _LAST_LINES = 2 + MOST_LINES, 2  # What a search adds; and how to ask for more, and the prompt.
 _WORDS = {
     "passed": ("passed", "green"),
     "failed": ("failed", "red"),
@@ -24,14 +30,14 @@ _WORDS = {
     "not run": ("not all run", ""),
 }
 _HOW_SURE = {
-    "repair": "Probably here: a small change gets all the small examples right. The cause may also be an earlier line.",
+    "repair": "Probably here, or earlier: a small change gets all the small examples right.",
     "checkpoint": "Possibly here: its values are right up to about this point.",
     "exception": "It raises here, or makes the value that does. The cause may be earlier.",
     "timeout": "It keeps running here.",
 }
 
 
-def verdict(progress: Progress) -> Line:
+def verdict(progress: Progress) -> StyledLine:
     if progress.status == "waiting":
         return f"needs {progress.waits_for}", "yellow"
     if progress.status == "passed" and progress.hint:
@@ -56,12 +62,12 @@ def points_sentences(report: Report, shown: list[Progress]) -> list[str]:
     return [f"Visible tests: {earned:g} of {visible:g} points.", rest + marked]
 
 
-def points_lines(report: Report, shown: list[Progress]) -> list[Line]:
+def points_lines(report: Report, shown: list[Progress]) -> list[StyledLine]:
     earned, rest = points_sentences(report, shown)
     return [*_rows(shown), ("", ""), (earned, "bold"), (rest, "")]
 
 
-def _rows(shown: list[Progress]) -> list[Line]:
+def _rows(shown: list[Progress]) -> list[StyledLine]:
     width = max(len(progress.name) for progress in shown)
     lines = []
     for progress in shown:
@@ -99,14 +105,14 @@ def progress_bar(report: Report) -> str:
     return f"[{signs}] {signs.count('#')} of {len(signs)} pass"
 
 
-def report_lines(report: Report) -> list[Line]:
-    """The report up to the search for faulty lines, safe to print."""
+def report_lines(report: Report) -> list[StyledLine]:
+    """The report up to the search for faulty lines."""
     if report.broken:
-        return [(tame(f"The check could not be made. {report.broken}"), "red")]
+        return [(f"The check could not be made. {report.broken}", "red")]
     lines = [] if report.only else [(f"{report.manifest.title}  {progress_bar(report)}", "bold")]
     wrong = [progress for progress in report.shown if progress.wrong]
     if wrong and not report.everything:
-        rows = report.shown if len(report.shown) <= _FEW_ROWS else wrong[:_FEW_ROWS]
+        rows = report.shown if len(report.shown) <= _FEW_ROWS else wrong[:1]
         earned, _ = points_sentences(report, report.shown)
         lines += [*_rows(rows), (f"{earned} Hidden tests remain.", "bold")]
     else:
@@ -114,20 +120,25 @@ def report_lines(report: Report) -> list[Line]:
     lines += notice_lines(report)
     if report.first:
         lines += [("", ""), (next_step(report), "bold")]
-    return _safe(lines) + failure_lines(report)
+    return lines + failure_lines(report, lines[-1:])
 
 
-def notice_lines(report: Report) -> list[Line]:
-    return _safe([(notice, "yellow") for notice in notices(report)])
+def notice_lines(report: Report) -> list[StyledLine]:
+    return [(notice, "yellow") for notice in notices(report)]
 
 
-def failure_lines(report: Report) -> list[Line]:
-    """What goes wrong, with the hints that no search can improve."""
-    first, lines = report.first, list[Line]()
+def failure_lines(report: Report, beside: list[StyledLine]) -> list[StyledLine]:
+    """What goes wrong, with the hints that no search can improve.
+
+    The failure is cut so that it stays on the screen together with all that follows it, and with the lines `beside`.
+    """
+    first, lines = report.first, list[StyledLine]()
     if first and not report.everything:
         has_to_be_the_test = not first.example or bool(first.failure and first.failure.printed)
         text = failure_text(first) if has_to_be_the_test else first.example
-        lines += [(textwrap.indent(_few_lines(text), "  "), "")]
+        others = _height(text for text, _ in beside + _hint_lines(first)) + _LAST_LINES + _SEARCH_LINES * first.searched
+        room = max(shutil.get_terminal_size().lines - others, _FEW_LINES)
+        lines += [(textwrap.indent(_shortened(text, room), "  "), "")]
     elif first and first.failure:
         lines += [(textwrap.indent(failure_text(first), "  "), "")]
     for progress in report.in_focus:
@@ -140,27 +151,33 @@ def failure_lines(report: Report) -> list[Line]:
             lines += [("", ""), ("What first goes wrong:", "bold"), (textwrap.indent(progress.first_wrong, "  "), "")]
     if any(progress.searched for progress in report.in_focus):
         lines += [("Looking for the faulty line ...", "dim")]
-    return _safe(lines)
+    return lines
 
 
-def _few_lines(text: str) -> str:
+def _height(texts: Iterable[str], indent: int = 0) -> int:
+    """The rows that these take up in the terminal, which wraps long lines."""
+    width = shutil.get_terminal_size().columns
+    return sum(math.ceil((indent + len(line)) / width) or 1 for text in texts for line in text.split("\n"))
+
+
+def _shortened(text: str, room: int) -> str:
     """Shorten a failure by what matters least: imports and empty lines, the end of a note, the start of the input."""
-    if text.count("\n") < _FEW_LINES:
+    if _height([text], indent=2) <= room:
         return text
     text = re.sub(r"(?m)^(run: +)(?:\s*(?:from \S+ )?import .*\n)+\s*", r"\1", text)
     parts = [[line for line in part.splitlines() if line.strip()] for part in re.split(r"\n(?=\S)", text)]
     inputs = [part for part in parts if part[0].startswith("run:")]
     others = sorted((part for part in parts if part not in inputs), key=len, reverse=True)
     for part in others + inputs:
-        excess = min(sum(map(len, parts)) - _FEW_LINES, len(part) - 2)
-        if excess > 0 and part in inputs:
-            part[: excess + 1] = [f"{'run:':10}..."]
-        elif excess > 0:
-            part[-excess - 1 :] = [f"{'':10}..."]
-    return "\n".join(line for part in parts for line in part)
+        while len(part) > 2 and _height(chain(*parts), indent=2) > room:
+            if part in inputs:
+                part[:2] = [f"{'run:':10}..."]
+            else:
+                part[-2:] = [f"{'':10}..."]
+    return "\n".join(chain(*parts))
 
 
-def _hint_lines(progress: Progress) -> list[Line]:
+def _hint_lines(progress: Progress) -> list[StyledLine]:
     return [(f"Hint for {progress.name}: {progress.hint.strip()}", "cyan")] if progress.hint else []
 
 
@@ -172,19 +189,20 @@ def pointer_text(progress: Progress) -> str:
     return "\n".join([_HOW_SURE[progress.evidence], *(f"  {spot}" for spot in spots)])
 
 
-def search_lines(report: Report) -> list[Line]:
+def search_lines(report: Report) -> list[StyledLine]:
     """What follows `report_lines` once the search has ended."""
     lines = []
     for progress in (progress for progress in report.in_focus if progress.searched):
         lines += _hint_lines(progress)
         if text := pointer_text(progress):
-            lines += [(f"Where to look in {progress.name}:", "bold"), (textwrap.indent(text, "  "), "")]
+            lines += [(f"Where to look in {progress.name}:", "bold")] if report.everything else []
+            lines += [(textwrap.indent(text, "  "), "")]
     if any(p.example for p in report.in_focus) and not any(progress.spots for progress in report.in_focus):
         lines += [("No line stands out. Follow the small input through your code by hand.", "")]
-    return _safe(lines)
+    return lines
 
 
-def more_on_request(report: Report, everything: str, hint: str, show: str) -> list[Line]:
+def more_on_request(report: Report, everything: str, hint: str, show: str) -> list[StyledLine]:
     """How to ask for the rest. Each way has {} for the exercise's name."""
     first = report.first
     if report.broken or report.everything or first is None:
@@ -201,10 +219,10 @@ def pictures_of(report: Report) -> tuple[list[Picture], str]:
     wrong = [run for run in progress.drawn if not run.is_right]
     runs = progress.drawn[:1] + [run for run in wrong[:1] if run is not progress.drawn[0]]
     problem = next((run.problem for run in runs if run.problem), progress.hint)
-    return [picture for run in runs for picture in run.pictures], tame(problem)
+    return [picture for run in runs for picture in run.pictures], problem
 
 
-def write_pictures(report: Report, folder: Path) -> list[Line]:
+def write_pictures(report: Report, folder: Path) -> list[StyledLine]:
     """Write the page of the exercise that was to be drawn, if there is anything to see. Returns what to say."""
     (pictures, problem), path = pictures_of(report), folder / f"show-{report.only}.html"
     if not pictures:
@@ -213,18 +231,14 @@ def write_pictures(report: Report, folder: Path) -> list[Line]:
     return [*[(problem, "yellow")] * bool(problem), (f"Open this page in a browser: {path.resolve()}", "")]
 
 
-def print_lines(lines: list[Line], clear: bool = False) -> None:
+def print_lines(lines: list[StyledLine], clear: bool = False) -> None:
     try:
         from rich.console import Console
     except ImportError:  # The report may be the one that says what to install.
-        print("".join(f"{text}\n" for text, _ in lines), end="", flush=True)
+        print("".join(f"{tame(text)}\n" for text, _ in lines), end="", flush=True)
     else:
         console = Console(soft_wrap=True, markup=False, highlight=False, emoji=False)
         if clear:
             console.clear()
-        for text, style in _safe(lines):
-            console.print(text, style=style)
-
-
-def _safe(lines: list[Line]) -> list[Line]:
-    return [(tame(text), style) for text, style in lines]
+        for text, style in lines:
+            console.print(tame(text), style=style)

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from seqcheck.source.blocks import Block, find_blocks, with_unix_lines
-from seqcheck.source.helpers import Helpers, OwnFile
+from seqcheck.source.imports import Helpers, OwnFile
 from seqcheck.source.program import Source
 from seqlab.course.folder import Assignment
 from seqlab.course.stubs import make_stub

@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import IO, Literal, NamedTuple
 
 from seqcheck.core.text import one_line
-from seqcheck.source.helpers import LITTER, NOT_THEIRS
+from seqcheck.source.imports import LITTER, NOT_THEIRS
 from seqlab.intake import limits
 from seqlab.intake.limits import Allowance, Unreadable, within
 

@@ -12,11 +12,11 @@ from rich.console import Console
 
 from seqcheck.core.errors import Broken
 from seqcheck.explain.nudges import nudge
-from seqcheck.runner.report import FAILED, PASSED, Report, new_report
+from seqcheck.runner.report import FAILED, PASSED, Report
 from seqcheck.runner.supervisor import Supervisor
 from seqcheck.source.folder import Stamps, last_saved, wait_until
 from seqcheck.views.text import (
-    Line,
+    StyledLine,
     failure_lines,
     notice_lines,
     points_lines,
@@ -35,6 +35,7 @@ from seqlab.learn.workspace import Workspace
 from seqlab.release.readme import chapter_for, heading_of, tailored_readme
 
 _KEYS = "h hint, s show, m more, l list, a answer, r rubric, q quit"
+_PROMPT = f"Save to check again, or type a letter and Enter:\n{_KEYS}", "dim"
 
 
 class Session:
@@ -46,7 +47,7 @@ class Session:
         self.assignment = workspace.course.assignment(current if current in names else names[0])
         self.report = Report(self.assignment.manifest)
         self.latest: tuple[Assignment, str] | None = None  # The exercise that passed most recently.
-        self._news: list[Line] = []  # To stand at the top of the next screen.
+        self._news: list[StyledLine] = []  # To stand at the top of the next screen.
         self._stamps: Stamps = {}  # Of the work that was checked last.
         self._supervisor: Supervisor | None = None
 
@@ -91,7 +92,7 @@ class Session:
         typed = _typed_lines()
         self.advance()
         while True:
-            print_lines([(f"Save to check again, or type a letter and Enter:\n{_KEYS}", "dim")])
+            print_lines([_PROMPT])
             if self._supervisor:
                 self._supervisor.prepare()
             wait_until(lambda: self._is_stale() or not typed.empty())
@@ -147,7 +148,8 @@ class Session:
             report = self._check(exercise or None, everything=True)
             print_lines(report_lines(report) + search_lines(report))
         elif letter == "l":
-            print_lines([*self._course_lines(), *points_lines(self.report, self.report.shown)])
+            shown = self.report.shown  # There are none if nothing was left to check, or the check was broken.
+            print_lines([*self._course_lines(), *(points_lines(self.report, shown) if shown else [])])
         elif letter == "a" and name:
             self.solution(name)
         elif letter == "a" and self.latest:
@@ -197,8 +199,10 @@ class Session:
     ) -> Report:
         """Run the current assignment's tests, the hidden ones too. `options` are a `Report`'s."""
         manifest, public, secret = self.assignment.manifest, self.assignment.public, self.assignment.secret
+        if only:
+            manifest.require(only)
         hidden = [secret / "hidden", secret.parent / "common", public / "tests", public, public.parent / "common"]
-        report, folder = new_report(manifest, only, hidden=hidden, **options), self.folder.resolve()
+        report, folder = Report(manifest, only, hidden=hidden, **options), self.folder.resolve()
         try:
             return self._supervising().check(folder, folder, report, show, is_stale)
         except Broken as error:
@@ -216,7 +220,7 @@ class Session:
                 lines += [(f"Not right yet: {first.failure.title}", "red")] if first.failure else []
                 lines += [(text, "") for text in answers.explanation(self.assignment, first.name)]
             elif first.status != "missing":
-                lines += failure_lines(report)
+                lines += failure_lines(report, [lines[-1], _PROMPT])
             self._screen(lines)
 
     def _note_progress(self, report: Report) -> None:
@@ -234,7 +238,7 @@ class Session:
             self._news.append((f"{assignment.name} is finished.", "bold green"))
             self._news += self._what_is_left()
 
-    def _what_is_left(self) -> list[Line]:
+    def _what_is_left(self) -> list[StyledLine]:
         lines = []
         if "experiment" in self.assignment.given:
             lines.append(f"To see your code at work, run 'python experiment.py' in {self.folder}.")
@@ -247,12 +251,12 @@ class Session:
         folder = str(self.workspace.folder)
         return f'seqlab learn "{folder}"' if " " in folder else f"seqlab learn {folder}"
 
-    def _progress_line(self, report: Report) -> Line:
+    def _progress_line(self, report: Report) -> StyledLine:
         names = self.workspace.course.names
         place = f"Assignment {names.index(self.assignment.name) + 1} of {len(names)}: {report.manifest.title}"
         return f"{place}  {progress_bar(report)}", "bold"
 
-    def _task_lines(self, report: Report) -> list[Line]:
+    def _task_lines(self, report: Report) -> list[StyledLine]:
         first = report.first
         assert first is not None
         place = self.folder / f"{report.manifest.exercise(first.name).module}.py"
@@ -263,14 +267,14 @@ class Session:
         reading = f'"{heading_of(chapter)}" in {self.folder / "README.md"}' if chapter else self.folder / "README.md"
         return [(f"Write {first.name}, in {place}{line}", "bold"), (f"Read its docstring, and {reading}", "")]
 
-    def _course_lines(self) -> list[Line]:
+    def _course_lines(self) -> list[StyledLine]:
         lines = []
         for assignment in map(self.workspace.course.assignment, self.workspace.course.names):
             passed, count = self.workspace.standing(assignment.name).passed, len(assignment.manifest.exercises)
             lines.append((f"{assignment.name}: {len(passed)} of {count} pass", "green" * (len(passed) == count)))
         return [*lines, (f"To go to another one, quit and run: {self._command()} HW", ""), ("", "")]
 
-    def _screen(self, lines: list[Line]) -> None:
+    def _screen(self, lines: list[StyledLine]) -> None:
         news, self._news = self._news, []
         print_lines([*news, *[("", "")] * bool(news), *lines], clear=self.watching)
 

@@ -50,7 +50,7 @@ class Standing(BaseModel):
     finished: str = ""  # The digest of the work when all of it passed.
 
 
-class Record(BaseModel):
+class LearnerRecord(BaseModel):
     format: Literal[1] = 1
     current: str = ""
     assignments: dict[str, Standing] = {}
@@ -66,9 +66,9 @@ class Workspace:
         if any(folder.resolve().is_relative_to(course.root / side) for side in ("assignments", "solutions")):
             raise UserError(f"{folder} is a part of the course itself. Choose another folder, such as ~/my-seqlab.")
         try:
-            self.record = Record.model_validate_json((folder / RECORD).read_bytes())
+            self.record = LearnerRecord.model_validate_json((folder / RECORD).read_bytes())
         except FileNotFoundError:
-            self.record = Record()
+            self.record = LearnerRecord()
         except ValueError:
             raise UserError(
                 f"{folder / RECORD} is damaged, or from a newer seqlab. If you delete it, your work is checked anew."

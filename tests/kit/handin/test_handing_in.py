@@ -176,3 +176,21 @@ def test_export_keeps_an_import_that_only_an_annotation_uses(handout):
     handout.notebook("from typing import Any", "def double(x: Any):\n    return 2 * x", NEGATE, QUADRUPLE)
     handout.check("--export", "work.ipynb")
     assert "from typing import Any" in handout.read("basics.py")
+
+
+def test_a_check_cell_forgets_plain_tests_but_no_library_that_is_installed_in_the_handout(handout):
+    packages = handout.folder / ".venv/lib/python3.11/site-packages"
+    packages.mkdir(parents=True)
+    (packages / "library.py").write_text("")
+    handout.write("assignment.toml", MANIFEST + '[tests]\n"test_plain.py::test_it" = "negate"\n')
+    handout.write("test_plain.py", "import library\nfrom basics import negate\ndef test_it(): assert negate(1) == -1\n")
+    kept = "print(sorted({'library', 'test_plain', 'basics'} & set(sys.modules)))"
+    output = in_kernel(handout, CHECK, "import sys", NEGATE, "check('negate')", kept, PYTHONPATH=str(packages))
+    assert rows(output) == {"negate": (1, "passed")}
+    assert output.endswith("['library']\n")
+
+
+def test_export_leaves_out_a_call_whose_result_is_only_looked_at(handout):
+    handout.notebook(IMPORT, DOUBLE, "double(3).bit_length()", NEGATE, QUADRUPLE)
+    handout.check("--export", "work.ipynb")
+    assert "def double" in handout.read("basics.py") and "bit_length" not in handout.read("basics.py")

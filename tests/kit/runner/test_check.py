@@ -21,7 +21,7 @@ def negate(body):
     return "def negate(x):\n    import os, sys\n" + "".join(f"    {line}\n" for line in body.split("\n"))
 
 
-@pytest.mark.parametrize("command", [Handout.check, Handout.pytest])
+@pytest.mark.parametrize("command", [Handout.command, Handout.pytest])
 def test_right_work_earns_the_visible_points_and_stubs_none(handout, command):
     done = command(handout)
     assert (done.returncode, rows(done.stdout), done.stderr) == (0, SOLVED, "")
@@ -105,7 +105,7 @@ def test_an_exercise_that_calls_a_stub_waits_for_it(handout):
 )
 def test_a_fault_costs_only_its_exercise(handout, body, verdict):
     handout.solve(negate=negate(body))
-    done = handout.check()
+    done = handout.command() if "os.write" in body else handout.check()
     assert (done.returncode, rows(done.stdout), done.stderr) == (1, SOLVED | {"negate": (0, verdict)}, "")
     assert len(done.stdout) < 3000
 
@@ -114,7 +114,7 @@ def test_a_fault_costs_only_its_exercise(handout, body, verdict):
 def test_memory_is_limited(handout):
     hog = negate("os.kept = []\nfor _ in range(400): os.kept.append(bytes(2**20))\nreturn -x")
     handout.solve(negate=hog, quadruple="def quadruple(x):\n    bytes(50 * 2**20)\n    return 4 * x\n")
-    output = handout.check().stdout
+    output = handout.command().stdout
     assert "MemoryError" in output
     assert rows(output) == SOLVED | {"negate": (0, "failed")}
 
@@ -149,7 +149,7 @@ def test_a_students_other_files_change_nothing(handout):
         handout.write(f"{name}.py", "raise SystemExit('mine')\n")
     handout.write("tests/test_copy.py", TESTS.replace("-3", "7"))
     handout.write("pytest.ini", "[pytest]\naddopts = --no-such-flag\n")
-    done = handout.check(PYTEST_ADDOPTS="-k nothing")
+    done = handout.command(PYTEST_ADDOPTS="-k nothing")
     assert (done.returncode, rows(done.stdout)) == (0, SOLVED)
 
 

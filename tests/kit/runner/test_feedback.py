@@ -37,7 +37,7 @@ def test_an_endless_loop_gets_its_input_and_its_line(handout):
     output = handout.check("negate").stdout
     assert "A `while` loop does not end" in output
     assert "negate(3)" in output.partition("run:")[2]
-    assert "line 7: while x:" in output.partition("Where to look")[2]
+    assert "line 7: while x:" in output.partition("Looking for the faulty line")[2]
 
 
 def test_a_check_cell_points_into_its_cell_and_tells_validation_why(handout):

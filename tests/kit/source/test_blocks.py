@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from seqcheck.source import parsing
+from seqcheck.source import blocks
 from seqcheck.source.blocks import find_definitions
 from seqcheck.source.imports import find_imports
 from seqcheck.source.program import notebook_source, python_of
@@ -32,7 +32,7 @@ def loaded(text):
 
 
 def test_definitions_are_where_python_finds_them():
-    for path in [*Path(parsing.__file__).parent.glob("*.py"), Path(ast.__file__), Path(__file__)]:
+    for path in [*Path(blocks.__file__).parent.glob("*.py"), Path(ast.__file__), Path(__file__)]:
         text = path.read_text("utf-8")
         nodes = [node for node in ast.parse(text).body if isinstance(node, Definition)]
         lines = {n.name: slice(min(p.lineno for p in [n, *n.decorator_list]) - 1, n.end_lineno) for n in nodes}

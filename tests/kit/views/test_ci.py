@@ -18,9 +18,9 @@ def handout(tmp_path):
     return Handout(tmp_path)
 
 
-def on_github(handout, *arguments):
+def on_github(handout, *arguments, run=Handout.check):
     variables = {"GITHUB_STEP_SUMMARY": str(handout.folder / "summary.md"), "GITHUB_WORKSPACE": str(handout.folder)}
-    done = handout.check(*arguments, GITHUB_ACTIONS="true", **variables)
+    done = run(handout, *arguments, GITHUB_ACTIONS="true", **variables)
     commands = [line for line in done.stdout.splitlines() if line.lstrip().startswith("::")]
     return done, commands, handout.read("summary.md")
 
@@ -51,7 +51,7 @@ def test_what_a_student_prints_or_raises_stays_text(handout):
     body = f"import os\n    text = {ATTACK!a}\n    print(text)\n    os.write(1, b'::error::raw\\n')\n"
     body += "    assert 'GITHUB_STEP_SUMMARY' not in os.environ\n    raise ValueError(text)\n"
     handout.solve(negate=f"def negate(x):\n    {body}", extra=f"raise ValueError({ATTACK!a})\n")
-    done, commands, summary = on_github(handout, "--junit", "junit.xml")
+    done, commands, summary = on_github(handout, "--junit", "junit.xml", run=Handout.command)
     assert "ValueError" in commands[0]
     assert [re.match(r"::\w+ title=\w+", line)[0] for line in commands] == [
         "::error title=negate",

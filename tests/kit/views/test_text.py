@@ -1,5 +1,7 @@
 """A report fits one screen, unless it was asked for everything."""
 
+import pytest
+
 from seqcheck.core.manifest import Exercise, Manifest
 from seqcheck.runner.report import Progress, Report, Spot, VisibleTest
 from seqcheck.views.text import more_on_request, report_lines, search_lines
@@ -13,6 +15,12 @@ EXAMPLE = "\n".join(
         "note:     " + INDENT.join(["What it is about.", *["a row"] * 9]),
     ]
 )  # fmt: skip
+
+
+@pytest.fixture(autouse=True)
+def small_terminal(monkeypatch):
+    monkeypatch.setenv("COLUMNS", "80")
+    monkeypatch.setenv("LINES", "24")
 
 
 def screen(example=EXAMPLE, **options):
@@ -29,9 +37,13 @@ def screen(example=EXAMPLE, **options):
     return "\n".join(text for text, _ in lines)
 
 
+def rows_from_the_task_on(text):
+    return sum(1 + len(line) // 81 for line in text[text.index("Fix f0 first") :].splitlines())
+
+
 def test_one_failure_with_one_input_one_hint_and_its_line():
     text = screen()
-    assert len(text.splitlines()) <= 26
+    assert rows_from_the_task_on(text) < 24
     assert [text.count(part) for part in ("expected:", "Hint for", "line 3", "f(7)", "A table")] == [1, 1, 1, 0, 0]
     assert all(part in text for part in ("0 of 15 pass", "f(x19)", "What it is about.", "--all"))
 
@@ -39,6 +51,13 @@ def test_one_failure_with_one_input_one_hint_and_its_line():
 def test_the_input_is_the_last_part_to_be_cut():
     text = screen(EXAMPLE.replace(INDENT.join(f"x{n} = {n}" for n in range(13)), ""))
     assert "x13 = 13" in text and "import torch" not in text
+
+
+def test_lines_that_wrap_count_double_and_a_larger_terminal_shows_more(monkeypatch):
+    wide = EXAMPLE.replace(" = ", " = " + "1" * 80)
+    assert rows_from_the_task_on(screen(wide)) < 24
+    monkeypatch.setenv("LINES", "60")
+    assert "import torch" in screen()
 
 
 def test_the_rest_comes_on_request():

@@ -8,7 +8,7 @@ from platform_course import NO_CENTURIES, make_course, modules
 from term_samples import report_of
 
 from seqcheck import measure
-from seqcheck.core.figures import collecting_figures
+from seqcheck.core.suite import collecting_figures
 from seqlab.core.exercise_result import ExerciseResult, Figure
 from seqlab.core.files import write_tree
 from seqlab.core.result import RESULT, Result

@@ -1,6 +1,7 @@
 """`seqlab learn`, on a course of two tiny assignments and, slowly, on the bundled one."""
 
 import os
+import queue
 import subprocess
 import sys
 import time
@@ -10,6 +11,7 @@ import pytest
 from seqlab.core.errors import UserError
 from seqlab.core.files import write_tree
 from seqlab.course.folder import Course
+from seqlab.learn.session import Session
 from seqlab.learn.workspace import RECORD, Workspace
 
 
@@ -119,6 +121,17 @@ def test_a_place_that_will_not_do_is_refused(tiny, tmp_path):
     for place, reason in places.items():
         with pytest.raises(UserError, match=reason):
             Workspace(tiny, place)
+
+
+def test_the_list_can_be_asked_for_when_nothing_has_been_checked(tiny, tmp_path, capsys, monkeypatch):
+    typed = queue.SimpleQueue()
+    for letter in "lq":
+        typed.put(letter)
+    monkeypatch.setattr("seqlab.learn.session._typed_lines", lambda: typed)
+    monkeypatch.setattr(Workspace, "is_finished", lambda *_: True)
+    with Session(Workspace(tiny, tmp_path / "work"), watching=True) as session:
+        session.watch()
+    assert "second: 0 of 1 pass" in capsys.readouterr().out
 
 
 def test_it_imports_nothing_that_windows_lacks():

@@ -14,7 +14,7 @@ from typing import Any
 from seqcheck.explain.repair import rules
 from seqcheck.explain.repair.mutation import (
     Bindings,
-    Change,
+    FieldChange,
     Mutation,
     Slot,
     build,
@@ -24,7 +24,7 @@ from seqcheck.explain.repair.mutation import (
     slots,
     variables_of,
 )
-from seqcheck.source.program import changed
+from seqcheck.source.statements import changed
 
 _OPERATORS: list[list[type]] = [
     [ast.Add, ast.Sub, ast.Mult],
@@ -237,7 +237,7 @@ def _exchange(topic: str, slot: Slot, new: ast.AST, needs: tuple[Any, ...] = ())
 
 
 def _by_pattern(topic: str, slot: Slot, pattern: str, bound: Bindings, needs: tuple[Any, ...] = ()) -> Mutation:
-    def changes() -> list[Change]:
+    def changes() -> list[FieldChange]:
         return slot.becomes(in_context(build(parse(pattern), bound), getattr(slot.node, "ctx", ast.Load())))
 
     return Mutation(topic, (slot.node.lineno,), changes, needs)

@@ -11,10 +11,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from seqcheck.source.dataflow import is_inert
-from seqcheck.source.program import changed
+from seqcheck.source.statements import changed
 
-Owner = Any  # A node, or a list of nodes.
-Change = tuple[Owner, str | int, Any]  # What to put in a field or at an index.
+FieldChange = tuple[ast.AST, str, Any]  # A node, one of its fields, and what to put there.
 Bindings = dict[str, ast.expr]
 
 
@@ -22,14 +21,14 @@ Bindings = dict[str, ast.expr]
 class Mutation:
     topic: str  # What sort of slip it undoes.
     lines: tuple[int, ...]  # To show to the student. It is tried only if the failing run reaches one of them.
-    changes: Callable[[], list[Change]]  # Made on demand, since most mutations are never tried.
+    changes: Callable[[], list[FieldChange]]  # Made on demand, since most mutations are never tried.
     needs: tuple[tuple[ast.expr, ast.expr | str], ...] = ()  # Each expression must be of this kind, or like this one.
     is_slip: bool = True  # False where it brings in another idea.
 
     @contextmanager
     def applied(self) -> Iterator[None]:
         changes = self.changes()
-        before = [(owner, key, _get(owner, key)) for owner, key, _ in changes]
+        before = [(node, field, getattr(node, field)) for node, field, _ in changes]
         put(changes)
         try:
             yield
@@ -46,25 +45,17 @@ class Slot:
     field: str
     index: int | None
 
-    def becomes(self, new: ast.AST) -> list[Change]:
+    def becomes(self, new: ast.AST) -> list[FieldChange]:
         ast.fix_missing_locations(new if hasattr(new, "lineno") else ast.copy_location(new, self.node))
-        return [
-            (self.parent, self.field, new)
-            if self.index is None
-            else (getattr(self.parent, self.field), self.index, new)
-        ]
+        if self.index is None:
+            return [(self.parent, self.field, new)]
+        siblings = getattr(self.parent, self.field)
+        return [(self.parent, self.field, [*siblings[: self.index], new, *siblings[self.index + 1 :]])]
 
 
-def put(changes: list[Change]) -> None:
-    for owner, key, value in changes:
-        if isinstance(key, int):
-            owner[key] = value
-        else:
-            setattr(owner, key, value)
-
-
-def _get(owner: Owner, key: str | int) -> Any:
-    return owner[key] if isinstance(key, int) else getattr(owner, key)
+def put(changes: list[FieldChange]) -> None:
+    for node, field, value in changes:
+        setattr(node, field, value)
 
 
 def slots(parent: ast.AST) -> Iterator[Slot]:
@@ -106,14 +97,14 @@ def fits(pattern: Any, node: Any, bound: Bindings) -> bool:
     return bool(pattern == node)
 
 
-def build(pattern: Any, bound: Bindings, is_placeholder: Callable[[Any], bool] = _is_variable) -> Any:
+def build(pattern: Any, bound: Bindings) -> Any:
     """A new tree from a pattern. It has no line numbers of its own."""
-    if is_placeholder(pattern):
+    if _is_variable(pattern):
         return in_context(bound[pattern.id], pattern.ctx)
     if isinstance(pattern, list):
-        return [build(item, bound, is_placeholder) for item in pattern]
+        return [build(item, bound) for item in pattern]
     if isinstance(pattern, ast.AST):
-        return type(pattern)(**{key: build(value, bound, is_placeholder) for key, value in ast.iter_fields(pattern)})
+        return type(pattern)(**{key: build(value, bound) for key, value in ast.iter_fields(pattern)})
     return pattern
 
 

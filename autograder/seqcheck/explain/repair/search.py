@@ -53,7 +53,7 @@ class Findings:
     nears_an_idea: bool = False  # One edit makes the code behave as a catalogued wrong idea does.
 
 
-class _Change(NamedTuple):
+class _Candidate(NamedTuple):
     function: Function
     edit: Edit
     mutation: Mutation
@@ -90,7 +90,7 @@ class Search:
         self.functions = [f for f in functions if f.size <= _LARGEST and tracer.loader.object_of(f)]
         self.found, self.work, self.limit = Findings(), 0.0, 0.0
         self.per_line = _PER_LINE
-        self.leads: dict[str, tuple[tuple[float, ...], _Change]] = {}  # The first mutation that behaves in each way.
+        self.leads: dict[str, tuple[tuple[float, ...], _Candidate]] = {}  # The first mutation that behaves in each way.
 
     def run(self, trials: list[Trial], traces: list[Trace]) -> Findings:
         """`traces` are those of the code as it is."""
@@ -111,7 +111,7 @@ class Search:
                     self._explore([lead], share)
         return self.found
 
-    def _explore(self, before: list[_Change], share: float) -> None:
+    def _explore(self, before: list[_Candidate], share: float) -> None:
         """Try one more mutation after those `before`."""
         self.limit = self.work + share * self.budget
         with ExitStack() as stack:
@@ -126,7 +126,7 @@ class Search:
                         return
                     self._consider([*before, change], failing, is_idea)
 
-    def _candidates(self, failing: _Run) -> Iterator[_Change]:
+    def _candidates(self, failing: _Run) -> Iterator[_Candidate]:
         """The mutations that the failing run would reach, and that suit the kinds of value that it had there."""
         with self.tracer.watching(self.functions):
             for trial in dict.fromkeys([failing.trial, self.ranked_on[-1]]):
@@ -138,7 +138,7 @@ class Search:
             for edit, mutation in members:
                 self.work += _PER_MUTATION
                 if all(self._suits(*need) for need in mutation.needs):
-                    yield _Change(function, edit, mutation)
+                    yield _Candidate(function, edit, mutation)
 
     def _groups(self, function: Function, reached: set[Place]) -> Iterator[_Group]:
         """The mutations of each tier at each place, with the odds that any one of them is the repair."""
@@ -175,7 +175,7 @@ class Search:
         own, other = ({_BROADLY.get(kind, kind) for kind in kinds(each)} for each in (node, wanted))
         return not (own and other) or bool(own & other)
 
-    def _consider(self, changes: list[_Change], failing: list[_Run], is_idea: bool) -> None:
+    def _consider(self, changes: list[_Candidate], failing: list[_Run], is_idea: bool) -> None:
         """Most mutations are dismissed on the first failing trial. The rest are patches, or leads to a further edit."""
         change = changes[-1]
         if sum(_places(change)[0] in patch.places for patch in self.found.patches) >= 2:
@@ -193,7 +193,7 @@ class Search:
                 failures = len(failing) if self._is_known(after) else math.inf
                 self._add_lead(changes, repr(after.trace.outcome), (-failures, *self._closeness(after)))
 
-    def _rank(self, changes: list[_Change], failures_before: int, is_idea: bool) -> None:
+    def _rank(self, changes: list[_Candidate], failures_before: int, is_idea: bool) -> None:
         runs = self._runs_until(self.ranked_on, lambda wrong: len(wrong) > failures_before or wrong[-1].ran_on)
         if not (wrong := _wrong(runs)):
             runs += self._runs_until(self.others, lambda wrong: True)
@@ -209,11 +209,11 @@ class Search:
             for place in _places(changes[-1]) if len(changes) == 1 else ():
                 self.found.gains[place] = max(self.found.gains.get(place, 0), 1 - len(wrong) / failures_before)
 
-    def _add_lead(self, changes: list[_Change], behaviour: str, rank: tuple[float, ...]) -> None:
+    def _add_lead(self, changes: list[_Candidate], behaviour: str, rank: tuple[float, ...]) -> None:
         if len(changes) == 1:
             self.leads.setdefault(behaviour, (rank, changes[0]))
 
-    def _add_patch(self, changes: list[_Change], is_idea: bool) -> None:
+    def _add_patch(self, changes: list[_Candidate], is_idea: bool) -> None:
         patch = Patch(
             edits=tuple(change.edit for change in changes),
             places=tuple(place for change in changes for place in _places(change)),
@@ -312,7 +312,7 @@ class Search:
 _BROADLY = {"tuple": "list", "set": "list", "float": "array"}  # Kinds that are mistaken for each other.
 
 
-def _places(change: _Change) -> tuple[Place, ...]:
+def _places(change: _Candidate) -> tuple[Place, ...]:
     return tuple((change.edit.filename, line) for line in change.mutation.lines)
 
 

@@ -8,22 +8,21 @@ from functools import cached_property
 from typing import Any
 
 from seqcheck.explain.repair import rules
-from seqcheck.explain.repair.mutation import Change, Mutation, build, parse, variables_of
-from seqcheck.source.dataflow import is_inert
-from seqcheck.source.program import changed
+from seqcheck.explain.repair.mutation import FieldChange, Mutation, build, parse, variables_of
+from seqcheck.source.dataflow import LOOPS, is_inert
+from seqcheck.source.statements import changed
 
-_LOOPS = (ast.For, ast.While)
 _SIMPLE = (ast.Assign, ast.AugAssign, ast.Expr, ast.Return)
 _EFFECTS = {"reverse": "list", "sort": "list", "zero_grad": "other", "train": "other", "eval": "other"}
 
 
 @dataclass(frozen=True)
-class Block:
+class Body:
     """A list of statements, such as the body of a loop."""
 
     owner: Any
     field: str
-    outer: "Block | None"
+    outer: "Body | None"
 
     @property
     def statements(self) -> list[ast.stmt]:
@@ -31,9 +30,9 @@ class Block:
 
     @property
     def in_loop(self) -> bool:
-        return isinstance(self.owner, _LOOPS) or bool(self.outer and self.outer.in_loop)
+        return isinstance(self.owner, LOOPS) or bool(self.outer and self.outer.in_loop)
 
-    def becomes(self, statements: list[ast.stmt]) -> Change:
+    def becomes(self, statements: list[ast.stmt]) -> FieldChange:
         filler: list[ast.stmt] = [] if self.field == "orelse" else [ast.Pass()]
         for statement in statements or filler:
             if not hasattr(statement, "lineno"):
@@ -56,7 +55,7 @@ class Block:
         return lines
 
     def insertion(self, index: int, pattern: Any, bound: dict[str, ast.expr], needs: tuple[Any, ...] = ()) -> Mutation:
-        def changes() -> list[Change]:
+        def changes() -> list[FieldChange]:
             new = build(parse(pattern), bound) if isinstance(pattern, str) else pattern
             return [self.becomes([*self.statements[:index], new, *self.statements[index:]])]
 
@@ -67,10 +66,10 @@ def _last_line(statement: ast.stmt) -> int:
     return max(node.lineno for node in ast.walk(statement) if isinstance(node, ast.stmt))
 
 
-def blocks_of(owner: ast.AST, outer: Block | None = None) -> Iterator[Block]:
+def blocks_of(owner: ast.AST, outer: Body | None = None) -> Iterator[Body]:
     for field in ("body", "orelse"):
         if isinstance(getattr(owner, field, None), list) and getattr(owner, field):
-            block = Block(owner, field, outer)
+            block = Body(owner, field, outer)
             yield block
             for statement in block.statements:
                 yield from blocks_of(statement, block)
@@ -78,7 +77,7 @@ def blocks_of(owner: ast.AST, outer: Block | None = None) -> Iterator[Block]:
         yield from blocks_of(handler, outer)
 
 
-def _moved(statement: ast.stmt, *new: tuple[Block, list[ast.stmt]]) -> Mutation:
+def _moved(statement: ast.stmt, *new: tuple[Body, list[ast.stmt]]) -> Mutation:
     return Mutation(rules.PLACE, (statement.lineno,), lambda: [block.becomes(statements) for block, statements in new])
 
 
@@ -110,7 +109,7 @@ def _other_keywords(statement: ast.stmt) -> Iterator[list[ast.stmt]]:
         yield [changed(statement, orelse=[]), *statement.orelse]
 
 
-def _outwards(block: Block, statement: ast.stmt) -> Iterator[Mutation]:
+def _outwards(block: Body, statement: ast.stmt) -> Iterator[Mutation]:
     """To just after or just before one of the statements that enclose it."""
     inner = block
     while outer := inner.outer:
@@ -122,23 +121,23 @@ def _outwards(block: Block, statement: ast.stmt) -> Iterator[Mutation]:
         inner = outer
 
 
-def _inwards(block: Block, index: int) -> Iterator[Mutation]:
+def _inwards(block: Body, index: int) -> Iterator[Mutation]:
     """To the end of a block of the statement above, or to the start of a loop further down."""
     statement, rest = block.statements[index], (block, block.without(block.statements[index]))
     for above in block.statements[max(index - 1, 0) : index]:
         for inner in blocks_of(above, block):
             yield _moved(statement, rest, (inner, [*inner.statements, statement]))
-        if isinstance(above, (*_LOOPS, ast.If)):
-            yield from _several_inwards(block, index, Block(above, "body", block))
+        if isinstance(above, (*LOOPS, ast.If)):
+            yield from _several_inwards(block, index, Body(above, "body", block))
         if isinstance(above, ast.If) and not above.orelse:
-            yield _moved(statement, rest, (Block(above, "orelse", block), [statement]))
+            yield _moved(statement, rest, (Body(above, "orelse", block), [statement]))
     for below in block.statements[index + 1 :] if isinstance(statement, _SIMPLE) else []:
-        for inner in (inner for inner in blocks_of(below, block) if isinstance(inner.owner, _LOOPS)):
+        for inner in (inner for inner in blocks_of(below, block) if isinstance(inner.owner, LOOPS)):
             moved = _moved(statement, rest, (inner, [statement, *inner.statements]))
             yield replace(moved, lines=(statement.lineno, inner.owner.lineno))
 
 
-def _several_inwards(block: Block, index: int, inner: Block) -> Iterator[Mutation]:
+def _several_inwards(block: Body, index: int, inner: Body) -> Iterator[Mutation]:
     statements = block.statements
     for end in range(index + 2, min(index + 3, len(statements)) + 1):
         moved = statements[index:end]
@@ -146,7 +145,7 @@ def _several_inwards(block: Block, index: int, inner: Block) -> Iterator[Mutatio
         yield replace(mutation, lines=tuple(statement.lineno for statement in moved))
 
 
-def _several_outwards(block: Block) -> Iterator[Mutation]:
+def _several_outwards(block: Body) -> Iterator[Mutation]:
     """The last two or three statements of a block, to just after the statement that holds it."""
     statements, outer = block.statements, block.outer
     if outer and block.owner in outer.statements:
@@ -184,17 +183,17 @@ def insertions(function: ast.FunctionDef) -> Iterator[Mutation]:
         yield from _forgotten_conditions(block, list(variables)) if block.in_loop else ()
 
 
-def _forgotten_steps(block: Block, variables: list[ast.Name]) -> Iterator[Mutation]:
+def _forgotten_steps(block: Body, variables: list[ast.Name]) -> Iterator[Mutation]:
     """A method that is called for its effect, or at the end of a loop, a value that is kept for the next round."""
     end = len(block.statements)
     for variable, (method, kind) in itertools.product(variables, _EFFECTS.items()):
         for index in dict.fromkeys([int(is_inert(block.statements[0])), end - 1, end]):
             yield block.insertion(index, f"V.{method}();", {"V": variable}, ((variable, kind),))
-    for kept, current in itertools.permutations(variables, 2) if isinstance(block.owner, _LOOPS) else ():
+    for kept, current in itertools.permutations(variables, 2) if isinstance(block.owner, LOOPS) else ():
         yield block.insertion(end, "V = W", {"V": kept, "W": current}, ((kept, current),))
 
 
-def _forgotten_conditions(block: Block, variables: list[ast.Name]) -> Iterator[Mutation]:
+def _forgotten_conditions(block: Body, variables: list[ast.Name]) -> Iterator[Mutation]:
     """A statement that the first round of a loop should leave out."""
     statements = block.statements
     for (index, statement), variable in itertools.product(enumerate(statements), variables):
@@ -214,7 +213,7 @@ def _short_parts(statement: ast.stmt) -> Iterator[ast.stmt]:
             yield from (changed(statement, targets=[target], value=value) for target, value in zip(targets, values))
 
 
-def _forgotten_else(block: Block, statement: ast.stmt) -> Mutation:
+def _forgotten_else(block: Body, statement: ast.stmt) -> Mutation:
     return Mutation(
         rules.MISSING,
         (*block.around(len(block.statements)), block.owner.lineno),
@@ -222,7 +221,7 @@ def _forgotten_else(block: Block, statement: ast.stmt) -> Mutation:
     )
 
 
-def _forgotten_returns(body: Block, variables: dict[str, ast.Name]) -> Iterator[Mutation]:
+def _forgotten_returns(body: Body, variables: dict[str, ast.Name]) -> Iterator[Mutation]:
     """At the end, or at the start for an empty argument. A copy of an argument may be forgotten there too."""
     end, start = len(body.statements), int(is_inert(body.statements[0]))
     if not isinstance(body.statements[-1], ast.Return):

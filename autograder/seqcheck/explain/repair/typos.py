@@ -21,8 +21,8 @@ from seqcheck.explain.repair.patch import Typo
 from seqcheck.source.blocks import find_blocks, with_unix_lines
 from seqcheck.source.loader import Loader
 from seqcheck.source.newer_python import in_older_syntax
-from seqcheck.source.parsing import MERGE_MARKER, UNREADABLE
 from seqcheck.source.program import Place, Program, Source
+from seqcheck.source.statements import MERGE_MARKER, UNREADABLE
 
 Changes = dict[int, str]  # New texts, by the number of the line.
 MERGE = (

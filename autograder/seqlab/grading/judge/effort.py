@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from seqcheck.core.checks import plain
 from seqcheck.explain.cases import Outcome, as_json
-from seqcheck.explain.values import Followed, Step
+from seqcheck.explain.values import Followed, Intermediate
 from seqcheck.source.blocks import find_blocks, with_unix_lines
 from seqlab.grading.scoring import Evidence, Results, StandIns
 
@@ -81,14 +81,14 @@ def essence(result: Any, args: tuple[Any, ...]) -> Hashable:
     return of(result, whole=True)
 
 
-def own_steps(right: Followed, stub: Followed) -> list[Step]:
+def own_steps(right: Followed, stub: Followed) -> list[Intermediate]:
     """The steps of a right solution whose values depend on the input, each once, without those that come free."""
     distinct = {step.by_input: step for step in sorted(right.steps, key=lambda step: step.is_built_up)}.values()
     telling = [step for step in distinct if len(set(step.by_input) - {None}) > 2]
     return [step for step in telling if not _is_reached(step, stub.steps + right.given)]
 
 
-def _progress(own: list[Step], right: list[Step]) -> tuple[float, bool]:
+def _progress(own: list[Intermediate], right: list[Intermediate]) -> tuple[float, bool]:
     """The share of the steps that it reaches, and whether one of those is a number or a table that was worked out.
 
     A mere test of the input, or a slice of it, counts for less.
@@ -98,20 +98,20 @@ def _progress(own: list[Step], right: list[Step]) -> tuple[float, bool]:
     return sum(reached) / max(sum(weights), _LEAST_WORK), 1 in reached
 
 
-def _is_reached(step: Step, others: list[Step]) -> bool:
+def _is_reached(step: Intermediate, others: list[Intermediate]) -> bool:
     """Whether other expressions make the numbers of this one, however they hold them, or one has its very values."""
     inputs, fractions = [place for place, digests in enumerate(step.by_input) if digests], _fractions(step)
     if len(fractions) >= len(inputs):
         return len(fractions & set().union(*map(_fractions, others))) >= _AGREEING * len(fractions)
 
-    def agreements(other: Step) -> int:
+    def agreements(other: Intermediate) -> int:
         pairs = zip(step.by_input, other.by_input)
         return sum(bool(ours and theirs and ours.wholes & theirs.wholes) for ours, theirs in pairs)
 
     return any(agreements(other) >= _AGREEING * len(inputs) for other in others)
 
 
-def _fractions(step: Step) -> set[tuple[int, str]]:
+def _fractions(step: Intermediate) -> set[tuple[int, str]]:
     """Each with the number of its input."""
     return {(place, part) for place, digests in enumerate(step.by_input) if digests for part in digests.fractions}
 

@@ -8,7 +8,7 @@ from dataclasses import asdict, replace
 from pydantic import TypeAdapter
 
 from seqcheck.core.text import shorten
-from seqcheck.explain.checkpoints import Comparison
+from seqcheck.explain.checkpoints import CheckpointResult
 from seqcheck.explain.examples import example_of, snippet
 from seqcheck.explain.explanation import MOST_LINES, MOST_TYPOS, Explanation
 from seqcheck.explain.repair.patch import Patch, diff, without_typos
@@ -20,7 +20,7 @@ from seqlab.grading.judge.transcript import Call
 from seqlab.grading.scoring import Evidence, StandIns, place
 
 Further = tuple[Call, str]  # A call of the reference, and the title of the test that made it.
-_EXPLANATION, _COMPARISON = TypeAdapter(Explanation), TypeAdapter(Comparison)
+_EXPLANATION, _COMPARISON = TypeAdapter(Explanation), TypeAdapter(CheckpointResult)
 _MOST_PATCHES, _MOST_EDITS = 3, 2  # Patches that are put to the tests, and the edits of one.
 _MOST_CALLS = {False: 40, True: 20}  # From the tests that failed, and from those that passed.
 _LARGEST_PICTURES = 20_000  # Characters. A worker may send any.
@@ -94,7 +94,9 @@ class Examination:
         if name not in self.suite.declared.checkpoints:
             return []
         loaded = runs.load(name, hidden=False)
-        comparison = runs.workers.ask(loaded, name, self.limits.cases, _COMPARISON, "compare", name) or Comparison()
+        comparison = (
+            runs.workers.ask(loaded, name, self.limits.cases, _COMPARISON, "compare", name) or CheckpointResult()
+        )
         if comparison.verdict == "missed":
             return [f"does not meet its checkpoint, which may lack a route:\n{comparison.text}"]
         if comparison.verdict == "unknown" and runs.request.modules == self.suite.reference:

@@ -13,7 +13,7 @@ from seqcheck.core.checks import NOTHING, Remote, plain
 from seqcheck.core.display import class_homes, source, with_imports
 from seqcheck.explain.cases import Case, Outcome
 from seqcheck.explain.key import AnswerKey
-from seqcheck.explain.values import Followed, Step
+from seqcheck.explain.values import Followed, Intermediate
 from seqcheck.source.program import Program, Source
 from seqlab.core.exercise_result import Check
 from seqlab.course.mistakes import Mistake
@@ -59,7 +59,7 @@ class Oracle:
         self._runs: dict[tuple[str, str], ReferenceRun] = {}
         self._mistakes_runs: dict[tuple[Mistake, str], SuiteRun] = {}
         self._keys: dict[tuple[str, bool], AnswerKey] = {}
-        self._steps: dict[tuple[str, str], list[list[Step]]] = {}
+        self._steps: dict[tuple[str, str], list[list[Intermediate]]] = {}
 
     def run(self, name: str, seed: str, others: Workers) -> ReferenceRun:
         if (name, seed) not in self._runs:
@@ -123,7 +123,7 @@ class Oracle:
             return Followed([], [], [])
         return workers.ask(loaded, name, self.suite.manifest.limits.cases, _FOLLOWED, "follow", name, inputs)
 
-    def steps(self, name: str, seed: str, others: Workers) -> list[list[Step]]:
+    def steps(self, name: str, seed: str, others: Workers) -> list[list[Intermediate]]:
         """For each right solution, the values on the way to its results, without those that the stub makes already."""
         if (name, seed) not in self._steps:
             unseen, home = self.run(name, seed, others).unseen, self.suite.homes[name]

@@ -9,13 +9,12 @@ from contextlib import contextmanager
 from functools import cached_property
 from typing import Any
 
-from seqcheck.core.checks import NOTHING, Mismatch
+from seqcheck.core.checks import NOTHING
 from seqcheck.core.display import brief
-from seqcheck.core.figures import collecting_figures
-from seqcheck.core.suite import Test
+from seqcheck.core.errors import Mismatch, out_of_time, word_failure
+from seqcheck.core.suite import Test, collecting_figures
 from seqcheck.core.text import shorten
 from seqcheck.explain.cases import Outcome
-from seqcheck.explain.failures import out_of_time, word_failure
 from seqlab.core.errors import GraderFault
 from seqlab.core.exercise_result import Check, ExerciseResult, Failure, Figure, Status
 from seqlab.grading.judge.remote import Connection, Raised, Student

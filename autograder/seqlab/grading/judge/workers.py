@@ -5,7 +5,7 @@ from typing import Any, Literal, TypeVar
 
 from pydantic import BaseModel, TypeAdapter
 
-from seqcheck.core.limits import Limits
+from seqcheck.core.manifest import Limits
 from seqcheck.explain.repair.patch import Edit
 from seqcheck.source.leftovers import LEFT_OUT
 from seqcheck.source.program import Program

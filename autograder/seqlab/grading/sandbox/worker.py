@@ -21,8 +21,7 @@ from dataclasses import asdict, replace
 from typing import Any
 
 from seqcheck.core.errors import is_out_of_memory
-from seqcheck.core.limits import RECURSION
-from seqcheck.core.manifest import Manifest
+from seqcheck.core.manifest import RECURSION, Manifest
 from seqcheck.core.suite import seed_globals
 from seqcheck.explain.cases import Case, Outcome, case_of, in_stages
 from seqcheck.explain.checkpoints import Declarations, declarations_in
