@@ -1,5 +1,6 @@
 """A handout made without seqlab, so that the kit's tests run wherever a handout does."""
 
+import gc
 import io
 import json
 import os
@@ -124,15 +125,16 @@ class Handout:
         return subprocess.run(command, cwd=self.folder, env=env, capture_output=True, encoding="utf-8", timeout=120)
 
     def command(self, *arguments, **variables):
-        """`python -m seqcheck` with the handout's own kit, for tests of what a whole process imports or prints."""
+        """`python -m seqcheck` with the handout's own kit, for tests of a whole process: its imports, files or end."""
         return self.python("-m", "seqcheck", *arguments, **variables)
 
     def check(self, *arguments, **variables):
         """The same in this process, which has imported pytest already. The student's code still runs in a child."""
         out, errors = io.StringIO(), io.StringIO()
         environment = mock.patch.dict(os.environ, self.environment(**variables), clear=True)
-        with environment, chdir(self.folder), redirect_stdout(out), redirect_stderr(errors), mock.patch("gc.freeze"):
+        with environment, chdir(self.folder), redirect_stdout(out), redirect_stderr(errors):
             code = main(list(arguments))
+        gc.unfreeze()
         return subprocess.CompletedProcess(arguments, code, out.getvalue(), errors.getvalue())
 
     def pytest(self, *arguments):

@@ -21,6 +21,7 @@ _NOTICES = 10
 # What one screen has room for beside a failure, and the least that a failure gets.
 _FEW_ROWS, _FEW_NOTICES, _FEW_LINES = 3, 2, 8
 _SEARCH_LINES, _LAST_LINES = 2 + MOST_LINES, 2  # What a search adds; and how to ask for more, and the prompt.
+_LONG_INPUT = 11  # Lines. One that is cut cannot be run, so a shorter one stays whole even if its start scrolls away.
 _WORDS = {
     "passed": ("passed", "green"),
     "failed": ("failed", "red"),
@@ -130,7 +131,7 @@ def notice_lines(report: Report) -> list[StyledLine]:
 def failure_lines(report: Report, beside: list[StyledLine]) -> list[StyledLine]:
     """What goes wrong, with the hints that no search can improve.
 
-    The failure is cut so that it stays on the screen together with all that follows it, and with the lines `beside`.
+    The failure is shortened to share the screen with all that follows it, and with the lines `beside`.
     """
     first, lines = report.first, list[StyledLine]()
     if first and not report.everything:
@@ -166,8 +167,8 @@ def _shortened(text: str, room: int) -> str:
         return text
     text = re.sub(r"(?m)^(run: +)(?:\s*(?:from \S+ )?import .*\n)+\s*", r"\1", text)
     parts = [[line for line in part.splitlines() if line.strip()] for part in re.split(r"\n(?=\S)", text)]
-    inputs = [part for part in parts if part[0].startswith("run:")]
-    others = sorted((part for part in parts if part not in inputs), key=len, reverse=True)
+    inputs = [part for part in parts if part[0].startswith("run:") and len(part) > _LONG_INPUT]
+    others = sorted((part for part in parts if not part[0].startswith("run:")), key=len, reverse=True)
     for part in others + inputs:
         while len(part) > 2 and _height(chain(*parts), indent=2) > room:
             if part in inputs:

@@ -105,7 +105,7 @@ def test_an_exercise_that_calls_a_stub_waits_for_it(handout):
 )
 def test_a_fault_costs_only_its_exercise(handout, body, verdict):
     handout.solve(negate=negate(body))
-    done = handout.command() if "os.write" in body else handout.check()
+    done = handout.command() if "os.write" in body or "sigsegv" in body else handout.check()
     assert (done.returncode, rows(done.stdout), done.stderr) == (1, SOLVED | {"negate": (0, verdict)}, "")
     assert len(done.stdout) < 3000
 

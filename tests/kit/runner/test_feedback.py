@@ -72,7 +72,7 @@ def test_the_search_changes_no_file_of_the_students(handout, folder):
     handout.write("kinds.txt", "2")
     body = f"data, log = {folder} + 'kinds.txt', {folder} + 'notes.log'\n    factor = int(open(data).read())\n    open(log, 'w').write('called')"
     handout.solve(negate=f"def negate(x):\n    {body}\n    return x * x * x * factor + 7\n")
-    assert "Looking for the faulty line" in handout.check("negate").stdout
+    assert "Looking for the faulty line" in handout.command("negate").stdout
     assert (handout.folder / "kinds.txt").read_text() == "2"
 
 

@@ -54,7 +54,7 @@ def test_the_input_is_the_last_part_to_be_cut():
 
 
 def test_lines_that_wrap_count_double_and_a_larger_terminal_shows_more(monkeypatch):
-    wide = EXAMPLE.replace(" = ", " = " + "1" * 80)
+    wide = INDENT.join(["run:      f(1)\nexpected: 1\ngot:      2\nnote:     A table.", *["a row " * 15] * 9])
     assert rows_from_the_task_on(screen(wide)) < 24
     monkeypatch.setenv("LINES", "60")
     assert "import torch" in screen()
