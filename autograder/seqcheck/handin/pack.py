@@ -10,7 +10,7 @@ from seqcheck.core.manifest import MANIFEST, Manifest
 from seqcheck.source.answers import Cell, cells_of, picture_targets, read_answers
 from seqcheck.source.folder import read_given_names, read_work, walk_work
 from seqcheck.source.imports import OwnFile, library_names
-from seqcheck.source.program import Program, read_cells
+from seqcheck.source.program import Program, read_cells, text_of
 from seqcheck.source.statements import shortfall
 
 HAND_IN = "hand-in.zip"
@@ -76,11 +76,13 @@ def _unfinished(work: dict[str, OwnFile], manifest: Manifest) -> list[str]:
 def _left_out(folder: Path, manifest: Manifest, packed: set[str], notebook: Path | None) -> list[str]:
     """A line for each of the student's files that is not in the zip, or for a folder of which none is."""
     given = {f"{name}.py" for name in read_given_names(folder, manifest)}
+    readme = text_of((folder / "README.md").read_bytes()) if (folder / "README.md").is_file() else ""
+    handed_out = {*given, *manifest.test_files, *picture_targets(readme)}
     in_use = {name.partition("/")[0] for name in packed}
     reasons: dict[str, str] = {}
     for path in walk_work(folder):
         name = path.relative_to(folder).as_posix()
-        if name in packed or name in given or _OF_THE_HANDOUT.fullmatch(name):
+        if name in packed or name in handed_out or _OF_THE_HANDOUT.fullmatch(name):
             continue
         top, slash, _ = name.partition("/")
         shown = name if top in in_use or path.suffix == ".ipynb" else top + slash

@@ -5,7 +5,11 @@ from typing import Literal, get_args
 
 from pydantic import BaseModel
 
+from seqcheck.core.manifest import package_names
+from seqcheck.source.blocks import find_definitions
 from seqcheck.source.folder import read_sources
+from seqcheck.source.imports import find_imports, top_of
+from seqcheck.source.program import Source
 from seqlab.core.errors import UserError
 from seqlab.core.files import read_toml
 from seqlab.course.folder import Assignment
@@ -14,6 +18,7 @@ from seqlab.course.stubs import definition, with_definition
 # Right but for rare inputs; the right algorithm with a small error; a wrong one; one that is too slow; no attempt.
 Kind = Literal["edge", "slip", "idea", "exponential", "shortcut"]
 KINDS = get_args(Kind)
+_SLOW_TO_IMPORT = {"jax", "tensorflow", "torch"}
 
 
 class _Catalogued(BaseModel, extra="forbid"):
@@ -39,6 +44,11 @@ class Mistake:
     module: str
     text: str  # The whole reference module, with this one mistake in it.
     kind: Kind | None = None
+
+    @property
+    def in_the_key(self) -> tuple[str, str, bool]:
+        """What an answer key says of it, as the first fields of a `KnownMistake`."""
+        return self.id, self.hint * self.diagnosed, self.kind == "idea"
 
 
 def read_mistakes(assignment: Assignment) -> list[Mistake]:
@@ -75,3 +85,19 @@ def read_alternatives(assignment: Assignment) -> dict[str, dict[str, str]]:
     """For each style, the text of the modules that it has."""
     folders = [folder for folder in sorted(assignment.secret.glob("alternatives/*")) if folder.is_dir()]
     return {folder.name: {name: s.text for name, s in read_sources(folder).items()} for folder in folders}
+
+
+def right_solutions(assignment: Assignment) -> dict[str, list[Source]]:
+    """For each exercise, its reference module and then each style's, laid over that for whatever the style leaves out.
+
+    A style that would have each fresh worker import a slow library is not among them.
+    """
+    manifest = assignment.manifest
+    slow = _SLOW_TO_IMPORT.difference(package_names(manifest.requires))
+    found = {name: [Source(f"{home}.py", assignment.reference[home])] for name, home in manifest.homes.items()}
+    for style in read_alternatives(assignment).values():
+        if slow.isdisjoint(top_of(each.module) for each in find_imports("\n".join(style.values()))):
+            for module, text in style.items():
+                for name in (name for name in find_definitions(text) if manifest.homes.get(name) == module):
+                    found[name].append(Source(f"{module}.py", f"{assignment.reference[module]}\n{text}"))
+    return found

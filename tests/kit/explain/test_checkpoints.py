@@ -1,5 +1,7 @@
 """Checkpoints, on the cheapest way down a grid where each step may go to any column and pays 0.5 to change."""
 
+from dataclasses import replace
+
 import pytest
 from loaded import loaded
 
@@ -59,6 +61,12 @@ def test_the_first_wrong_cell_stands_beside_the_right_one():
     assert "[b, y]. It should be 1.8, and is 2.05." in " ".join(found.text.split())
     assert found.text.endswith("Cell 1, 1.")
     assert (found.verdict, lines(found)) == ("missed", [5])
+
+
+def test_a_slip_is_named_as_what_would_give_the_wrong_row():
+    route = replace(DOWN, slips=lambda row, column: {"A change is free.": 1.1 + GRID[row][column]})
+    found = compare(ROLLING.replace("+ 0.5", ""), replace(CHECKPOINT, tables=[[route]]))
+    assert found.hint == "The first wrong row of your table is what this slip would give: A change is free."
 
 
 def test_a_row_that_is_never_filled_is_named():

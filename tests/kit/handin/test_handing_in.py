@@ -172,6 +172,14 @@ def test_pack_takes_the_pictures_that_answers_show(handout):
     assert [name for name in packed(handout) if name.endswith(".png")] == ["my plot.png"]
 
 
+def test_pack_says_nothing_of_the_handouts_own_pictures(handout):
+    handout.write("README.md", "![A trellis](pictures/trellis.svg)")
+    handout.write("pictures/trellis.svg", "")
+    assert "pictures/" not in handout.check("--pack").stdout
+    handout.write("pictures/mine.png", "")
+    assert "pictures/ is not in it" in handout.check("--pack").stdout
+
+
 def test_export_keeps_an_import_that_only_an_annotation_uses(handout):
     handout.notebook("from typing import Any", "def double(x: Any):\n    return 2 * x", NEGATE, QUADRUPLE)
     handout.check("--export", "work.ipynb")

@@ -29,7 +29,7 @@ _AGREEING = 0.75  # The share of a step's inputs, or of its numbers, that must a
 def with_words(runs: "Runs", name: str, evidence: Evidence) -> Evidence:
     """The evidence, with the likeness and the size of the code."""
     own = _tokens(runs.texts, runs.survey.own.get(name, [name]))
-    rights = [_tokens([right.text], [name]) for right in runs.suite.right_solutions(name)]
+    rights = [_tokens([right.text], [name]) for right in runs.suite.right_solutions[name]]
     likeness = max(_likeness(own, right) for right in rights)
     return replace(evidence, likeness=likeness, size=len(own) / max(min(map(len, rights)), 1))
 

@@ -129,7 +129,7 @@ class Oracle:
             unseen, home = self.run(name, seed, others).unseen, self.suite.homes[name]
             stub = Source(f"{home}.py", self.suite.stubbed(name))
             with self._own_workers(others) as workers:
-                programs = [self._program({home: text}) for text in [stub, *self.suite.right_solutions(name)]]
+                programs = [self._program({home: text}) for text in [stub, *self.suite.right_solutions[name]]]
                 found = [self.follow(workers.load(program, [name]), name, unseen, workers) for program in programs]
             free, *rights = [followed or Followed([], [], []) for followed in found]
             self._steps[name, seed] = [own_steps(right, free) for right in rights]
@@ -138,8 +138,8 @@ class Oracle:
     def _record(self, name: str, scripts: list[str] | None, workers: Workers, whole: bool) -> AnswerKey:
         if not (scripts or self.suite.cases[name]):
             return AnswerKey()
-        right = [source.text for source in self.suite.right_solutions(name)[: None if whole else 1]]
-        mistakes = [[m.id, m.hint * m.diagnosed, m.kind == "idea", m.text] for m in self.mistakes(name) if whole]
+        right = [source.text for source in self.suite.right_solutions[name][: None if whole else 1]]
+        mistakes = [[*m.in_the_key, m.text] for m in self.mistakes(name) if whole]
         request = ("record", name, scripts, right, mistakes, self.suite.stub_digest(name))
         seconds = self.suite.manifest.limits.cases * (2 * len(right) + len(mistakes))
         return workers.ask(workers.load(self._program({}), [name]), name, seconds, _KEY, *request) or AnswerKey()

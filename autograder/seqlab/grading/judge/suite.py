@@ -3,23 +3,20 @@
 from collections.abc import Callable
 from functools import cached_property
 
-from seqcheck.core.manifest import package_names
 from seqcheck.core.suite import Test
 from seqcheck.explain.cases import read_cases
 from seqcheck.explain.checkpoints import read_declarations
 from seqcheck.source.blocks import code_digest, find_definitions
 from seqcheck.source.folder import read_sources
-from seqcheck.source.imports import find_imports, top_of
 from seqcheck.source.program import Program, Source
 from seqlab.course.folder import Assignment
-from seqlab.course.mistakes import Mistake, read_alternatives, read_mistakes
+from seqlab.course.mistakes import Mistake, read_mistakes, right_solutions
 from seqlab.course.stubs import definition, with_definition
 from seqlab.course.uses import standalone
 from seqlab.grading.judge.remote import Student, Zygote
 from seqlab.grading.scoring import StandIns
 
 RunTest = Callable[[Test, Student], BaseException | None]
-_SLOW_TO_IMPORT = {"jax", "tensorflow", "torch"}
 
 
 class Suite:
@@ -45,11 +42,8 @@ class Suite:
         return read_mistakes(self.assignment)
 
     @cached_property
-    def _alternatives(self) -> list[dict[str, str]]:
-        """Without any that would have each fresh worker import a slow library."""
-        slow = _SLOW_TO_IMPORT.difference(package_names(self.manifest.requires))
-        styles = read_alternatives(self.assignment).values()
-        return [s for s in styles if slow.isdisjoint(top_of(i.module) for i in find_imports("\n".join(s.values())))]
+    def right_solutions(self) -> dict[str, list[Source]]:
+        return right_solutions(self.assignment)
 
     @cached_property
     def earlier_names(self) -> set[str]:
@@ -64,13 +58,6 @@ class Suite:
         """The reference module, with this one exercise as it is handed out."""
         home = self.homes[name]
         return with_definition(self.reference[home].text, name, definition(self.assignment.stubs[home], name))
-
-    def right_solutions(self, name: str) -> list[Source]:
-        """The exercise's module in each style. The reference comes before it, for whatever the style leaves out."""
-        reference = self.reference[self.homes[name]]
-        styles = [style.get(self.homes[name], "") for style in self._alternatives]
-        texts = [f"{reference.text}\n{text}" for text in styles if name in find_definitions(text)]
-        return [reference, *(Source(reference.filename, text) for text in texts)]
 
     def as_handout_has_it(self, program: Program) -> Program:
         """Visible tests and public cases use the handout's substitutes for modules of earlier assignments."""
