@@ -10,7 +10,7 @@ from seqcheck.explain.repair.patch import Edit
 from seqcheck.source.leftovers import LEFT_OUT
 from seqcheck.source.program import Program
 from seqlab.core.errors import GraderFault
-from seqlab.grading.judge.remote import Connection, Zygote
+from seqlab.grading.judge.remote import CannotCross, Connection, Zygote
 from seqlab.grading.judge.watchdog import Account, Stopped, ensure_room
 
 Answer = TypeVar("Answer")
@@ -104,7 +104,7 @@ class Workers:
             return form.validate_json(text) if len(text) <= _LONGEST_ANSWER else None
         except GraderFault:
             raise
-        except (Stopped, Exception):
+        except (Stopped, CannotCross, Exception):
             return None
         finally:
             worker.stop(Stopped("crash", "has served its purpose"))
