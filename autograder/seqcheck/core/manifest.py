@@ -10,6 +10,15 @@ from seqcheck.core.errors import Broken
 
 RECURSION = 10_000  # A recursive solution is as deep as its input is long.
 MANIFEST = "assignment.toml"
+IMPORTED_AS = {
+    "beautifulsoup4": "bs4",
+    "opencv-python": "cv2",
+    "pillow": "PIL",
+    "python-dateutil": "dateutil",
+    "pyyaml": "yaml",
+    "scikit-image": "skimage",
+    "scikit-learn": "sklearn",
+}
 Promise = Literal["unchanged_arguments"]
 
 
@@ -119,6 +128,11 @@ class Manifest(_Strict):
 def package_names(requirements: list[str]) -> list[str]:
     """`["torch>=2.7"]` gives `["torch"]`."""
     return [re.split(r"[^\w.-]", requirement)[0] for requirement in requirements]
+
+
+def import_names(requirements: list[str]) -> list[str]:
+    """What their packages are imported as."""
+    return [IMPORTED_AS.get(name.lower(), name.replace("-", "_")) for name in package_names(requirements)]
 
 
 def read_manifest(folder: Path) -> Manifest:

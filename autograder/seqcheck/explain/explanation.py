@@ -16,7 +16,7 @@ from seqcheck.explain.cases import Case, Outcome
 from seqcheck.explain.checkpoints import CheckpointResult, Declarations
 from seqcheck.explain.drawing import draw
 from seqcheck.explain.hints import first_fitting, first_wrong
-from seqcheck.explain.key import AnswerKey, KnownMistake
+from seqcheck.explain.key import AnswerKey, KnownMistake, method_digest
 from seqcheck.explain.repair import typos
 from seqcheck.explain.repair.patch import Patch, Typo
 from seqcheck.explain.repair.search import Findings, Search, Trial
@@ -132,7 +132,9 @@ class _Exercise:
         return self.loader.program.own_code(self.name, self.loader.manifest.homes)
 
     def functions(self) -> list[Function]:
-        return self.loader.program.functions(self.own_names())
+        """Without any method that is as it was handed out, since the fault is not there."""
+        functions = self.loader.program.functions(self.own_names())
+        return [f for f in functions if not (self.key.given and method_digest(f) in self.key.given)]
 
     def unreadable(self) -> list[Place]:
         return [(source.filename, line) for source, line in typos.unreadable_lines(self.loader, self.own_names())]

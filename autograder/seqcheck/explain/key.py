@@ -3,7 +3,9 @@
 A release records it in the handout, as `tests/hints.json`.
 """
 
+import ast
 import difflib
+import hashlib
 import json
 from collections.abc import Collection
 from dataclasses import asdict, dataclass, field, replace
@@ -16,7 +18,7 @@ from seqcheck.explain.trace import AMPLE, SHORT, Tracer, run_cases
 from seqcheck.explain.values import all_digests, split_digests
 from seqcheck.source.folder import handout_file
 from seqcheck.source.loader import Loader
-from seqcheck.source.program import Place, Source
+from seqcheck.source.program import Function, Place, Source
 
 _FORMAT = 3
 _LEEWAY = 30  # How many times as many lines as a right solution a student's code may run, beyond a fixed amount.
@@ -50,6 +52,7 @@ class AnswerKey:
     lengths: list[int] = field(default_factory=list)  # The most lines that a right solution runs.
     digests: list[str] = field(default_factory=list)  # Of the values that right solutions make, joined in one text.
     stub: str = ""  # The digest of the code as it is handed out.
+    given: list[str] = field(default_factory=list)  # The digest of each method that is handed out whole.
     scripts: list[tuple[str, str]] = field(default_factory=list)  # Where cases come from visible tests, with titles.
 
     def cases(self, name: str, manifest: Manifest, passed: Collection[str]) -> list[Case]:
@@ -114,7 +117,9 @@ def record_key(
                 for number, trace in enumerate(traces):
                     lengths[number] = max(lengths[number], len(trace.path))
                     digests[number] |= all_digests(tracer.run(trace.case)) if len(trace.path) < SHORT else set()
-    key = AnswerKey(outcomes, [], lengths, ["".join(sorted(found)) for found in digests], stub)
+    key = AnswerKey(
+        outcomes, [], lengths, ["".join(sorted(found)) for found in digests], stub, _given_methods(loader, name)
+    )
     for mistake, source in mistakes:
         with loader.rewritten(source):
             traces = run_cases(tracer, cases, list(map(key.fuel, range(len(cases)))))
@@ -125,6 +130,25 @@ def record_key(
                     fault = all_digests(tracer.run(cases[min(wrong)]), places)
         key.mistakes.append(replace(mistake, wrong=wrong, fault="".join(sorted(fault))))
     return key
+
+
+def method_digest(function: Function) -> str:
+    return hashlib.sha256(ast.unparse(function.node).encode(errors="replace")).hexdigest()[:12]
+
+
+def _given_methods(loader: Loader, name: str) -> list[str]:
+    """Those of a reference class that hold no solution marker, where others of the class do."""
+
+    def holds_a_marker(function: Function) -> bool:
+        lines = function.source.lines()[function.node.lineno : function.node.end_lineno]
+        return any("BEGIN SOLUTION" in line for line in lines)
+
+    methods = loader.program.functions([name])
+    return (
+        [method_digest(each) for each in methods if not holds_a_marker(each)]
+        if any(map(holds_a_marker, methods))
+        else []
+    )
 
 
 def _changed_places(right: Source, wrong: Source) -> set[Place]:
@@ -142,7 +166,7 @@ def key_from(data: dict[str, Any]) -> AnswerKey:
         for entry in data["mistakes"]
     ]
     outcomes = [Outcome(**entry) for entry in data["outcomes"]]
-    return AnswerKey(outcomes, mistakes, data["lengths"], data["digests"], data["stub"], data.get("scripts", []))
+    return AnswerKey(outcomes, mistakes, data["lengths"], data["digests"], data["stub"], data["given"], data["scripts"])
 
 
 def keys_text(keys: dict[str, AnswerKey]) -> str:

@@ -2,7 +2,6 @@
 
 import gc
 import importlib
-import importlib.metadata
 import importlib.util
 import multiprocessing
 import os
@@ -18,7 +17,7 @@ from typing import Any
 import pytest
 
 from seqcheck.core.errors import Broken, out_of_time
-from seqcheck.core.manifest import Manifest, package_names
+from seqcheck.core.manifest import Manifest, import_names, package_names
 from seqcheck.runner.checker import Checker
 from seqcheck.runner.guards import WALL_FACTOR, capped_output
 from seqcheck.runner.report import Report, VisibleTest
@@ -78,9 +77,8 @@ class Checkup:
 
 class Supervisor:
     def __init__(self, manifest: Manifest) -> None:
-        for package in package_names(manifest.requires):
-            has_a_module = importlib.util.find_spec(package.replace("-", "_"))  # It may have another name.
-            if not (has_a_module or list(importlib.metadata.distributions(name=package))):
+        for package, module in zip(package_names(manifest.requires), import_names(manifest.requires)):
+            if not importlib.util.find_spec(module):
                 raise Broken(f"{package} is not installed. Run: python -m pip install -r requirements.txt")
         # A forked child hangs if its parent has used threads. A new one must not import from the working folder.
         threads = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "PYTHONSAFEPATH")
@@ -211,9 +209,9 @@ def _serve(pipe: Any, inherited: Any, manifest: Manifest) -> None:
 
 def _warm(manifest: Manifest) -> None:
     """Import the slow libraries. If one is damaged, the tests that import it say so."""
-    for name in [*package_names(manifest.requires), *manifest.preload]:
+    for name in [*import_names(manifest.requires), *manifest.preload]:
         with suppress(Exception), capped_output():
-            importlib.import_module(name.replace("-", "_"))
+            importlib.import_module(name)
     gc.freeze()
 
 

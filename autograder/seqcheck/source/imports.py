@@ -11,7 +11,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from seqcheck.core.manifest import Manifest, package_names
+from seqcheck.core.manifest import Manifest, import_names, package_names
 from seqcheck.source.blocks import bare_code, with_unix_lines
 from seqcheck.source.program import Source
 
@@ -77,7 +77,7 @@ def endings_of(name: str) -> list[str]:
 
 def library_names(manifest: Manifest) -> set[str]:
     """What student code may import besides its own files and the given ones."""
-    return {*sys.stdlib_module_names, *(name.replace("-", "_") for name in manifest.libraries)}
+    return {*sys.stdlib_module_names, *import_names(manifest.libraries)}
 
 
 @dataclass(frozen=True)

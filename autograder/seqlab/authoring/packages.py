@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Mapping
 from pathlib import PurePosixPath
 
-from seqcheck.source.imports import absolute_name, parents_of
+from seqcheck.source.imports import absolute_name, parents_of, top_of
 
 _LEADS_ON = '''"""The tests import the modules through this package. Your own files are at the top of the handout."""
 
@@ -23,10 +23,19 @@ for _name, _module in {modules}.items():
 
 
 class Packages:
-    def __init__(self, imported: Mapping[str, str], solutions: list[str], texts: Mapping[str, str]) -> None:
+    def __init__(
+        self, imported: Mapping[str, str], solutions: list[str], tests: list[str], texts: Mapping[str, str]
+    ) -> None:
         """`imported` has the file of each module that the tests imported, and `solutions` the files with markers."""
-        tops = {name.partition(".")[0] for name, file in imported.items() if "." in name and file in solutions}
-        self.files = {name: file for name, file in imported.items() if name.partition(".")[0] in tops}
+        tops = {top_of(name) for name, file in imported.items() if "." in name and file in solutions}
+        self.test_folders = {PurePosixPath(file).parent for file in tests}
+        only_tests = self.test_folders - {PurePosixPath(file).parent for file in solutions}
+        self.files = {
+            name: file
+            for name, file in imported.items()
+            if top_of(name) in tops and PurePosixPath(file).parent not in only_tests
+            if file not in tests and not file.endswith("conftest.py")
+        }
         self.texts = texts
         modules = [name for name, file in self.files.items() if not file.endswith("/__init__.py")]
         counts = Counter(name.rpartition(".")[2] for name in modules)
@@ -46,9 +55,10 @@ class Packages:
         for package in {parent for name in self.flat for parent in parents_of(name)}:
             modules = {n.rpartition(".")[2]: flat for n, flat in self.flat.items() if n.rpartition(".")[0] == package}
             own = self.texts.get(self.files.get(package, ""), "").replace("from __future__ import annotations", "")
-            made[str(PurePosixPath("tests", *package.split("."), "__init__.py"))] = (
-                _LEADS_ON.format(modules=modules) + own
-            )
+            home = PurePosixPath(self.files.get(package, "/")).parent
+            holds_tests = any(folder.is_relative_to(home) for folder in self.test_folders)
+            folder = home if holds_tests else PurePosixPath("tests", *package.split("."))
+            made[str(folder / "__init__.py")] = _LEADS_ON.format(modules=modules) + own
         return made
 
     def _rewritten(self, name: str) -> str:

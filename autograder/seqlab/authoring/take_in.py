@@ -15,7 +15,7 @@ from typing import Any
 
 import tomlkit
 
-from seqcheck.core.manifest import MANIFEST, Exercise
+from seqcheck.core.manifest import IMPORTED_AS, MANIFEST, Exercise
 from seqcheck.core.suite import without_case
 from seqcheck.core.text import shorten
 from seqcheck.source.imports import top_of
@@ -36,6 +36,7 @@ _TEST_FILE = re.compile(r"test_.*\.py|.*_test\.py")
 _SETTINGS = ("pytest.ini", "pyproject.toml", "setup.cfg", "tox.ini", "requirements.txt", MANIFEST)  # A handout's own.
 _SECRET = re.compile("hidden|solution", re.IGNORECASE)
 _SURVEY_SECONDS = 900
+_USUAL = ["numpy"]  # Under plain pytest nothing would stop a student from using it.
 _SLOWER = 8  # How many times as long as the reference a right solution may take.
 Needs = dict[str, set[str]]
 
@@ -86,7 +87,7 @@ class _Folder:
         self.paths: dict[str, str] = {}  # Of each module with solutions.
         self.modules: dict[str, str] = {}
         self.homes: dict[str, str] = {}  # The module of each definition that holds a solution.
-        packages = Packages(found["imported"], marked, texts)
+        packages = Packages(found["imported"], marked, self.test_files, texts)
         moved = {name: (PurePosixPath(name).stem, texts[name]) for name in marked} | packages.moved()
         self.renamed = {name: f"{module}.py" for name, (module, _) in moved.items() if "/" in name}
         for name in marked:
@@ -102,7 +103,9 @@ class _Folder:
             self.public["README.md"] = self.public["README.md"].replace(old.encode(), new.encode())
         own = {part.removesuffix(".py") for name in texts for part in name.split("/")}
         used = {top_of(module) for text in texts.values() for module, _ in imports(text)}
-        self.requires = sorted(used - own - sys.stdlib_module_names - {"", "pytest", "_pytest"})
+        package_of = {module: package for package, module in IMPORTED_AS.items()}
+        libraries = used - own - sys.stdlib_module_names - {"", "pytest", "_pytest"}
+        self.requires = sorted(package_of.get(module, module) for module in libraries)
 
     def _add_module(self, path: str, module: str, text: str, solved: list[str]) -> None:
         if module == "__init__" or module in self.paths:
@@ -226,6 +229,7 @@ def _manifest(hw: str, folder: _Folder, about: dict[str, str], needs: Needs, sec
             table[key] = about.get(test.id, "")
     heading = re.match(r"\s*# +(.+)", folder.public.get("README.md", b"").decode("utf-8-sig", errors="replace"))
     head = {"format": 1, "title": heading[1].strip() if heading else hw, "requires": folder.requires}
+    head["allows"] = [name for name in _USUAL if name not in folder.requires]
     return tomlkit.dumps(head | {"exercises": exercises, "tests": table})
 
 
@@ -280,6 +284,8 @@ def _account(hw: str, folder: _Folder, tests: list[Surveyed], about: dict[str, s
         yield from (f"  {test.id}: {test.doubt}" for test in doubted)
     for old, new in folder.renamed.items():
         yield f"{old} is {new} in the handout."
+    libraries = ["the standard library", *dict.fromkeys([*folder.requires, *_USUAL])]
+    yield f"Students may import {', '.join(libraries)}. To change that, edit `requires` and `allows`."
     yield f"Students will get the stubs and: {', '.join(folder.public)}"
     yield f"These stay secret: {', '.join(folder.hidden) or 'nothing but your solutions'}"
     yield f"Check the points in assignments/{hw}/{MANIFEST}. Then run: seqlab verify {hw}"

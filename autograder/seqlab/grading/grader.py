@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
-from seqcheck.core.manifest import package_names
+from seqcheck.core.manifest import import_names, package_names
 from seqcheck.core.suite import PUBLIC_SEED, total
 from seqcheck.explain.key import AnswerKey, keys_text
 from seqcheck.source.program import Source
@@ -48,8 +48,8 @@ class Grader:
         self.seed = seed or assignment.course.seed
         self.isolation = confine.choose(isolation)
         self.names = list(self.manifest.homes)
-        for name in package_names(self.manifest.requires):
-            if importlib.util.find_spec(name.replace("-", "_")) is None:
+        for name, module in zip(package_names(self.manifest.requires), import_names(self.manifest.requires)):
+            if importlib.util.find_spec(module) is None:
                 raise UserError(f"{assignment.name} needs {name}. Install it with: pip install {name}")
         roots = [assignment.course.root, Course.bundled().root, *secrets]
         self.secrets = [path.resolve() for path in roots if path.exists()]

@@ -111,7 +111,7 @@ FIRST: dict[str, list[Rule]] = {
         ("A = B", "", ["A += B", "B;"]),
         ("A == B;", "", ["A = B"]),
         ("A + B;", "", ["A = A + B"]),
-        ("A;", "", ["return A", "raise A"]),
+        ("A;", "", ["return A", "raise A", "yield from A;"]),
         ("print(A);", "", ["return A"]),
         ("sorted(A);", "", ["A = sorted(A)"]),
         ("A.sort();", "", ["A = sorted(A)"]),

@@ -20,7 +20,7 @@ from typing import Any
 import pytest
 
 from seqcheck import plugin
-from seqcheck.core.manifest import package_names
+from seqcheck.core.manifest import import_names
 from seqcheck.core.suite import PUBLIC_SEED, Test, derive_seed, seed_globals
 from seqcheck.runner.session import RUN, Run
 from seqlab.core.errors import GraderFault
@@ -180,8 +180,8 @@ def main() -> None:
     config = json.load(sys.stdin)
     warnings.simplefilter("ignore")
     assignment = Course(Path(config["course"])).assignment(config["assignment"])
-    for name in package_names(assignment.manifest.requires):
-        importlib.import_module(name.replace("-", "_"))
+    for name in import_names(assignment.manifest.requires):
+        importlib.import_module(name)
     importlib.import_module("numpy.random")
     zygote = Zygote(
         socket.socket(fileno=config["zygote"]), Path(config["scratch"]), config["given"], config["memory_mb"]

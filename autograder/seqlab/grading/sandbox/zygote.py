@@ -11,7 +11,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from seqcheck.core.manifest import manifest_of, package_names
+from seqcheck.core.manifest import import_names, manifest_of
 from seqcheck.source.program import Source
 from seqcheck.source.statements import split_statements
 from seqlab.grading.sandbox.audit import report_attempts
@@ -27,7 +27,7 @@ _USUAL = "collections copy dataclasses functools heapq itertools math operator r
 def preload(names: list[str]) -> None:
     sys.dont_write_bytecode = False  # Some installers compile nothing, and torch would be compiled at every start.
     for name in names:
-        importlib.import_module(name.replace("-", "_"))
+        importlib.import_module(name)
     if "numpy" in sys.modules:
         importlib.import_module("numpy.random")
     sys.dont_write_bytecode = True
@@ -40,7 +40,7 @@ def main() -> None:
     packages = package_paths(manifest.libraries)
     if config["isolation"] == "uid":
         reach_through_descriptors()
-    preload([*_USUAL.split(), *package_names(manifest.requires), *manifest.preload])
+    preload([*_USUAL.split(), *import_names(manifest.requires), *manifest.preload])
     if torch := sys.modules.get("torch"):
         vars(torch).update(set_num_threads=lambda count: None, set_num_interop_threads=lambda count: None)
     secrets = [Path(path) for path in config["secrets"]]

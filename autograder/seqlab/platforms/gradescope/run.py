@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from importlib import metadata
 from pathlib import Path
 
-from seqcheck.core.manifest import package_names
+from seqcheck.core.manifest import import_names, package_names
 from seqcheck.source.program import Source
 from seqcheck.source.statements import operands, split_statements
 from seqlab.core.files import write_atomically
@@ -36,7 +36,7 @@ def worker_budget(assignment: Assignment, submission: Submission) -> int:
     room = assignment.course.settings.gradescope.memory_mb - reserved
     # A library that the worker loads itself takes addresses for its files, but not that much memory.
     imported = {name for source in set(submission.modules.values()) for name in _imported(source)}
-    loaded = [name for name in package_names(manifest.allows) if name.replace("-", "_") in imported]
+    loaded = [name for name in package_names(manifest.allows) if import_names([name])[0] in imported]
     return min(manifest.memory_mb, room + sum(map(_mapped_mb, loaded)))
 
 

@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell
 
-from seqcheck.core.manifest import package_names
+from seqcheck.core.manifest import import_names
 from seqcheck.source.statements import Definition
 from seqlab.core.errors import UserError
 from seqlab.core.files import zip_bytes
@@ -49,7 +49,7 @@ def source_notebook(assignment: Assignment) -> NotebookNode:
 
     def render(template: str) -> str:
         facts = {"archive": base64.b64encode(archive).decode(), "stamp": hashlib.sha256(archive).hexdigest()[:16]}
-        needed = [name.replace("-", "_") for name in package_names(["pytest", "rich", *manifest.requires])]
+        needed = import_names(["pytest", "rich", *manifest.requires])
         text = templates.get_template(f"nbgrader/{template}")
         return text.render(facts, name=assignment.name, manifest=manifest, needed=needed, title=SETUP_TITLE).strip()
 
