@@ -66,6 +66,9 @@ class Deferred:
     def __instancecheck__(self, instance: Any) -> bool:
         return isinstance(instance, self._value())
 
+    def __subclasscheck__(self, kind: Any) -> bool:
+        return self._value()._seqcheck_ask(issubclass, kind, self._value()) is True
+
     def __bool__(self) -> bool:
         return self._student() is None or bool(self._value())
 

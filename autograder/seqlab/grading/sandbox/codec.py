@@ -10,6 +10,7 @@ import importlib
 import json
 import math
 import numbers
+import re
 import struct
 import sys
 from collections import Counter, OrderedDict, defaultdict, deque, namedtuple
@@ -165,12 +166,12 @@ class Encoder:
             return values
         return [value if type(value) in _SCALARS else self.encode(value, depth + 1) for value in values]
 
-    def array(self, array: Any) -> list[Any]:
+    def array(self, array: Any, dtype: str = "") -> list[Any]:
         self.elements += _extent(array.shape)
         if self.elements > MAX_ELEMENTS:
             raise BadMessage("the value is too large to send")
-        self.blobs.append(array.astype(array.dtype.char, copy=False).tobytes())
-        return [array.dtype.char, array.shape]
+        self.blobs.append(array.astype(dtype or array.dtype.char, copy=False).tobytes())
+        return [dtype or array.dtype.char, array.shape]
 
     def tensor(self, tensor: Any, torch: Any, depth: int) -> Any:
         data = tensor if tensor.layout is torch.strided else tensor.detach().to_dense()
@@ -184,6 +185,8 @@ class Encoder:
 
 class Decoder:
     """For one message."""
+
+    dtypes = re.compile("|".join(map(re.escape, _DTYPES)))
 
     def __init__(self, objects: Objects) -> None:
         self.objects, self.blobs, self.elements = objects, memoryview(b""), 0
@@ -282,13 +285,18 @@ class Decoder:
     def array(self, dtype: str, shape: list[int]) -> Any:
         import numpy
 
-        if dtype not in _DTYPES or len(shape) > 8 or not all(type(size) is int and size >= 0 for size in shape):
+        if not self.dtypes.fullmatch(dtype):
+            raise BadMessage("it holds a malformed array")
+        self.count_array(shape)
+        data = self.take(math.prod(shape) * numpy.dtype(dtype).itemsize)
+        return numpy.frombuffer(data, dtype).reshape(shape).copy()
+
+    def count_array(self, shape: list[int]) -> None:
+        if len(shape) > 8 or not all(type(size) is int and size >= 0 for size in shape):
             raise BadMessage("it holds a malformed array")
         self.elements += _extent(shape)
         if self.elements > MAX_ELEMENTS:
             raise BadMessage("it is too large")
-        data = self.take(math.prod(shape) * numpy.dtype(dtype).itemsize)
-        return numpy.frombuffer(data, dtype).reshape(shape).copy()
 
 
 def _extent(shape: Collection[int]) -> int:

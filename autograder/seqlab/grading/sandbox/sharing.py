@@ -9,14 +9,16 @@ import dataclasses
 import itertools
 import operator
 import random
+import re
 import sys
 from collections import Counter, OrderedDict, defaultdict, deque
 from collections.abc import Collection, Mapping, MutableSequence, Set
 from typing import Any, NamedTuple
 
-from seqlab.grading.sandbox.codec import Decoder, Encoder, Objects
+from seqlab.grading.sandbox.codec import BadMessage, Decoder, Encoder, Objects
 
 CONTAINERS = (list, dict, set, deque, bytearray, Counter, OrderedDict, defaultdict)
+_DTYPES = re.compile(r"[<|](b1|[iufcUS][1-9]\d{0,3}|[Mm]8\[\w+\])")  # All that are mere bytes.
 _MOST_HELD, _MOST_PARTS = 500, 200_000  # Between calls. Each one costs a look at every call.
 _UNUSED = 2  # The references to a container that only the table has, with that of `getrefcount` itself.
 
@@ -108,19 +110,36 @@ class _Packer(Encoder):
     def encode(self, value: Any, depth: int) -> Any:
         shared = self.shared
         if type(value) is _Change:
-            contents = super().encode(_contents_of(value.container), depth)
+            contents = self._contents(_contents_of(value.container), depth, is_new=False)
             return {"change": [shared.hold(value.container, value.number), contents]}
         if id(value) in shared.numbers:
             return {"shared": [shared.numbers[id(value)]]}
         if shared.can_hold(value):
-            contents = super().encode(value, depth)
+            contents = self._contents(value, depth)
             return {"shared": [shared.hold(value), contents]}
         if type(value).__name__ in shared.classes and isinstance(value, Mapping | MutableSequence | Set):
             return self.as_object(value, depth)
-        return super().encode(value, depth)
+        return self._contents(value, depth)
+
+    def _contents(self, value: Any, depth: int, is_new: bool = True) -> Any:
+        """A plain test may ask for the type of a NumPy value, and whether it is a view of an argument."""
+        numpy = sys.modules.get("numpy")
+        is_numpys = numpy and (type(value) is numpy.ndarray or isinstance(value, numpy.generic))
+        if not (numpy and is_numpys and _DTYPES.fullmatch(value.dtype.str)):
+            return super().encode(value, depth)
+        if isinstance(value, numpy.generic):
+            return {"scalar": self.array(numpy.asarray(value), value.dtype.str)}
+        base = value.base
+        is_view = is_new and value.size and id(base) in self.shared.numbers and type(base) is numpy.ndarray
+        if is_view and base.flags.c_contiguous and base.dtype == value.dtype:
+            offset = value.ctypes.data - base.ctypes.data
+            return {"view": [self.shared.numbers[id(base)], value.shape, offset, value.strides]}
+        return {"array": self.array(value, value.dtype.str)}
 
 
 class _Unpacker(Decoder):
+    dtypes = re.compile(f"{Decoder.dtypes.pattern}|{_DTYPES.pattern}")
+
     def __init__(self, shared: Shared) -> None:
         super().__init__(shared.objects)
         self.shared = shared
@@ -130,11 +149,25 @@ class _Unpacker(Decoder):
             case {"shared": [int(number)]}:
                 return self.shared.held[number]
             case {"shared": [int(number), contents]} if number not in self.shared.held:
-                self.shared.hold(value := super().decode(contents, depth), number)
+                self.shared.hold(value := self.decode(contents, depth), number)
                 return value
             case {"change": [int(number), contents]}:
                 return self.shared.refill(number, self.decode(contents, depth + 1))
+            case {"scalar": [dtype, []]}:
+                return self.array(dtype, [])[()]
+            case {"view": [number, shape, offset, strides]}:
+                return self._view(self.shared.held[number], shape, offset, strides)
         return super().decode(node, depth)
+
+    def _view(self, base: Any, shape: list[int], offset: int, strides: list[int]) -> Any:
+        """NumPy refuses one that would reach outside its base."""
+        numpy = sys.modules["numpy"]
+        self.count_array(shape)
+        if not (type(base) is numpy.ndarray and _DTYPES.fullmatch(base.dtype.str)):
+            raise BadMessage("it holds a malformed array")
+        if any(step % base.itemsize or abs(step) > base.nbytes for step in [offset, *strides]):
+            raise BadMessage("it holds a malformed array")
+        return numpy.ndarray(shape, base.dtype, numpy.ascontiguousarray(base), offset, strides)
 
 
 def _is_generator(value: Any) -> bool:
