@@ -27,9 +27,8 @@ from seqlab.course.folder import Assignment, Course
 from seqlab.course.mistakes import read_alternatives, read_mistakes
 from seqlab.course.stubs import definition, definitions, with_definition
 from seqlab.integrity.compare import compare
-from seqlab.integrity.fingerprints import Fingerprinter
+from seqlab.integrity.fingerprints import Fingerprinter, Work
 from seqlab.integrity.ranking import Ranking
-from seqlab.integrity.works import Work
 from seqlab.marks.graded import read_graded
 
 Files = dict[str, str]
@@ -151,7 +150,8 @@ def measure_speed(assignment: Assignment, sizes: list[int], folder: Path) -> Non
     for size in sizes:
         rng, out = random.Random(size), folder / str(size)
         for number in range(size):
-            result = Result(assignment=assignment.name, student=f"s{number}", score=0, max_score=0)
+            code = {file: f"code/{file}" for file in drawn[0]}
+            result = Result(assignment=assignment.name, student=f"s{number}", score=0, max_score=0, code=code)
             files = {f"code/{file}": rng.choice(drawn)[file].encode() for file in drawn[0]}
             write_tree(out / result.student, files | {RESULT: result.model_dump_json().encode()})
         start = time.process_time()

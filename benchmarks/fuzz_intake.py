@@ -40,7 +40,7 @@ class Fuzzer:
             entries = scan(self.path, self.assignment)
         except UserError:
             return "download refused"
-        assert len({folded(entry.student) for entry in entries}) == len(entries)
+        assert len({folded(entry.who.student) for entry in entries}) == len(entries)
         return max(check(entry.read()) for entry in entries)
 
     def damage(self, data: bytes, chance: float) -> bytes:

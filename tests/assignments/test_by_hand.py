@@ -15,7 +15,7 @@ from seqcheck.source.loader import Loader
 from seqcheck.source.program import Program, Source
 from seqlab.core.files import read_tree, write_tree
 from seqlab.course.folder import CORE, Course
-from seqlab.integrity.check.problems import read_by_hand
+from seqlab.integrity.check import read_by_hand
 
 SEEDS = 150
 NAMES = Course.bundled().all_names

@@ -19,7 +19,7 @@ from seqlab.course.stubs import definition, definitions, with_definition
 from seqlab.course.tailoring import suggestion
 from seqlab.grading.grader import Grader
 from seqlab.grading.judge.protocol import Reply, Request
-from seqlab.integrity.check.problems import read_by_hand
+from seqlab.integrity.check import read_by_hand
 from seqlab.release.handout import handout_files
 
 _ALTERNATIVES = 2

@@ -241,8 +241,7 @@ def check(
     course: CourseFolder = None,
 ) -> None:
     """Make a five-minute check on paper: a sheet for each student, and a key for staff."""
-    from seqlab.integrity.check.pages import write_check
-    from seqlab.integrity.check.sheets import make_check
+    from seqlab.integrity.check import make_check, write_check
     from seqlab.runs.batch import default_jobs
     from seqlab.runs.store import open_one
 
@@ -283,9 +282,9 @@ def export(
 ) -> None:
     """Fill in your LMS's gradebook with the grades, and pack the feedback for it."""
     from seqlab.platforms.export import export
-    from seqlab.platforms.grades import Options
+    from seqlab.platforms.grades import SendOptions
 
-    say(*export(results, gradebook, out, column or [], Options(cap, overwrite), feedback))
+    say(*export(results, gradebook, out, column or [], SendOptions(cap, overwrite), feedback))
 
 
 @canvas.command()
@@ -311,11 +310,11 @@ def post(
     """Show what posting the totals and feedback pages would change. With --yes, post them."""
     client = _connect(address)
     from seqlab.platforms.canvas.post import Post
-    from seqlab.platforms.grades import Options
+    from seqlab.platforms.grades import SendOptions
     from seqlab.runs.store import open_one
 
     with open_one(results, only=hw) as graded:
-        planned = Post(client, graded, Options(cap, overwrite))
+        planned = Post(client, graded, SendOptions(cap, overwrite))
         say(*planned.preview(), *graded.warnings)
         if yes:
             with progress("Posting") as advance:

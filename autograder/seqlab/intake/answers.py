@@ -48,8 +48,7 @@ def add_answers(
     for document in documents:
         if is_garbled := any("\ufffd" in text for text in found[document.path].values()):
             garbled = f"{document.path} was not saved as UTF-8, so some of its characters show as \ufffd."
-            submission.notices.append(garbled)
-            submission.flags.append(garbled)
+            submission.tell_and_flag(garbled)
         lacks_headings = missing and "answer" in stem(document.path).lower() and not sections(document.cells, missing)
         if document.content and (is_garbled or lacks_headings):
             papers.keep_document(document.path, document.content)
@@ -80,7 +79,7 @@ class _Papers:
         self._by_first_name: dict[str, list[str]] = {}
         for path in filter(PICTURE.search, self._files):
             self._by_first_name.setdefault(_first_name(path), []).append(path)
-        self._shown: dict[str, str] = {}  # The kept name of each file that an answer shows.
+        self._shown: dict[str, str | None] = {}  # The kept name of each file that an answer shows.
         self._embedded: dict[str, bytes] = {}
         self._documents = Allowance("documents", limits.PAPER_BYTES, limits.PAPERS)
         self._pictures = Allowance("pictures", limits.PICTURE_BYTES, limits.PICTURES)
@@ -110,21 +109,15 @@ class _Papers:
         if path is None:
             self.left_out.append(f"{document} shows the picture {target[:100]}, which is not in the hand-in.")
         elif path not in self._shown:
-            self._shown[path] = ""
-            if content := self._take_picture(path):
-                self._shown[path] = _name_of(content)
-                self.kept[self._shown[path]] = content
-        return self._shown.get(path or "") or None
+            content = self._take(path, self._files.get(path) or self._embedded[path], self._pictures)
+            self._shown[path] = _name_of(content) if content else None
+            if content:
+                self.kept[_name_of(content)] = content
+        return self._shown.get(path or "")
 
-    def keep_document(self, path: str, content: bytes | Node) -> None:
-        try:
-            self._documents.spend(content.size if isinstance(content, Node) else len(content))
-            content = content.read(limits.PAPER_BYTES) if isinstance(content, Node) else content
-            if path.lower().endswith(".pdf") and b"%PDF-" not in content[:_HEADER_BYTES]:
-                raise Unreadable("is not a PDF")
+    def keep_document(self, path: str, file: bytes | Node) -> None:
+        if (content := self._take(path, file, self._documents)) is not None:
             self.kept[path] = content
-        except Unreadable as reason:
-            self.left_out.append(f"Not shown to markers: {path} {reason}.")
 
     def keep_other_files(self, with_pictures: bool) -> None:
         """But for those of an earlier attempt that were sent again."""
@@ -136,16 +129,18 @@ class _Papers:
                 continue
             if DOCUMENT.search(path):
                 self.keep_document(path, node)
-            elif with_pictures and path not in self._shown and (content := self._take_picture(path)):
+            elif with_pictures and path not in self._shown and (content := self._take(path, node, self._pictures)):
                 self.kept[path] = content
 
-    def _take_picture(self, path: str) -> bytes | None:
-        node = self._files.get(path)
+    def _take(self, path: str, file: bytes | Node, allowance: Allowance) -> bytes | None:
+        """A file's content, if there is room for it and it is what it is said to be."""
         try:
-            self._pictures.spend(node.size if node else len(self._embedded[path]))
-            content = node.read(limits.PICTURE_BYTES) if node else self._embedded[path]
-            if not _picture_ending(content):
+            allowance.spend(file.size if isinstance(file, Node) else len(file))
+            content = file.read(allowance.limit) if isinstance(file, Node) else file
+            if allowance is self._pictures and not _picture_ending(content):
                 raise Unreadable("is not a PNG, JPEG, GIF, WebP or BMP picture")
+            if path.lower().endswith(".pdf") and b"%PDF-" not in content[:_HEADER_BYTES]:
+                raise Unreadable("is not a PDF")
         except Unreadable as reason:
             self.left_out.append(f"Not shown to markers: {path} {reason}.")
             return None

@@ -5,8 +5,6 @@ import os
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Mapping
-from dataclasses import dataclass
 from pathlib import Path
 
 from seqcheck.core.text import one_line
@@ -23,45 +21,8 @@ _ID_BYTES = 200
 _FORBIDDEN = r'[/\\:*?"<>|]|[. ]$' if os.name == "nt" else r"[/\\]"
 
 
-@dataclass(frozen=True, slots=True)
-class Entry:
-    """A student of a class. Their files stay where they are until `read`, which any thread may call."""
-
-    student: str
-    _hand_in: HandIn
-    _reader: Reader
-    _prefer: str | None = None
-
-    def unread(self) -> Submission:
-        """Who this is, and when they handed in, without opening any of their files."""
-        found = self._hand_in
-        return Submission(
-            self.student,
-            name=found.name,
-            ids=dict(found.ids),
-            submitted_at=found.submitted_at,
-            notices=list(found.notices),
-            flags=list(found.flags),
-            problem=found.problem,
-            group=found.group,
-            due=found.due,
-            uploads=list(dict.fromkeys(root.upload.name_in_download for root in found.roots if root.upload.number)),
-        )
-
-    def read(self, prefer: str | None = None) -> Submission:
-        """`prefer` is this student's file, as for `scan`."""
-        submission = self.unread()
-        if not submission.problem:
-            self._reader.read(submission, self._hand_in.roots, prefer or self._prefer)
-        return submission
-
-
-def scan(path: Path, assignment: Assignment, *, prefer: Mapping[str, str] | None = None) -> list[Entry]:
-    """The students of a class folder or an LMS download, in the order of their ids.
-
-    `prefer` gives, by a student's id, the file, folder or zip to grade where there are two. One that the student does
-    not have becomes a flag on their submission.
-    """
+def scan(path: Path, assignment: Assignment) -> list[HandIn]:
+    """The students of a class folder or an LMS download, in the order of their ids."""
     top: Node = _named(path)
     zipped = top.kind == "file"
     try:
@@ -72,22 +33,24 @@ def scan(path: Path, assignment: Assignment, *, prefer: Mapping[str, str] | None
         raise UserError(f"{path} {reason}.") from None
     if not found:
         raise UserError(f"There are no hand-ins for {assignment.name} in {path}.")
-    return _entries(found, Reader(assignment), prefer or {})
+    return _ready(found, Reader(assignment))
 
 
-def read_one(
-    path: Path, assignment: Assignment, student: str | None = None, *, prefer: Mapping[str, str] | None = None
-) -> Submission:
+def read_one(path: Path, assignment: Assignment, student: str | None = None, prefer: str = "") -> Submission:
     """Read one hand-in: a folder, a zip, a module or a notebook."""
     hand_in = named_as_it_is(_named(path))
-    hand_in.student = student or hand_in.student
-    return _entries([hand_in], Reader(assignment), prefer or {})[0].read()
+    hand_in.who.student = student or hand_in.who.student
+    return _ready([hand_in], Reader(assignment))[0].read(prefer)
 
 
-def _entries(found: list[HandIn], reader: Reader, prefer: Mapping[str, str]) -> list[Entry]:
-    files = {folded(student): file for student, file in prefer.items()}
-    by_id = sorted(_identify(found).items())
-    return [Entry(student, hand_in, reader, files.get(folded(student))) for student, hand_in in by_id]
+def _ready(found: list[HandIn], reader: Reader) -> list[HandIn]:
+    """What every kind of class needs: an id for each hand-in, and names that are fit to show."""
+    _identify(found)
+    for hand_in in found:
+        who, hand_in.reader = hand_in.who, reader
+        who.name, who.ids = one_line(who.name or "") or None, {kind: one_line(id) for kind, id in who.ids.items()}
+        who.uploads = list(dict.fromkeys(root.upload.name_in_download for root in hand_in.roots if root.upload.number))
+    return sorted(found, key=lambda hand_in: hand_in.who.student)
 
 
 def _named(path: Path) -> Node:
@@ -110,21 +73,19 @@ def folded(name: str) -> str:
     return unicodedata.normalize("NFKC", name).casefold()
 
 
-def _identify(found: list[HandIn]) -> dict[str, HandIn]:
+def _identify(found: list[HandIn]) -> None:
     """Give each hand-in an id. Where several want one, a folder keeps it, and the rest get a suffix."""
     claims = defaultdict(list)
-    for hand_in in sorted(found, key=lambda h: (h.origin != h.student, h.origin)):
-        claims[folded(safe_id(hand_in.student))].append(hand_in)
+    for hand_in in sorted(found, key=lambda h: (h.origin != h.who.student, h.origin)):
+        claims[folded(safe_id(hand_in.who.student))].append(hand_in)
     taken = set(claims)
-    ids = {}
     for rivals in claims.values():
         for hand_in in rivals:
-            student = safe_id(hand_in.student)
+            student = safe_id(hand_in.who.student)
             while hand_in is not rivals[0] and folded(student) in taken:
                 student += "~" + hashlib.sha256(ascii(hand_in.origin).encode()).hexdigest()[:6]
             taken.add(folded(student))
-            ids[student] = hand_in
+            hand_in.who.student = student
             if len(rivals) > 1:
                 names = ", ".join(one_line(rival.origin) for rival in rivals[:5])
-                hand_in.flags.append(f"Several hand-ins have this id: {names}. This is {one_line(hand_in.origin)}.")
-    return ids
+                hand_in.who.flags.append(f"Several hand-ins have this id: {names}. This is {one_line(hand_in.origin)}.")

@@ -209,7 +209,7 @@ _REFUSED = {
 }
 
 
-class _Step(NamedTuple):
+class _Found(NamedTuple):
     node: Node
     upload: Upload  # That it came in.
     folder: str = ""
@@ -231,7 +231,7 @@ class Walk:
         self._names = self._archives = 0
         self._archive_bytes = Allowance("zips", limits.ARCHIVE_BYTES)
         self._index_bytes = Allowance("lists of zipped files", limits.ARCHIVE_INDEX_BYTES)
-        waiting = deque(_Step(root, root.upload) for root in roots)
+        waiting = deque(_Found(root, root.upload) for root in roots)
         while waiting:
             step = waiting.popleft()
             try:
@@ -239,7 +239,7 @@ class Walk:
             except Unreadable as reason:
                 self.refused.append(f"{step.path} {reason}.")
 
-    def _visit(self, step: _Step) -> list[_Step]:
+    def _visit(self, step: _Found) -> list[_Found]:
         """Note a file, or return what a folder or a zip holds."""
         node, zips = step.node, step.zips
         if node.kind == "link" and isinstance(node, DiskNode) and (target := node.followed(self.roots)):
@@ -254,7 +254,7 @@ class Walk:
             return []
         # The name of a hand-in's one folder or zip is the student's id, not a part of their paths.
         inside = "" if not step.depth and len(self.roots) == 1 else f"{step.path}/"
-        return [_Step(child, step.upload, inside, step.depth + 1, zips) for child in self._list(node, step.depth)]
+        return [_Found(child, step.upload, inside, step.depth + 1, zips) for child in self._list(node, step.depth)]
 
     def _note(self, path: str, node: Node) -> None:
         if node.kind != "file":

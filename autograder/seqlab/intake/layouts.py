@@ -4,58 +4,69 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
+from copy import deepcopy
 from dataclasses import dataclass, field, replace
-from datetime import datetime, tzinfo
-from typing import Literal
+from datetime import tzinfo
+from itertools import takewhile
+from pathlib import Path
+from typing import Any, Literal
 
+import yaml
 from pydantic import AwareDatetime, BaseModel, ValidationError
 
 from seqcheck.core.manifest import MANIFEST
 from seqcheck.core.text import one_line
 from seqcheck.source.program import text_of
 from seqlab.core.errors import UserError
-from seqlab.core.files import explain_invalid
+from seqlab.core.files import Model, explain_invalid, read_json
 from seqlab.core.times import read_stamp
 from seqlab.course.folder import Assignment
-from seqlab.intake import gradescope, limits
+from seqlab.intake import limits
 from seqlab.intake.files import Node, Upload, original, visible
 from seqlab.intake.limits import Unreadable
+from seqlab.intake.reader import Reader
+from seqlab.intake.submission import Submission
 from seqlab.lms import SYSTEMS
 from seqlab.lms.canvas import name_of_upload
 from seqlab.lms.system import Download, Label
 
 GATHERED, FETCHED = ".submitted.json", ".canvas.json"
+_METADATA = "submission_metadata.yml"  # Gradescope's.
+_METADATA_DEPTH = 4  # That of a submitter's fields.
 _RECEIPT_BYTES = 4096
 _STAFF_FILE = re.compile(r".*\.(csv|tsv|xlsx?|ods)|readme(\.\w+)?", re.IGNORECASE)
 _SUFFIX = re.compile(r"(?<=.)\.(zip|py|ipynb)$", re.IGNORECASE)
 
 
-@dataclass(slots=True)
+@dataclass
 class HandIn:
-    """One student's part of a class, not yet read."""
+    """One student's part of a class. Their files stay where they are until `read`, which any thread may call."""
 
-    student: str  # As the download has it: not yet safe or unique.
-    origin: str  # What it is called there.
+    who: Submission  # What is known without opening them. `scan` makes its id safe and unique.
+    origin: str  # What it is called in the class.
     roots: list[Node]
-    name: str | None = None
-    ids: dict[str, str] = field(default_factory=dict)
-    submitted_at: datetime | None = None
-    notices: list[str] = field(default_factory=list)
-    flags: list[str] = field(default_factory=list)
+    reader: Reader = field(init=False)
+
+    def read(self, prefer: str = "") -> Submission:
+        """`prefer` is the file, folder or zip to grade where there are two. One that is not there becomes a flag."""
+        submission = deepcopy(self.who)
+        if not submission.problem:
+            self.reader.read(submission, self.roots, prefer)
+        return submission
+
+
+class GatheredStudent(BaseModel):
+    submitted_at: AwareDatetime | None = None
+    commit: str | None = None
     problem: str | None = None
-    group: str | None = None
-    due: datetime | None = None
+    flag: str | None = None
 
 
-class _Gathered(BaseModel):
-    class Student(BaseModel):
-        submitted_at: AwareDatetime | None = None
-        commit: str | None = None
-        problem: str | None = None
-        flag: str | None = None
+class Gathered(BaseModel):
+    """What `seqlab gather` leaves in a class folder."""
 
-    format: Literal[1]
-    students: dict[str, Student]
+    format: Literal[1] = 1
+    students: dict[str, GatheredStudent]
 
 
 class FetchedStudent(BaseModel):
@@ -82,15 +93,24 @@ class Fetched(BaseModel):
         return {file for student in self.students.values() for file in student.files}
 
 
-def read_fetched(content: bytes) -> Fetched:
+def earlier_run(out: Path, name: str, shape: type[Model], command: str) -> Model | None:
+    """The record that a command left in its class folder. Any other folder that holds something is refused."""
+    if not out.exists() or (out.is_dir() and not any(out.iterdir())):
+        return None
+    if not (out / name).is_file():
+        raise UserError(f"{out} holds files that 'seqlab {command}' did not write. Choose another folder for --out.")
+    return read_json(out / name, shape, "Choose another folder for --out.")
+
+
+def _read_record(file: Node, shape: type[Model]) -> Model:
     try:
-        return Fetched.model_validate_json(content)
+        return shape.model_validate_json(file.read(limits.TEXT_BYTES))
     except ValidationError as error:
-        raise UserError(f"{FETCHED}: {explain_invalid(error)[0]}") from None
+        raise UserError(f"{file.name}: {explain_invalid(error)[0]}") from None
 
 
 def named_as_it_is(node: Node) -> HandIn:
-    return HandIn(node.name if node.kind == "folder" else _SUFFIX.sub("", node.name), node.name, [node])
+    return HandIn(Submission(node.name if node.kind == "folder" else _SUFFIX.sub("", node.name)), node.name, [node])
 
 
 def hand_ins(top: Node, assignment: Assignment, zipped: bool) -> list[HandIn]:
@@ -102,8 +122,8 @@ def hand_ins(top: Node, assignment: Assignment, zipped: bool) -> list[HandIn]:
         return _gathered(files[GATHERED], nodes)
     if FETCHED in files:
         return _fetched(files, nodes, assignment)
-    if gradescope.METADATA in files:
-        return list(_gradescope(files[gradescope.METADATA], nodes))
+    if _METADATA in files:
+        return list(_gradescope(files[_METADATA], nodes))
     if _is_one_students_work(nodes, modules):
         raise UserError(f"{one_line(top.name)} looks like one student's work, not a class. To grade it, add --one.")
     if len(nodes) == 1 and nodes[0].kind == "folder" and _is_wrapper(nodes[0], zipped, assignment):
@@ -134,75 +154,115 @@ def _is_wrapper(folder: Node, zipped: bool, assignment: Assignment) -> bool:
     names = {node.name for node in inside}
     if _labels([folder], assignment) or any(f"{module}.py" in names for module in assignment.manifest.modules):
         return False
-    if _labels(inside, assignment) or gradescope.METADATA in names:
+    if _labels(inside, assignment) or _METADATA in names:
         return True
     return zipped and sum(map(_could_be_a_hand_in, inside)) > 1
 
 
 def _gathered(record: Node, nodes: list[Node]) -> list[HandIn]:
-    try:
-        students = _Gathered.model_validate_json(record.read(limits.TEXT_BYTES)).students
-    except ValidationError as error:
-        raise UserError(f"{GATHERED}: {explain_invalid(error)[0]}") from None
+    students = _read_record(record, Gathered).students
     found = [named_as_it_is(node) for node in nodes]
-    gone = sorted(students.keys() - {hand_in.student for hand_in in found})
-    found += [HandIn(student, student, []) for student in gone]
-    for hand_in in found:
-        if known := students.get(hand_in.student):
-            hand_in.submitted_at, hand_in.problem = known.submitted_at, known.problem
-            hand_in.notices = [f"Your files were taken from commit {one_line(known.commit)}."] if known.commit else []
-            hand_in.flags = [known.flag] if known.flag else []
+    gone = sorted(students.keys() - {hand_in.who.student for hand_in in found})
+    found += [HandIn(Submission(student), student, []) for student in gone]
+    for who in (hand_in.who for hand_in in found):
+        if known := students.get(who.student):
+            who.submitted_at, who.problem = known.submitted_at, known.problem
+            who.notices = [f"Your files were taken from commit {one_line(known.commit)}."] if known.commit else []
+            who.flags = [known.flag] if known.flag else []
     return found
 
 
 def _fetched(files: dict[str, Node], nodes: list[Node], assignment: Assignment) -> list[HandIn]:
     """Any entry that the record does not list was added by staff, and is one more student."""
-    record = read_fetched(files[FETCHED].read(limits.TEXT_BYTES))
+    record = _read_record(files[FETCHED], Fetched)
     if not record.complete:
         raise UserError("This class was only partly fetched. Run 'seqlab canvas fetch' again.")
     sizes = Counter(known.group for known in record.students.values())
     found = []
     for student, known in record.students.items():
-        ids = {kind: one_line(value) for kind, value in known.ids.items()}
-        names = {file: name_of_upload(file, ids) for file in known.files if file in files}
-        roots = _roots([(name.label, files[file]) for file, name in names.items() if name])
-        hand_in = HandIn(student, student, roots, one_line(known.name) or None, ids, known.submitted_at)
-        hand_in.due, hand_in.notices, hand_in.flags = known.due, list(known.notices), list(known.flags)
+        who = Submission(student, **known.model_dump(exclude={"files", "group"}))
+        names = {file: name_of_upload(file, known.ids) for file in known.files if file in files}
+        found.append(HandIn(who, student, _roots([(name.label, files[file]) for file, name in names.items() if name])))
         if known.group and sizes[known.group] > 1:
-            _share(hand_in, known.group, sizes[known.group])
-        found.append(hand_in)
+            _share(who, known.group, sizes[known.group])
     listed = record.files
     return found + _from_download([node for node in nodes if node.name not in listed], [], assignment)
 
 
 def _gradescope(metadata: Node, nodes: list[Node]) -> Iterator[HandIn]:
-    records = gradescope.read_records(metadata)
+    records = _read_metadata(metadata)
     by_name = {node.name: node for node in nodes if node.name != metadata.name}
     for folder in sorted(by_name.keys() | records.keys()):
-        roots = [by_name[folder]] if folder in by_name else []
-        people, time = records.get(folder, ([], ""))
+        roots, record = [by_name[folder]] if folder in by_name else [], records.get(folder, {})
+        listed, time = record.get("submitters"), record.get("created_at")
+        people = [person for person in listed if isinstance(person, dict)] if isinstance(listed, list) else []
         if not people:
-            yield HandIn(folder, folder, roots, flags=[f"{gradescope.METADATA} names nobody for this hand-in."])
+            yield HandIn(Submission(folder, flags=[f"{_METADATA} names nobody for this hand-in."]), folder, roots)
         for person in people:
-            ids = {key: one_line(person[key]) for key in ("sid", "email") if person.get(key)}
-            name = one_line(person.get("name", ""))
-            found = HandIn(next(iter(ids.values()), f"{name}_{folder}"), f"{folder} ({name})", roots, name or None, ids)
+            name, ids = _text(person.get("name")), {key: _text(person.get(key)) for key in ("sid", "email")}
+            ids = {key: value for key, value in ids.items() if value}
+            who = Submission(next(iter(ids.values()), f"{name}_{folder}"), name=name, ids=ids)
             if len(people) > 1:
-                _share(found, folder, len(people))
-            _set_time(found, time)
-            yield found
+                _share(who, folder, len(people))
+            _set_time(who, _text(time.get("utc") if isinstance(time, dict) else time))
+            yield HandIn(who, f"{folder} ({name})", roots)
 
 
-def _share(hand_in: HandIn, group: str, members: int) -> None:
-    hand_in.group = one_line(group)
-    hand_in.notices.append(f"This hand-in counts for each of the {members} members of your group.")
-
-
-def _set_time(hand_in: HandIn, text: str, zone: tzinfo | None = None) -> None:
+def _read_metadata(metadata: Node) -> dict[str, dict[str, Any]]:
+    """Gradescope's record of each submission, by its folder."""
     try:
-        hand_in.submitted_at = read_stamp(text, zone)
+        with metadata.open() as file:
+            events = yaml.parse(file, yaml.CBaseLoader if yaml.__with_libyaml__ else yaml.BaseLoader)
+            first = next((event for event in events if isinstance(event, yaml.NodeEvent)), None)
+            records = first and _yaml_value(first, events, {}, _METADATA_DEPTH)
+    except yaml.YAMLError as error:
+        raise UserError(f"{_METADATA} cannot be read: {' '.join(str(error).split())}") from None
+    if not isinstance(records, dict):
+        raise UserError(f"{_METADATA} does not list the submissions. Export them from Gradescope again.")
+    return {folder: record for folder, record in records.items() if isinstance(record, dict)}
+
+
+def _yaml_value(start: Any, events: Iterator[Any], anchors: dict[str, Any], depth: int) -> Any:
+    """Only strings, lists and dicts, so Ruby's tags do no harm and an id keeps its leading zeros.
+
+    Results can be most of a very large file, and nested to any depth, so nothing below `depth` is built.
+    """
+    if isinstance(start, yaml.AliasEvent):
+        return anchors.get(start.anchor or "", "")
+    value: Any = ""
+    if isinstance(start, yaml.ScalarEvent):
+        value = "" if not start.style and start.value in ("~", "null") else start.value
+    elif depth:
+        inside = takewhile(lambda event: not isinstance(event, yaml.CollectionEndEvent), events)
+        value = [_yaml_value(event, events, anchors, depth - 1) for event in inside]
+        if isinstance(start, yaml.MappingStartEvent):  # Ruby writes its keys as `:name`.
+            value = {key.lstrip(":"): item for key, item in zip(value[::2], value[1::2]) if isinstance(key, str)}
+    else:
+        still_open = 1
+        while still_open:
+            event = next(events)
+            still_open += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+            if isinstance(event, yaml.ScalarEvent):  # A time is often first written inside the results.
+                _yaml_value(event, events, anchors, 0)
+    if start.anchor:
+        anchors[start.anchor] = value
+    return value
+
+
+def _text(value: object) -> str:
+    return value if isinstance(value, str) else ""
+
+
+def _share(who: Submission, group: str, members: int) -> None:
+    who.group = one_line(group)
+    who.notices.append(f"This hand-in counts for each of the {members} members of your group.")
+
+
+def _set_time(who: Submission, text: str, zone: tzinfo | None = None) -> None:
+    try:
+        who.submitted_at = read_stamp(text, zone)
     except ValueError as error:
-        hand_in.flags.append(str(error))
+        who.flags.append(str(error))
 
 
 def _inside(folder: Node) -> list[Node]:
@@ -234,12 +294,12 @@ def _nbgrader(student: Node, assignment: Assignment) -> HandIn | None:
     if folder is None:
         others = all(_timestamp(node) or node.name in assignment.course.names for node in inside)
         return None if student.kind == "folder" and others else named_as_it_is(student)
-    found = HandIn(student.name, student.name, [folder])
+    found = HandIn(Submission(student.name), student.name, [folder])
     if stamp := _timestamp(folder):
         try:
-            _set_time(found, text_of(stamp.read(limits.CODE_BYTES)), assignment.course.settings.timezone)
+            _set_time(found.who, text_of(stamp.read(limits.CODE_BYTES)), assignment.course.settings.timezone)
         except Unreadable as reason:
-            found.flags.append(f"timestamp.txt {reason}.")
+            found.who.flags.append(f"timestamp.txt {reason}.")
     return found
 
 
@@ -281,7 +341,7 @@ def _from_download(nodes: list[Node], spreadsheets: list[Node], assignment: Assi
     for own in entries.values():
         found.append(hand_in := _labelled(own, assignment))
         if shared := [label.upload for label, _ in own if len(holders[label.upload]) > 1]:
-            _share(hand_in, f"Group with file {min(shared)}", len(holders[min(shared)]))
+            _share(hand_in.who, f"Group with file {min(shared)}", len(holders[min(shared)]))
     return found + [named_as_it_is(node) for node in nodes if node.name not in labels]
 
 
@@ -289,14 +349,12 @@ def _labelled(entries: list[tuple[Label, Node]], assignment: Assignment) -> Hand
     """One student's entries. Their time is that of the latest attempt with any files."""
     work = [(label, node) for label, node in entries if label.file is not None]
     latest = max((label for label, _ in work or entries), key=lambda label: label.attempt)
-    name = latest.name and one_line(latest.name)
-    ids = {kind: one_line(value) for kind, value in latest.ids.items()}
-    hand_in = HandIn(latest.student, latest.student, _roots(work), name, ids, latest.time)
-    hand_in.flags = list(dict.fromkeys(label.flag for label, _ in entries if label.flag))
+    who = Submission(latest.student, name=latest.name, ids=latest.ids, submitted_at=latest.time)
+    who.flags = list(dict.fromkeys(label.flag for label, _ in entries if label.flag))
     settings = assignment.course.settings
     if latest.attempt and not latest.time and not settings.timezone and assignment.name in settings.due:
-        hand_in.flags.append("The download's times name no time zone. Set timezone in seqlab.toml.")
-    return hand_in
+        who.flags.append("The download's times name no time zone. Set timezone in seqlab.toml.")
+    return HandIn(who, latest.student, _roots(work))
 
 
 def _roots(entries: list[tuple[Label, Node]]) -> list[Node]:

@@ -24,6 +24,11 @@ class Submission:
     papers: dict[str, bytes] = field(default_factory=dict, repr=False)  # Documents and pictures, by unsafe paths.
     papers_digest: str = ""  # It stands for `papers` in the repr, from which a result's key is made.
 
+    def tell_and_flag(self, message: str) -> None:
+        """For what both the student and staff should know."""
+        self.notices.append(message)
+        self.flags.append(message)
+
     @staticmethod
     def of_texts(student: str, texts: dict[str, str]) -> "Submission":
         return Submission(student, {module: Source(f"{module}.py", text) for module, text in texts.items()})

@@ -6,14 +6,15 @@ import warnings
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
-from itertools import pairwise
 
+from seqcheck.source.blocks import find_blocks
 from seqcheck.source.newer_python import in_older_syntax
+from seqcheck.source.statements import UNREADABLE
 
 _ALL_CHARACTERS = 200_000  # How much of a hand-in is parsed: several times the longest honest one.
-_DEFINITION_CHARACTERS = 20_000  # In a file that is too long or too broken to parse whole.
+_STATEMENT_CHARACTERS = 50_000  # A longer one is cut.
 _MENDS = 4
-_DEFINITION = re.compile(r"(?m)^(?:def|class|import|from) +(\w+)")
+_MAY_HOLD_NAMES = re.compile(r"(import|from|if|try|with)\b")
 _STRING_OR_COMMENT = re.compile(
     r"""("{3}(?:[^\\]|\\.)*?(?:"{3}|\\?\Z)|'{3}(?:[^\\]|\\.)*?(?:'{3}|\\?\Z)"""
     r"""|"(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.)*+'?)|#([^\n]*)""",
@@ -50,22 +51,20 @@ class Outline:
 
 def outline_of(files: Mapping[str, str], exercises: Collection[str]) -> Outline:
     outline, room = Outline(), _ALL_CHARACTERS
-    pieces: list[tuple[bool, str, int, str]] = []
-    # Files with exercises come first, so that padding cannot use up the room before them.
-    for file in sorted(files, key=lambda file: not any(f"def {name}" in files[file] for name in exercises)):
-        text = in_older_syntax(files[file])
-        if (size := _code_size(text)) <= room // 2 and isinstance(tree := _parse(text), ast.Module):
-            room -= size
-            _note(outline, file, tree)
-        else:
-            outline.whole = False
-            pieces += [(name not in exercises, file, line, piece) for name, line, piece in _pieces(text)]
-    for _, file, line, piece in sorted(pieces):
-        room -= len(piece) + 200  # So that a great many tiny ones end too.
+    blocks = [(file, block) for file, text in files.items() for block in find_blocks(in_older_syntax(text))]
+    blocks = [(file, block) for file, block in blocks if block.name or _MAY_HOLD_NAMES.match(block.code)]
+    # The exercises come first, so that padding cannot use up the room before them.
+    for file, block in sorted(blocks, key=lambda pair: pair[1].name not in exercises):
+        size = _code_size(block.text)
+        room -= min(size, _STATEMENT_CHARACTERS) + 20  # So that a great many tiny ones end too.
         if room < 0:
+            outline.whole = False
             break
-        if mended := _mended(piece):
-            _note(outline, file, ast.increment_lineno(mended, line - 1))
+        tree = _parse(block.text) if size <= _STATEMENT_CHARACTERS else None
+        if not isinstance(tree, ast.Module):
+            outline.whole, tree = False, _mended(block.text[:_STATEMENT_CHARACTERS].replace("\0", " "))
+        if tree:
+            _note(outline, file, ast.increment_lineno(tree, block.lines.start))
     return outline
 
 
@@ -105,19 +104,9 @@ def _parse(text: str) -> ast.Module | int:
     try:
         with warnings.catch_warnings(action="ignore"):
             return ast.parse(text)
-    except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+    except UNREADABLE as error:
         lengths = [len(line) for line in text.split("\n")]
         return min(getattr(error, "lineno", None) or lengths.index(max(lengths)) + 1, len(lengths))
-
-
-def _pieces(text: str) -> Iterator[tuple[str, int, str]]:
-    """The name, first line and text of all that looks like a definition or an import."""
-    line, position = 1, 0
-    for match, following in pairwise([*_DEFINITION.finditer(text), None]):
-        assert match
-        line, position = line + text.count("\n", position, match.start()), match.start()
-        end = min(following.start() if following else len(text), position + _DEFINITION_CHARACTERS)
-        yield match[1], line, text[position:end].replace("\0", " ")
 
 
 def _mended(piece: str) -> ast.Module | None:

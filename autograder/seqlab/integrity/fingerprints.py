@@ -13,15 +13,34 @@ from dataclasses import dataclass, field
 from itertools import chain
 from typing import Literal, NamedTuple
 
+from seqcheck.source.blocks import with_unix_lines
 from seqlab.core.exercise_result import ExerciseResult
 from seqlab.core.files import read_text
 from seqlab.course.folder import Assignment
 from seqlab.integrity.definitions import Definition, Outline, code_of, comments_of, outline_of
 from seqlab.integrity.normal_form import Routine, Step, Term, formula_of, routines_of, simplified, variables_in
-from seqlab.integrity.works import Work
 
 Place = tuple[str, int]  # A file, or a written question, and a line of it.
 _BUILT_IN = {name: name for name in dir(builtins)}
+_ANY_ORDER = {"Add", "Mult", "Eq", "NotEq", "And", "Or", "BitAnd", "BitOr"}
+_SMALLEST_TERM = 3
+_RUN_OF_WORDS = 3
+
+
+@dataclass(eq=False)
+class Work:
+    """What is compared: a hand-in of the class or of an earlier term, or one of the course's own solutions."""
+
+    name: str
+    files: dict[str, str]
+    origin: Literal["class", "earlier", "course"] = "class"
+    title: str = ""  # A student's full name, or which of the course's solutions it is.
+    answers: dict[str, str] = field(default_factory=dict)
+    failed: list[ExerciseResult] = field(default_factory=list)
+    partners: list[str] = field(default_factory=list)  # The other members of the group.
+
+    def __post_init__(self) -> None:
+        self.files = {name: with_unix_lines(text) for name, text in self.files.items()}
 
 
 class Part(NamedTuple):
@@ -141,11 +160,6 @@ def _symptoms(result: ExerciseResult) -> Iterator[tuple[object, ...]]:
     yield outline
     if results:
         yield (*outline, *results)
-
-
-_ANY_ORDER = {"Add", "Mult", "Eq", "NotEq", "And", "Or", "BitAnd", "BitOr"}
-_SMALLEST_TERM = 3
-_RUN_OF_WORDS = 3
 
 
 def code_prints(routine: Routine) -> Iterator[tuple[int, list[int]]]:

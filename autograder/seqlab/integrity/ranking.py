@@ -8,8 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from seqlab.integrity.fingerprints import Fingerprinter, Part
-from seqlab.integrity.works import Work
+from seqlab.integrity.fingerprints import Fingerprinter, Part, Work
 
 CLOSEST = 5  # How many other hand-ins are listed for each.
 _UNSEEN = 10  # Imagined classmates who share nothing, so that rarity has a meaning in a tiny class too.
@@ -19,7 +18,7 @@ Numbers = NDArray[np.float64]
 
 
 @dataclass(frozen=True)
-class Match:
+class Overlap:
     """What two works share in one part."""
 
     part: Part
@@ -36,7 +35,7 @@ class Pair:
     parts: dict[Part, float]  # What each adds to the evidence, the largest first.
 
 
-class _Table:
+class _Holdings:
     """Which work has which fingerprint, in one part."""
 
     def __init__(self, part: Part, prints: dict[int, NDArray[np.int64]], handed_in: NDArray[np.bool_]) -> None:
@@ -66,7 +65,7 @@ def _rarity(holders: Numbers, population: int) -> Numbers:
 
 class Ranking:
     def __init__(self, works: Sequence[Work], reader: Fingerprinter) -> None:
-        self.works = sorted(works, key=lambda work: work.origin != "class")
+        self.works, self.reader = sorted(works, key=lambda work: work.origin != "class"), reader
         self.partly_read: list[Work] = []
         prints: dict[Part, dict[int, NDArray[np.int64]]] = defaultdict(dict)
         for row, work in enumerate(self.works):
@@ -75,7 +74,7 @@ class Ranking:
             for part, found in fingerprints.prints.items():
                 prints[part][row] = np.fromiter(found, np.int64)
         self._handed_in = np.array([work.origin != "course" for work in self.works])
-        self._tables = {part: _Table(part, found, self._handed_in) for part, found in prints.items()}
+        self._tables = {part: _Holdings(part, found, self._handed_in) for part, found in prints.items()}
         self._rows = {work: row for row, work in enumerate(self.works)}
 
     def pairs(self) -> list[Pair]:
@@ -116,9 +115,9 @@ class Ranking:
         yield from order[self._handed_in[order]][:CLOSEST].tolist()
         yield from order[~self._handed_in[order]][:1].tolist()
 
-    def match(self, pair: Pair, part: Part) -> Match:
+    def match(self, pair: Pair, part: Part) -> Overlap:
         table = self._tables[part]
         own, other = (table.has[self._rows[work]].indices for work in (pair.work, pair.other))
         shared = np.intersect1d(own, other)
         holders = dict(zip(table.fingerprints[shared].tolist(), table.holders[shared].astype(int).tolist()))
-        return Match(part, pair.parts[part], 2 * len(shared) / (len(own) + len(other)), holders)
+        return Overlap(part, pair.parts[part], 2 * len(shared) / (len(own) + len(other)), holders)

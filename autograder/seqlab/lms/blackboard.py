@@ -11,7 +11,7 @@ from dateutil import parser
 
 from seqlab.core.sheets import Row, Sheet
 from seqlab.core.times import read_stamp
-from seqlab.lms.system import Column, Download, Label, System
+from seqlab.lms.system import Column, Download, Label, System, headed
 
 _ENTRY = re.compile(r"(?P<owner>.+?_.+?)_attempt_(?P<time>\d{4}(-\d\d){5})(_(?P<file>.+)|\.txt)", re.DOTALL)
 _NAME = re.compile(r"[^:\n]*: *(?P<name>.*?)(?: \((?P<login>[^()]+)\))?\s*$", re.MULTILINE)  # A receipt's first line.
@@ -42,15 +42,10 @@ class Blackboard(System):
         return labels
 
     def wrote(self, sheet: Sheet) -> bool:
-        return any(map(_HEADING.fullmatch, sheet.header))
+        return bool(self.columns(sheet))
 
     def columns(self, sheet: Sheet) -> list[Column]:
-        found = ((place, _HEADING.fullmatch(heading)) for place, heading in enumerate(sheet.header))
-        return [
-            Column(place, match["title"], match["number"], re.sub(r",(?=\d{3})", "", match["maximum"]))
-            for place, match in found
-            if match
-        ]
+        return [each._replace(maximum=re.sub(r",(?=\d{3})", "", each.maximum)) for each in headed(sheet, _HEADING)]
 
     def grade_in(self, cell: str) -> str:
         """A new attempt puts the earlier grade in brackets, as in `Needs Grading(4.00)`."""

@@ -1,15 +1,13 @@
 """Brightspace. Its download has `USER-FOLDER - NAME - TIME` for each attempt, as a folder or before each file."""
 
-import csv
-import io
 import re
 from collections.abc import Callable, Mapping
 from datetime import UTC, tzinfo
 
 from seqlab.core.result import Result
-from seqlab.core.sheets import Sheet
+from seqlab.core.sheets import Sheet, csv_text
 from seqlab.core.times import read_time
-from seqlab.lms.system import FEEDBACK, Column, Download, Ids, Label, System
+from seqlab.lms.system import FEEDBACK, Column, Download, Ids, Label, System, headed
 
 _ENTRY = re.compile(
     r"(?P<attempt>(?P<user>\d+)-\d+ - (?P<name>.{1,200}?) ?- (?P<time>(?:(?! - ).){0,30}\d{4}(?:(?! - ).){1,30}))"
@@ -42,17 +40,14 @@ class Brightspace(System):
         return {kind: value.removeprefix("#") for kind, value in ids.items() if value != "#"}
 
     def columns(self, sheet: Sheet) -> list[Column]:
-        found = ((place, _HEADING.fullmatch(heading)) for place, heading in enumerate(sheet.header))
-        return [Column(place, match["title"], maximum=match["maximum"] or "") for place, match in found if match]
+        return headed(sheet, _HEADING)
 
     def upload(self, sheet: Sheet, filled: list[Column]) -> bytes:
         """The import wants no names, and would publish any other assignment's grades that it was given."""
         wanted = {sheet.column("orgdefinedid"), sheet.column("username"), *(column.place for column in filled)}
         places = sorted(place for place in wanted if place is not None)
-        table = csv.writer(text := io.StringIO())
-        table.writerow([*(sheet.header[place] for place in places), _LAST_HEADING])
-        table.writerows([*(row.cells[place] for place in places), "#"] for row in sheet.rows)
-        return text.getvalue().encode()
+        header = [*(sheet.header[place] for place in places), _LAST_HEADING]
+        return csv_text([header, *([*(row.cells[place] for place in places), "#"] for row in sheet.rows)]).encode()
 
     def feedback_file(self, result: Result, name: str, ids: Ids, page: Callable[[], str]) -> tuple[str, bytes] | None:
         """It is named as the download named the latest attempt."""

@@ -7,8 +7,9 @@ download decides which two are Canvas's.
 import json
 import re
 import statistics
+import textwrap
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from itertools import takewhile
 from typing import ClassVar, NamedTuple
 
@@ -16,7 +17,7 @@ from seqcheck.core.text import tame
 from seqlab.core.files import zip_bytes
 from seqlab.core.result import Result
 from seqlab.core.sheets import Row, Sheet, squash
-from seqlab.lms.system import FEEDBACK, Column, Download, Ids, Label, System
+from seqlab.lms.system import FEEDBACK, Column, Download, Ids, Label, System, headed
 
 CANVAS_LATE = "Canvas marks this hand-in as late."
 _HEADING = re.compile(r"(?P<title>.*) \((?P<number>\d+)\)", re.DOTALL)
@@ -98,9 +99,7 @@ class Canvas(System):
         numeric = (row for row in above if any(cell[:1].isdecimal() for cell in row.cells))
         row = _points_possible(sheet) or next(numeric, None)
         maximums = row.cells if row else [""] * len(sheet.header)
-        found = ((place, _HEADING.fullmatch(heading)) for place, heading in enumerate(sheet.header))
-        numbered = [Column(place, match["title"], match["number"], maximums[place]) for place, match in found if match]
-        return numbered or [column._replace(maximum=maximums[column.place]) for column in super().columns(sheet)]
+        return [each._replace(maximum=maximums[each.place]) for each in headed(sheet, _HEADING) or headed(sheet)]
 
     def obstacle(self, sheet: Sheet, row: Row, column: Column) -> str:
         return "excused or not assigned" * (row.cells[column.place].upper() in (self.excused, "N/A"))
@@ -135,9 +134,7 @@ def _uploads(result: Result) -> list[CanvasName]:
 
 def _possible_readings(entry: str) -> list[CanvasName]:
     """From the shortest name to the longest. Short numbers, as in team_7, are Canvas's only if there are no others."""
-    if match := _ANONYMOUS.fullmatch(entry):
-        return [_reading(match["name"], match, anonymous=True)]
-    found = list(_every_reading(entry))
+    found = _every_reading(entry)
     if late := [reading for reading in found if reading.late]:
         return late[:1]
     pages = [reading for reading in found if not reading.upload]
@@ -146,18 +143,17 @@ def _possible_readings(entry: str) -> list[CanvasName]:
 
 def name_of_upload(entry: str, ids: dict[str, str]) -> CanvasName | None:
     """The parts of an uploaded file's name, if it is of the student with these ids."""
-    if match := _ANONYMOUS.fullmatch(entry):
-        readings = [_reading(match["name"], match, anonymous=True)]
-    else:
-        readings = list(_every_reading(entry))
-    mine = [name for name in readings if name.user in (ids.get("canvas"), ids.get("canvas_anonymous")) and name.upload]
+    users = ids.get("canvas"), ids.get("canvas_anonymous")
+    mine = [name for name in _every_reading(entry) if name.user in users and name.upload]
     return next((name for name in mine if name.late), mine[0] if mine else None)
 
 
-def _every_reading(entry: str) -> Iterator[CanvasName]:
-    for joint in re.finditer("_", re.split(r"\s", entry[:_LONGEST_NAME])[0]):
-        if match := _AFTER_NAME.fullmatch(entry, joint.start()):
-            yield _reading(entry[: joint.start()], match, anonymous=False)
+def _every_reading(entry: str) -> list[CanvasName]:
+    if match := _ANONYMOUS.fullmatch(entry):
+        return [_reading(match["name"], match, anonymous=True)]
+    joints = re.finditer("_", re.split(r"\s", entry[:_LONGEST_NAME])[0])
+    matches = (_AFTER_NAME.fullmatch(entry, joint.start()) for joint in joints)
+    return [_reading(entry[: match.start()], match, anonymous=False) for match in matches if match]
 
 
 def _reading(name: str, match: re.Match[str], anonymous: bool) -> CanvasName:
@@ -206,11 +202,13 @@ def _as_module(page: str) -> bytes:
     return "".join(f"# {line}".rstrip() + "\n" for line in _as_text(page).splitlines()).encode()
 
 
+def _as_markdown(page: str) -> str:
+    """Indented text reads the same in every viewer, and none takes it for markup."""
+    return textwrap.indent(_as_text(page), "    ")
+
+
 def _as_notebook(page: str) -> bytes:
-    """Fenced text reads the same in every viewer, and none takes it for markup."""
-    text = _as_text(page)
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
-    cell = {"cell_type": "markdown", "metadata": {}, "source": f"{fence}text\n{text}{fence}"}
+    cell = {"cell_type": "markdown", "metadata": {}, "source": _as_markdown(page)}
     return json.dumps({"cells": [cell], "metadata": {}, "nbformat": 4, "nbformat_minor": 4}, indent=1).encode()
 
 
@@ -220,7 +218,7 @@ _FORMS: dict[str, Callable[[str], bytes]] = {  # By the upload's ending, the bes
     "ipynb": _as_notebook,
     "py": _as_module,
     "txt": lambda page: _as_text(page).encode(),
-    "md": lambda page: re.sub(r"(?m)^(?=.)", "    ", _as_text(page)).encode(),
+    "md": lambda page: _as_markdown(page).encode(),
 }
 
 

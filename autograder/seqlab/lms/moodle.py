@@ -9,13 +9,13 @@ from seqcheck.core.text import one_line
 from seqlab.core.errors import UserError
 from seqlab.core.result import Result
 from seqlab.core.sheets import Row, Sheet, squash
-from seqlab.lms.system import FEEDBACK, Column, Download, Ids, Label, Listing, System
+from seqlab.lms.system import FEEDBACK, Column, Download, Ids, Label, Listing, System, headed, plain
 
 # The default group has no number.
 _ENTRY = re.compile(r"(?P<name>.*?)(?:_(?P<number>\d*))?_assignsubmission_[a-z]+_?(?P<file>.*)", re.DOTALL)
 _PARTICIPANT = re.compile(r"(?P<word>[^\W\d]\D*?) ?(?P<number>\d+)")
 _EXTENSION = re.compile(r"extension granted until:? *(.+?)(?: - |$)", re.IGNORECASE)
-_IN_GRADEBOOK = re.compile(r"(?is)(?:Assignment: )?(?P<title>.*) \(Real\)")  # The course's, and no worksheet.
+_IN_GRADEBOOK = re.compile(r"(?is)(?:Assignment: ?)?(?P<title>.*?) ?\(Real\)")  # The course's, and no worksheet.
 _FIRST, _LAST = "Total from seqlab:", "(End of the comment from seqlab.)"
 _EARLIER_COMMENT = re.compile(rf"(<p>)?{_FIRST}.*{re.escape(_LAST)}(</p>)?", re.DOTALL)
 
@@ -51,10 +51,10 @@ class Moodle(System):
                 "extensions and grades cannot be read. Have Moodle in English for the download and the upload."
             )
         is_worksheet = any(_PARTICIPANT.fullmatch(_cell(sheet, row, "identifier")) for row in sheet.rows)
-        return is_worksheet or any(map(_IN_GRADEBOOK.fullmatch, sheet.header))
+        return is_worksheet or bool(headed(sheet, _IN_GRADEBOOK))
 
     def student_ids(self, name: str, ids: Ids) -> Ids:
-        participant = _PARTICIPANT.fullmatch(ids.get("identifier", ""))
+        participant = _PARTICIPANT.fullmatch(plain(ids.get("identifier", "")))
         others = {kind: value for kind, value in ids.items() if kind != "identifier"}
         return others | {"moodle": participant["number"]} if participant else ids
 
@@ -73,8 +73,7 @@ class Moodle(System):
 
     def columns(self, sheet: Sheet) -> list[Column]:
         if (grade := sheet.column("grade")) is None:
-            found = ((place, _IN_GRADEBOOK.fullmatch(heading)) for place, heading in enumerate(sheet.header))
-            return [Column(place, match["title"]) for place, match in found if match]
+            return headed(sheet, _IN_GRADEBOOK)
         if sheet.column("scale") is not None:
             raise UserError(f"{sheet.path} grades on a scale. Set the assignment's grade type to points in Moodle.")
         return [Column(grade, None, maximum=max(_cell(sheet, row, "maximum grade") for row in sheet.rows))]
@@ -101,7 +100,7 @@ class Moodle(System):
 
 def _cell(sheet: Sheet, row: Row, heading: str) -> str:
     column = sheet.column(heading)
-    return "" if column is None else row.cells[column].strip("- ")
+    return "" if column is None else plain(row.cells[column]).strip("- ")
 
 
 def _is_translated(sheet: Sheet) -> bool:

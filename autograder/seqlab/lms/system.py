@@ -1,5 +1,7 @@
 """What seqlab needs to know of a learning management system: its download, its gradebook and its way back."""
 
+import re
+import unicodedata
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime, tzinfo
@@ -10,6 +12,7 @@ from seqlab.core.sheets import Row, Sheet
 
 FEEDBACK = "feedback.html"  # What a student's page is called where they get it.
 Ids = dict[str, str]
+_ANY_HEADING = re.compile(r"(?s)(?P<title>.*)")
 
 
 class Download(NamedTuple):
@@ -60,6 +63,17 @@ class Column(NamedTuple):
     maximum: str = ""  # As the file has it, if it does.
 
 
+def plain(text: str) -> str:
+    """With ordinary spaces, brackets and digits in place of no-break and full-width ones."""
+    return unicodedata.normalize("NFKC", text)
+
+
+def headed(sheet: Sheet, heading: re.Pattern[str] = _ANY_HEADING) -> list[Column]:
+    """The columns whose headings fit a pattern, the groups of which are named as a column's fields."""
+    matches = (heading.fullmatch(plain(text)) for text in sheet.header)
+    return [Column(place, **match.groupdict("")) for place, match in enumerate(matches) if match]
+
+
 class System:
     """The defaults are those of a plain table. An adapter overrides what its system does otherwise."""
 
@@ -97,7 +111,7 @@ class System:
         return None
 
     def columns(self, sheet: Sheet) -> list[Column]:
-        return [Column(place, heading) for place, heading in enumerate(sheet.header)]
+        return headed(sheet)
 
     def grade_in(self, cell: str) -> str:
         """The grade that a cell holds, or nothing if it only says that there is none yet."""

@@ -13,11 +13,11 @@ from seqlab.core.files import replacing, write_atomically
 from seqlab.core.numbers import show_points
 from seqlab.core.result import Adjustment, Result
 from seqlab.core.sheets import read_number, squash
-from seqlab.lms.system import FEEDBACK, Column
+from seqlab.lms.system import FEEDBACK, Column, plain
 from seqlab.marks.graded import Graded
 from seqlab.marks.people import Person, for_one_assignment
 from seqlab.marks.roster import Roster
-from seqlab.platforms.grades import DEFAULT, Cell, Grades, Options
+from seqlab.platforms.grades import DEFAULT, GradeCell, MatchedGrades, SendOptions
 from seqlab.reports.feedback import feedback_html
 from seqlab.runs.store import open_graded
 
@@ -29,28 +29,29 @@ def export(
     gradebook: Path,
     out: Path | None,
     wanted: Sequence[str] = (),
-    options: Options = DEFAULT,
+    options: SendOptions = DEFAULT,
     feedback: Path | None = None,
 ) -> list[str]:
     """Write `out` and `feedback`. `wanted` is what --column says. Returns what the instructor should know."""
     _check_targets(gradebook, out, feedback)
     with open_graded(results) as assignments:
-        warnings = dict.fromkeys(warning for graded in assignments for warning in graded.warnings)
-        return [*_write(assignments, gradebook, out, wanted, options, feedback), *warnings]
+        roster = Roster(gradebook)
+        term = [MatchedGrades(graded, roster, roster.system, str(gradebook)) for graded in assignments]
+        lines = _write(roster, term, out, wanted, options, feedback)
+        return [*lines, *dict.fromkeys(warning for graded in assignments for warning in graded.warnings)]
 
 
 def _write(
-    assignments: list[Graded],
-    gradebook: Path,
+    roster: Roster,
+    term: list[MatchedGrades],
     out: Path | None,
     wanted: Sequence[str],
-    options: Options,
+    options: SendOptions,
     feedback: Path | None,
 ) -> list[str]:
-    roster = Roster(gradebook)
-    system, term = roster.system, [Grades(graded, roster, roster.system, str(gradebook)) for graded in assignments]
+    system = roster.system
     if len(term) > 1 and [column.title for column in system.columns(roster.sheet)] == [None]:
-        term = [_only_assignment(term, gradebook)]
+        term = [_only_assignment(term, roster.sheet.path)]
     if feedback and len(term) > 1:
         raise UserError("A zip of feedback is for one assignment. Name only its folder.")
     if feedback and not system.how_to_upload_feedback:
@@ -92,7 +93,7 @@ def _is_feedback(path: Path) -> bool:
         return False
 
 
-def _only_assignment(term: list[Grades], worksheet: Path) -> Grades:
+def _only_assignment(term: list[MatchedGrades], worksheet: Path) -> MatchedGrades:
     """A worksheet is for one assignment, and the numbers that it gives the students say which."""
 
     def has_its_number(result: Result, person: Person | None) -> bool:
@@ -104,7 +105,7 @@ def _only_assignment(term: list[Grades], worksheet: Path) -> Grades:
     return fitting[0]
 
 
-def _columns(roster: Roster, term: list[Grades], wanted: Sequence[str]) -> dict[Grades, Column]:
+def _columns(roster: Roster, term: list[MatchedGrades], wanted: Sequence[str]) -> dict[MatchedGrades, Column]:
     """Each assignment's own."""
     names, titles = [grades.graded.assignment for grades in term], {}
     for text in wanted:
@@ -114,7 +115,7 @@ def _columns(roster: Roster, term: list[Grades], wanted: Sequence[str]) -> dict[
                 raise UserError(f"--column '{text}' must be HW=TITLE, where HW is one of: {', '.join(names)}.")
             name, title = names[0], text
         titles[name] = title
-    owners: dict[Column, Grades] = {}
+    owners: dict[Column, MatchedGrades] = {}
     for name, grades in zip(names, term):
         grades.require_a_match()
         column = _find_column(roster, grades.graded, titles.get(name))
@@ -154,17 +155,19 @@ def _find_column(roster: Roster, graded: Graded, wanted: str | None) -> Column:
 
 def _words(title: str) -> str:
     """With a space at each end, so that "hw1" is part of "HW 1: Spans", but not of "HW 10" or "HW 1.5"."""
-    return " {} ".format(" ".join(re.findall(r"[^\W\d_]+|\d+(?:\.\d+)*", title.casefold())))
+    return " {} ".format(" ".join(re.findall(r"[^\W\d_]+|\d+(?:\.\d+)*", plain(title).casefold())))
 
 
-def _fill(roster: Roster, grades: Grades, column: Column, options: Options, with_comments: bool) -> dict[Person, str]:
+def _fill(
+    roster: Roster, grades: MatchedGrades, column: Column, options: SendOptions, with_comments: bool
+) -> dict[Person, str]:
     sheet, system, listings = roster.sheet, roster.system, roster.listings(None)
     try:
         maximum = read_number(column.maximum or "0")
     except ValueError:
         raise UserError(f"{sheet.path}: that column takes no points. Its maximum is '{column.maximum}'.") from None
     cells = {
-        person: Cell(
+        person: GradeCell(
             system.grade_in(row.cells[column.place]),
             system.obstacle(sheet, row, column),
             late=person in listings and listings[person].late,
@@ -203,7 +206,7 @@ def _about_formulas(roster: Roster) -> list[str]:
     return [warning] if rows else []
 
 
-def _write_feedback(grades: Grades, path: Path) -> str:
+def _write_feedback(grades: MatchedGrades, path: Path) -> str:
     system = grades.system
     files = _files_by_hand_in(grades) if system.feedback_goes_to_hand_in else _files_by_row(grades)
     with replacing(path) as file, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
@@ -218,7 +221,7 @@ def _write_feedback(grades: Grades, path: Path) -> str:
     return f"Wrote {count} feedback file{'s' * (count != 1)} in {path}. {system.how_to_upload_feedback}"
 
 
-def _files_by_row(grades: Grades) -> Iterator[tuple[str, bytes]]:
+def _files_by_row(grades: MatchedGrades) -> Iterator[tuple[str, bytes]]:
     grades.require_a_match()
     for person, results in grades.results.items():
         page = grades.graded.page(results[0]) if len(results) == 1 else None
@@ -226,7 +229,7 @@ def _files_by_row(grades: Grades) -> Iterator[tuple[str, bytes]]:
             yield file
 
 
-def _files_by_hand_in(grades: Grades) -> Iterator[tuple[str, bytes]]:
+def _files_by_hand_in(grades: MatchedGrades) -> Iterator[tuple[str, bytes]]:
     """The system shows each to all who share the hand-in, even where they are graded one by one."""
     system, results = grades.system, [result for result in grades.graded.results if result.has_score]
     holders = Counter(file for result in results if not result.is_shared for file in system.files_of(result))
@@ -246,17 +249,17 @@ def _files_by_hand_in(grades: Grades) -> Iterator[tuple[str, bytes]]:
                 grades.note(f"No feedback file, since that needs {system.feedback_needs}", member.student)
 
 
-def _is_named_for_one(result: Result, grades: Grades) -> bool:
+def _is_named_for_one(result: Result, grades: MatchedGrades) -> bool:
     """A download names a group's files for the group, beside one member's number. An anonymous one does not tell."""
     person, named = grades.owner(result), grades.system.name_on_files(result)
     return person is not None and grades.people.is_name_of(person, named)
 
 
-def _own_page(grades: Grades, result: Result) -> str:
+def _own_page(grades: MatchedGrades, result: Result) -> str:
     return (grades.graded.page(result) or b"").decode()
 
 
-def _group_page(grades: Grades, owner: Result, members: list[Result]) -> str:
+def _group_page(grades: MatchedGrades, owner: Result, members: list[Result]) -> str:
     """It names nobody, and has a total only where that is known to be every member's."""
     graded, shared = grades.graded, _shared_adjustments(owner, members)
     fields = {"student": "Your group", "name": None, "adjustments": shared, "slip_days": None, "excused": False}

@@ -14,25 +14,25 @@ from seqlab.marks.people import People, Person, for_one_assignment, is_anonymous
 
 
 @dataclass(frozen=True)
-class Options:
+class SendOptions:
     cap: bool = False  # Send nothing above the maximum.
     overwrite: bool = False  # Replace grades that did not come from here.
 
 
-DEFAULT = Options()
+DEFAULT = SendOptions()
 
 
 @dataclass(frozen=True)
-class Cell:
+class GradeCell:
     """What a gradebook holds for one student."""
 
     grade: str = ""
     obstacle: str = ""  # Why it must stay as it is.
-    sent: Collection[str] = ()  # Grades that the gradebook itself shows to have come from here.
+    sent: Collection[str] = ()  # MatchedGrades that the gradebook itself shows to have come from here.
     late: bool = False
 
 
-class Grades:
+class MatchedGrades:
     """One assignment's results, matched to the people of a gradebook. It notes all that staff should be told."""
 
     def __init__(self, graded: Graded, people: People, system: System, gradebook: str) -> None:
@@ -84,7 +84,7 @@ class Grades:
                 "for this course and assignment, or grade again with a roster that links the students' ids to it."
             )
 
-    def choose(self, cells: Mapping[Person, Cell], maximum: float, options: Options) -> dict[Person, str]:
+    def choose(self, cells: Mapping[Person, GradeCell], maximum: float, options: SendOptions) -> dict[Person, str]:
         """The grade to send for each student who is to get one. A `maximum` of 0 is none."""
         self.require_a_match()
         most = max(result.max_total or result.max_score for result in self.graded.results)
@@ -124,7 +124,7 @@ class Grades:
         for student in self.graded.faults:
             self.note("Not graded, because the grader failed", student)
 
-    def _reason_to_leave(self, person: Person, cell: Cell) -> str:
+    def _reason_to_leave(self, person: Person, cell: GradeCell) -> str:
         results = self.results.get(person, [])
         if not results:
             return "with no grade here"
@@ -134,7 +134,7 @@ class Grades:
             return f"excused, which this file cannot say. {self.system.how_to_excuse}"
         return cell.obstacle
 
-    def _may_replace(self, person: Person, cell: Cell, grade: str) -> bool:
+    def _may_replace(self, person: Person, cell: GradeCell, grade: str) -> bool:
         """Any earlier sending counts, since nothing says which of the exported files were uploaded."""
         sent = [sending.cells[person.id] for sending in self.graded.record.sent if person.id in sending.cells]
         return not cell.grade or any(is_same_grade(cell.grade, ours) for ours in [grade, *cell.sent, *sent])
@@ -147,7 +147,7 @@ def is_same_grade(one: str, other: str) -> bool:
         return one == other
 
 
-def _cautions(result: Result, cell: Cell) -> list[str]:
+def _cautions(result: Result, cell: GradeCell) -> list[str]:
     if result.excused:
         return ["Marked as excused"]
     cautions = {

@@ -44,7 +44,7 @@ def download(request, calendar, tmp_path):
             prefix = f"{name}/" if request.param == "wrapped zip" else ""
             path = tmp_path / f"{name}.zip"
             path.write_bytes(zipped({prefix + key: value for key, value in files.items()}))
-        return {entry.student: entry.read() for entry in scan(path, Course(calendar.root).assignment("calendar"))}
+        return {entry.who.student: entry.read() for entry in scan(path, Course(calendar.root).assignment("calendar"))}
 
     return read
 

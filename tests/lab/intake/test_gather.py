@@ -10,12 +10,12 @@ import pytest
 
 from seqlab.core.errors import UserError
 from seqlab.core.files import read_tree, write_tree
-from seqlab.intake import limits, repository
-from seqlab.intake.gather import gather, read_listing
+from seqlab.intake import limits
+from seqlab.intake.gather import FILES, gather, read_listing
 from seqlab.intake.limits import PAPERS
 
 pytestmark = pytest.mark.skipif(shutil.which("git") is None, reason="git is not installed")
-NOON = "2027-02-01T12:00:00+00:00"
+NOON = "2027-02-01T12:00:00Z"
 
 
 class Repo:
@@ -68,12 +68,13 @@ def run(tmp_path, monkeypatch):
 )
 def test_the_last_commit_up_to_the_deadline_is_taken(tmp_path, run, deadline, expected):
     repo = Repo(tmp_path / "r")
-    dates = {"noon": NOON, "half a minute past": "2027-02-01T12:00:30+00:00", "late": "2027-02-01T12:01:00+00:00"}
+    dates = {"noon": NOON, "half a minute past": "2027-02-01T12:00:30Z", "late": "2027-02-01T12:01:00Z"}
     commits = {text: repo.commit({"hw/a.py": text}, date) for text, date in dates.items()}
     students, files = run("s,r", deadline=deadline)
     assert files == ({"s/hw/a.py": expected} if expected else {})
     problem = None if expected else "The repository has no commit from before the deadline."
-    assert students == {"s": {"submitted_at": dates.get(expected), "commit": commits.get(expected), "problem": problem}}
+    facts = {"submitted_at": dates.get(expected), "commit": commits.get(expected), "problem": problem, "flag": None}
+    assert students == {"s": facts}
 
 
 def test_a_deadline_without_a_zone_needs_the_courses(tmp_path, run):
@@ -167,7 +168,7 @@ def test_no_hook_runs(tmp_path, run, monkeypatch):
     assert (tmp_path / "ran").exists()
 
 
-@pytest.mark.parametrize(("count", "refused"), [(repository.FILES, False), (repository.FILES + 1, True)])
+@pytest.mark.parametrize(("count", "refused"), [(FILES, False), (FILES + 1, True)])
 def test_the_number_of_files_is_limited(tmp_path, run, count, refused):
     repo = Repo(tmp_path / "r")
     blob = repo.git("hash-object", "-w", "--stdin", stdin="work")
@@ -237,7 +238,7 @@ def test_a_git_that_hangs_is_stopped(tmp_path, run, monkeypatch):
     write_tree(tmp_path / "bin", {"git": b"#!/bin/sh\nsleep 30\necho done"})
     (tmp_path / "bin" / "git").chmod(0o755)
     monkeypatch.setenv("PATH", f"{tmp_path / 'bin'}{os.pathsep}{os.environ['PATH']}")
-    monkeypatch.setattr(repository, "SECONDS", 0.3)
+    monkeypatch.setattr("seqlab.intake.gather.SECONDS", 0.3)
     with pytest.raises(UserError, match="it was stopped"):
         run("s,r")
 
@@ -252,8 +253,9 @@ def test_gathering_again_replaces_only_what_it_wrote(tmp_path, run):
     students, files = run("kept,r", "unreachable,gone", "rewritten,r,abcdef")
     assert files == {"kept/new.py": "new", "notes.txt": "notes", "unreachable/old.py": "old", "rewritten/old.py": "old"}
     for student in ("unreachable", "rewritten"):
-        assert "from an earlier gather" in students[student].pop("flag") and students[student] == before[student]
-    assert "flag" not in run("kept,r", "unreachable,r")[0]["unreachable"]
+        assert "from an earlier gather" in students[student]["flag"]
+        assert students[student] | {"flag": None} == before[student]
+    assert not run("kept,r", "unreachable,r")[0]["unreachable"]["flag"]
     (tmp_path / "class" / ".submitted.json").unlink()
     with pytest.raises(UserError, match="Choose another folder"):
         run("kept,r")

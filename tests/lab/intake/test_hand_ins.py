@@ -262,14 +262,14 @@ def test_the_folder_round_the_work_is_no_package(read):
 )
 def test_staff_choose_the_file(calendar, tmp_path, prefer, graded):
     write(tmp_path / "s1", {"years.py": STUB, "old/years.py": WRONG, "w.zip": zipped({"a/x.py": RIGHT})})
-    found = read_one(tmp_path / "s1", calendar.assignment("calendar"), prefer={"S1": prefer, "s2": "other.py"})
+    found = read_one(tmp_path / "s1", calendar.assignment("calendar"), prefer=prefer)
     assert (chosen(found), found.flags) == ({"years": graded}, [])
 
 
 @pytest.mark.parametrize("prefer", ["ears.py", "notes.py"])
 def test_a_choice_that_changes_nothing_is_flagged(calendar, tmp_path, prefer):
     write(tmp_path / "s1", {"years.py": RIGHT, "notes.py": ""})
-    (flag,) = read_one(tmp_path / "s1", calendar.assignment("calendar"), prefer={"s1": prefer}).flags
+    (flag,) = read_one(tmp_path / "s1", calendar.assignment("calendar"), prefer=prefer).flags
     assert f"'{prefer}'" in flag
     assert flag.endswith("There is work in: years.py.")
 

@@ -28,7 +28,7 @@ def test_ids_are_safe_distinct_and_do_not_depend_on_order(calendar, tmp_path, st
     runs = []
     for order in (files, dict(reversed(files.items()))):
         entries = scan(write(tmp_path, {"class.zip": zipped(order)}) / "class.zip", calendar.assignment("calendar"))
-        runs.append({entry.student: entry.read().modules["years"].text for entry in entries})
+        runs.append({entry.who.student: entry.read().modules["years"].text for entry in entries})
     assert runs[0] == runs[1]
     assert sorted(runs[0].values()) == sorted(files.values())
     assert len({*map(folded, runs[0]), "grades.csv", "report.html"}) == len(files) + 2

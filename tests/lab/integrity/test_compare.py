@@ -14,9 +14,8 @@ from seqlab.core.result import Result
 from seqlab.course.mistakes import read_alternatives
 from seqlab.integrity.compare import compare
 from seqlab.integrity.definitions import without_comments
-from seqlab.integrity.fingerprints import Fingerprinter
+from seqlab.integrity.fingerprints import Fingerprinter, Work
 from seqlab.integrity.ranking import Ranking
-from seqlab.integrity.works import Work
 from seqlab.marks.graded import read_graded
 
 SOURCE = """
@@ -57,8 +56,9 @@ class Term:
         self.out, self.course, self.assignment = out, course, course.assignment("hw1_spans")
 
     def add(self, student, code=None, **fields):
-        result = Result(**{"assignment": "hw1_spans", "student": student, "score": 0, "max_score": 100, **fields})
         texts = {"bio": code} if isinstance(code, str) else code or {}
+        kept = {f"{name}.py": f"code/{name}.py" for name in texts}
+        result = Result(assignment="hw1_spans", student=student, score=0, max_score=100, code=kept, **fields)
         files = {f"code/{name}.py": text.encode() for name, text in texts.items()}
         write_tree(self.out / student, files | {"result.json": result.model_dump_json().encode()})
 

@@ -20,9 +20,7 @@ from seqlab.course.folder import Course
 from seqlab.grading.sandbox.confine import available
 from seqlab.grading.sandbox.on_paper import MOST_LINES, written
 from seqlab.intake.submission import Submission
-from seqlab.integrity.check.pages import write_check
-from seqlab.integrity.check.problems import read_by_hand
-from seqlab.integrity.check.sheets import make_check
+from seqlab.integrity.check import make_check, read_by_hand, write_check
 from seqlab.marks.graded import read_graded
 from seqlab.release.readme import points_table
 from seqlab.reports.feedback import feedback_html, staff_html

@@ -16,7 +16,7 @@ from seqlab.marks.record import Record
 from seqlab.platforms.canvas import client
 from seqlab.platforms.canvas.fetch import fetch
 from seqlab.platforms.canvas.post import Post
-from seqlab.platforms.grades import Options
+from seqlab.platforms.grades import SendOptions
 
 
 @pytest.fixture
@@ -38,7 +38,7 @@ def graded(tmp_path):
 
 
 def post(canvas, graded, **options):
-    planned = Post(canvas.client, graded, Options(**options))
+    planned = Post(canvas.client, graded, SendOptions(**options))
     return "\n".join([*planned.preview(), planned.send()])
 
 

@@ -7,7 +7,7 @@ from seqlab.core.errors import UserError
 from seqlab.core.result import Adjustment
 from seqlab.lms.canvas import CANVAS_LATE
 from seqlab.platforms.export import export as fill
-from seqlab.platforms.grades import Options
+from seqlab.platforms.grades import SendOptions
 
 CANVAS = (
     '\ufeffStudent,ID,SIS Login ID,Section,Calendar 2 (70),"Calendar (71)",Final Score\r\n'
@@ -40,7 +40,7 @@ def export(tmp_path):
     def run(out, gradebook, column=None, **options):
         write(tmp_path, {"book.csv": gradebook})
         lines = fill(
-            [out], tmp_path / "book.csv", tmp_path / "filled.csv", [column] if column else [], Options(**options)
+            [out], tmp_path / "book.csv", tmp_path / "filled.csv", [column] if column else [], SendOptions(**options)
         )
         return (tmp_path / "filled.csv").read_bytes().decode(
             "utf-16" if isinstance(gradebook, bytes) else "utf-8"

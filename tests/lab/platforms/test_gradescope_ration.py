@@ -23,11 +23,16 @@ class Student:
     def __init__(self, root, monkeypatch):
         self.root, self.history, self.fault, self.users = root, [], False, []
         self.course = make_course(root / "source" / "course")
+        self.set()
         write_tree(root / "submission", modules(is_leap=NO_CENTURIES))
         monkeypatch.setattr(entry.signal, "signal", lambda *_: None)
         monkeypatch.setattr(entry.Grader, "__init__", lambda *_, **__: None)
         monkeypatch.setattr(entry.Grader, "__exit__", lambda *_: None)
         monkeypatch.setattr(entry.Grader, "grade", self.grade)
+
+    def set(self, hidden="after_published"):
+        settings = f'format = 1\n[gradescope]\nhidden_per_day = 2\nhidden = "{hidden}"\n'
+        (self.course.root / "seqlab.toml").write_text(settings)
 
     def grade(self, submission, progress=lambda _: None):
         checks = [Check(title="t", hidden=hidden, points=5, passed=not hidden) for hidden in (False, True)]
@@ -50,7 +55,7 @@ class Student:
         return self.results()
 
     def results(self):
-        entry.run(self.root, "dates", 2)
+        entry.run(self.root, "dates")
         return json.loads((self.root / "results/results.json").read_text())
 
     def record(self, hours, results, **more):
@@ -110,7 +115,7 @@ def test_a_regrade_gives_the_same_answer_even_when_later_submissions_are_listed(
 
 @pytest.mark.parametrize(("hidden", "concealed"), [("visible", "after_due_date"), ("hidden", "after_published")])
 def test_every_setting_keeps_the_ration(student, hidden, concealed):
-    (student.course.root / "seqlab.toml").write_text(f'format = 1\n[gradescope]\nhidden = "{hidden}"\n')
+    student.set(hidden)
     assert [student.sees(hours) for hours in (0, 1, 2)] == [True, True, False]
     assert student.last["tests"][1]["visibility"] == concealed
     student.sees(24 * 8)
@@ -118,7 +123,7 @@ def test_every_setting_keeps_the_ration(student, hidden, concealed):
 
 
 def test_the_ration_lasts_until_the_students_own_due_date(student):
-    (student.course.root / "seqlab.toml").write_text('format = 1\n[gradescope]\nhidden = "visible"\n')
+    student.set("visible")
     student.users = [{"assignment": None}, {"assignment": {"due_date": (START + timedelta(days=9)).isoformat()}}]
     assert [student.sees(24 * 8 + hours) for hours in (0, 1, 2)] == [True, True, False]
     student.sees(24 * 10)

@@ -1,1 +1,1 @@
-"""Canvas's API: `client` and its `objects`, and the commands `fetch` and `post`."""
+"""Canvas's API: the `client`, and the commands `fetch` and `post`."""

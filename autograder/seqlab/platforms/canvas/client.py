@@ -1,4 +1,7 @@
-"""Talking to Canvas about one assignment. The token goes to the host in its address, and nowhere else."""
+"""Talking to Canvas about one assignment, and the parts of its answers that seqlab reads.
+
+The token goes to the host in the assignment's address, and nowhere else.
+"""
 
 import os
 import re
@@ -13,21 +16,12 @@ import requests
 from canvasapi import exceptions
 from canvasapi.requester import Requester
 from canvasapi.util import combine_kwargs
-from pydantic import TypeAdapter, ValidationError
+from pydantic import AliasPath, AwareDatetime, BaseModel, Field, TypeAdapter, ValidationError
 
 from seqcheck.core.text import one_line
 from seqlab.core.errors import UserError
 from seqlab.core.files import explain_invalid, replacing
 from seqlab.lms.canvas import is_test_student
-from seqlab.platforms.canvas.objects import (
-    Attachment,
-    CanvasAssignment,
-    CanvasSubmission,
-    CoursePolicy,
-    Group,
-    Upload,
-    User,
-)
 
 T = TypeVar("T")
 TOKEN_VARIABLE = "SEQLAB_CANVAS_TOKEN"
@@ -36,14 +30,97 @@ _LONGEST_WAIT = 300
 _TIMEOUT = 120
 _LOOPBACK = ("127.0.0.1", "::1", "localhost")
 _ADDRESS = re.compile(r"(https?://[^/@?#\\\s]+)/courses/([\d~]+)/assignments/([\d~]+)([/?#].*)?", re.IGNORECASE)
-_REFUSALS = (
-    exceptions.BadRequest,
-    exceptions.Conflict,
-    exceptions.Forbidden,
-    exceptions.ResourceDoesNotExist,
-    exceptions.Unauthorized,
-    exceptions.UnprocessableEntity,
-)
+
+
+class CanvasAssignment(BaseModel):
+    name: str
+    points_possible: float | None = None
+    grading_type: str = "points"
+    published: bool = True
+    post_manually: bool = False
+    anonymize_students: bool = False  # It ends when the grades are posted.
+    moderated_grading: bool = False
+    group_category_id: int | None = None
+    grade_group_students_individually: bool | None = False
+
+    @property
+    def has_one_grade_per_group(self) -> bool:
+        return self.group_category_id is not None and not self.grade_group_students_individually
+
+
+class Attachment(BaseModel):
+    id: int
+    display_name: str = ""
+    size: int | None = None
+    url: str | None = None
+
+
+class User(BaseModel):
+    id: int | None = None
+    name: str = ""
+    sortable_name: str = ""
+    login_id: str | None = None
+    sis_user_id: str | None = None
+
+
+class Group(BaseModel):
+    id: int | None = None  # None for a student who is in no group.
+    name: str | None = None
+
+
+class Comment(BaseModel):
+    id: int
+    author_id: int | None = None
+    comment: str | None = None
+
+
+class Attempt(BaseModel):
+    attempt: int | None = None
+    attachments: list[Attachment] = []
+
+
+class CanvasSubmission(Attempt):
+    """There is one for each student who has the assignment, whether or not they have handed in."""
+
+    user_id: int
+    user: User = User()
+    group: Group = Group()
+    submitted_at: AwareDatetime | None = None
+    cached_due_date: AwareDatetime | None = None
+    score: float | None = None
+    entered_score: float | None = None  # Before Canvas's own late policy.
+    excused: bool | None = None
+    posted_at: AwareDatetime | None = None  # From then on, the student sees each change at once.
+    late_policy_status: str | None = None  # Where staff have set one.
+    custom_grade_status_id: int | str | None = None
+    seconds_late: float | None = None
+    all_submissions: "list[CanvasSubmission]" = []  # In the answer to a grade, those of all who got it.
+    submission_comments: list[Comment] = []
+    submission_history: list[Attempt] = []
+
+    @property
+    def ids(self) -> dict[str, str]:
+        ids = {"login": self.user.login_id, "sid": self.user.sis_user_id, "canvas": str(self.user_id)}
+        return {kind: value for kind, value in ids.items() if value}
+
+    @property
+    def staff_comments(self) -> str:
+        """The oldest first."""
+        comments = sorted(self.submission_comments, key=lambda comment: comment.id)
+        return " ".join(comment.comment or "" for comment in comments if comment.author_id != self.user_id)
+
+    @property
+    def grade(self) -> float | None:
+        return self.score if self.entered_score is None else self.entered_score
+
+
+class _UploadSlot(BaseModel):
+    upload_url: str
+    upload_params: dict[str, str | int | None] = {}
+
+
+class _LatePolicy(BaseModel):
+    deducts: bool = Field(False, validation_alias=AliasPath("late_policy", "late_submission_deduction_enabled"))
 
 
 class Refused(UserError):
@@ -138,10 +215,9 @@ class Client:
 
     def deducts_for_lateness(self) -> bool:
         try:
-            policy = _read(self._request("GET", f"{self._course}/late_policy"), CoursePolicy)
+            return _read(self._request("GET", f"{self._course}/late_policy"), _LatePolicy).deducts
         except Refused:  # The course has none.
             return False
-        return policy.late_policy.late_submission_deduction_enabled
 
     def download(self, attachment: Attachment, path: Path, limit: int) -> None:
         too_large = Refused(f"It is over the limit of {limit / 2**20:g} MB.")
@@ -163,7 +239,7 @@ class Client:
     def upload(self, user: int, name: str, page: bytes) -> int:
         """The id of a file for a comment. Until a comment has it, nobody sees it."""
         path = f"{self._assignment}/submissions/{user}/comments/files"
-        slot = _read(self._request("POST", path, name=name, size=len(page), content_type="text/html"), Upload)
+        slot = _read(self._request("POST", path, name=name, size=len(page), content_type="text/html"), _UploadSlot)
         with self._errors():
             response = self._session.post(
                 slot.upload_url, slot.upload_params, files={"file": (name, page, "text/html")}
@@ -194,7 +270,7 @@ class Client:
         except exceptions.InvalidAccessToken:
             raise UserError(f"Canvas does not accept the token in ${TOKEN_VARIABLE}. Make a new one.") from None
         except exceptions.CanvasException as error:
-            kind = Refused if isinstance(error, _REFUSALS) else UserError
+            kind = UserError if type(error) is exceptions.CanvasException else Refused  # Each refusal has a subclass.
             raise kind(f"Canvas answered: {one_line(self._session.without_token(str(error)))}.") from None
         except requests.RequestException as error:
             raise UserError(f"The connection for {self.address} failed ({type(error).__name__}).") from None

@@ -9,23 +9,25 @@ from seqcheck.core.text import one_line
 from seqlab.core.errors import UserError
 from seqlab.core.files import PARTIAL, write_atomically
 from seqlab.intake import limits
-from seqlab.intake.layouts import FETCHED, Fetched, FetchedStudent, read_fetched
-from seqlab.platforms.canvas.client import Client, Refused
-from seqlab.platforms.canvas.objects import Attachment, CanvasSubmission
+from seqlab.intake.layouts import FETCHED, Fetched, FetchedStudent, earlier_run
+from seqlab.platforms.canvas.client import Attachment, CanvasSubmission, Client, Refused
 
 _NAME_BYTES, _FILE_BYTES = 60, 140
 
 
 def fetch(client: Client, out: Path, advance: Callable[[int, int], None] = lambda *_: None) -> list[str]:
     """Write the class to `out`, and return the lines to print. A rerun downloads only what is not there."""
-    before = _fetched_before(out, client.address)
+    before = earlier_run(out, FETCHED, Fetched, "canvas fetch")
+    if before and before.address != client.address:
+        raise UserError(f"{out} holds the hand-ins of {before.address}. Choose another --out.")
     assignment, everyone = client.assignment(), client.submissions()
     handed_in = {_student(submission): submission for submission in everyone if submission.submitted_at}
     if not handed_in:
         raise UserError(f"Nobody has handed in '{assignment.name}'.")
     record = Fetched(address=client.address, students={student: _entry(s) for student, s in handed_in.items()})
+    replaced = before.files - record.files if before else set()
     for path in list(out.glob("*")):
-        if path.name in before - record.files or path.name.endswith(PARTIAL):
+        if path.name in replaced or path.name.endswith(PARTIAL):
             path.unlink()
     _save(record, out)
     downloaded = 0
@@ -39,18 +41,6 @@ def fetch(client: Client, out: Path, advance: Callable[[int, int], None] = lambd
         f"Downloaded {downloaded} new file{'s' * (downloaded != 1)} into {out}."
     ]
     return lines + [f"{student}: {flag}" for student, entry in record.students.items() for flag in entry.flags]
-
-
-def _fetched_before(out: Path, address: str) -> set[str]:
-    """The files of an earlier run. Any other folder that holds something is refused, and so left as it is."""
-    if not out.exists() or (out.is_dir() and not any(out.iterdir())):
-        return set()
-    if not (out / FETCHED).is_file():
-        raise UserError(f"{out} holds files that 'seqlab canvas fetch' did not write. Choose another --out.")
-    record = read_fetched((out / FETCHED).read_bytes())
-    if record.address != address:
-        raise UserError(f"{out} holds the hand-ins of {record.address}. Choose another --out.")
-    return record.files
 
 
 def _save(record: Fetched, out: Path) -> None:

@@ -15,9 +15,8 @@ from seqlab.lms.canvas import Canvas
 from seqlab.lms.system import FEEDBACK
 from seqlab.marks.graded import Graded
 from seqlab.marks.people import People, Person
-from seqlab.platforms.canvas.client import Client, Refused
-from seqlab.platforms.canvas.objects import Attempt, CanvasAssignment, CanvasSubmission
-from seqlab.platforms.grades import DEFAULT, Cell, Grades, Options, is_same_grade
+from seqlab.platforms.canvas.client import Attempt, CanvasAssignment, CanvasSubmission, Client, Refused
+from seqlab.platforms.grades import DEFAULT, GradeCell, MatchedGrades, SendOptions, is_same_grade
 
 _CANVAS = Canvas()
 _DIGEST = re.compile(r"\[seqlab ([0-9a-f]{12})\]")
@@ -25,7 +24,7 @@ _GRADE_SENT = re.compile(r"Grade: (\S+)\. [^\[]*\[seqlab ")
 
 
 @dataclass
-class Change:
+class Posting:
     person: Person
     submission: CanvasSubmission
     grade: str  # A number, or the mark for an excuse.
@@ -53,16 +52,18 @@ class Change:
 class Post:
     """What would change in Canvas. Making one only reads."""
 
-    def __init__(self, client: Client, graded: Graded, options: Options = DEFAULT) -> None:
+    def __init__(self, client: Client, graded: Graded, options: SendOptions = DEFAULT) -> None:
         self._client, self._graded = client, graded
         self._assignment = assignment = client.assignment()
         _require_points(assignment)
         submissions = client.submissions("submission_comments", "submission_history")
         _require_the_same_files(graded, submissions, assignment)
         self._class = {Person(s.user.sortable_name or s.user.name, s.ids): s for s in submissions}
-        self._grades = grades = Grades(graded, People(self._class), _CANVAS, "the gradebook in Canvas")
+        self._grades = grades = MatchedGrades(graded, People(self._class), _CANVAS, "the gradebook in Canvas")
         cells = {
-            person: Cell(_grade_of(s), "excused in Canvas" * bool(s.excused), _GRADE_SENT.findall(s.staff_comments))
+            person: GradeCell(
+                _grade_of(s), "excused in Canvas" * bool(s.excused), _GRADE_SENT.findall(s.staff_comments)
+            )
             for person, s in self._class.items()
         }
         chosen = grades.choose(cells, assignment.points_possible or 0, options)
@@ -110,13 +111,13 @@ class Post:
         self._graded.note_sent(self._client.address, {c.person.id: c.grade for c in self._wanted.values()})
         return summary
 
-    def _change(self, person: Person, grade: str) -> Change:
+    def _change(self, person: Person, grade: str) -> Posting:
         result, submission = self._grades.results[person][0], self._class[person]
         files = _CANVAS.files_of(result)
         attempts = [attempt for attempt in [submission, *submission.submission_history] if _files(attempt) & files]
         if files and not _files(submission) & files:
             self._grades.note("Graded on an earlier hand-in than the one in Canvas", person)
-        return Change(person, submission, grade, self._graded.page(result), (attempts or [submission])[0].attempt)
+        return Posting(person, submission, grade, self._graded.page(result), (attempts or [submission])[0].attempt)
 
     def _leave_groups_that_differ(self) -> None:
         """Canvas gives a grade to the group as it is today, so it must be right for each member who is not excused."""
@@ -131,7 +132,7 @@ class Post:
                     reason = "since Canvas would give one grade to a group whose totals differ. Tick 'Assign grades"
                     self._grades.note(f"Left as they were, {reason} to each student individually'", change.person)
 
-    def _may_get(self, member: Person, change: Change) -> bool:
+    def _may_get(self, member: Person, change: Posting) -> bool:
         """A download has one hand-in for a whole group, so a member with the same files may have no result here."""
         theirs = self._class[member]
         if own := self._wanted.get(theirs.user_id):
@@ -140,7 +141,7 @@ class Post:
         is_partner = has_no_other and bool(_files(theirs) & _files(change.submission))
         return is_partner or is_same_grade(_grade_of(theirs), change.grade)
 
-    def _send_one(self, change: Change) -> None:
+    def _send_one(self, change: Posting) -> None:
         """With a group's grade in the same request, Canvas would give the comment to the member with the lowest id."""
         client, user = self._client, change.submission.user_id
         grade: dict[str, object] = (
@@ -158,7 +159,7 @@ class Post:
         if grade or comment:
             client.update(user, grade, comment)
 
-    def _require_no_one_else(self, answer: CanvasSubmission, change: Change) -> None:
+    def _require_no_one_else(self, answer: CanvasSubmission, change: Posting) -> None:
         """Groups can change at any moment, so Canvas's own list of whom it graded has the last word."""
         graded = {submission.user_id for submission in answer.all_submissions if not submission.excused}
         wronged = [

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta, tzinfo
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import AwareDatetime, BaseModel
+from pydantic import AliasPath, AwareDatetime, BaseModel, Field
 
 from seqlab.core.times import show_time
 
@@ -21,37 +21,24 @@ class _Ledger(BaseModel):
     free: list[AwareDatetime]  # The earlier ones that cannot.
 
 
-class _ExtraData(BaseModel):
-    complete: bool = True
-    ration: _Ledger | None = None
-
-
-class _Results(BaseModel):
-    extra_data: _ExtraData | None = None
-
-
 class _Earlier(BaseModel):
     submission_time: AwareDatetime
     score: float | None = None
     autograder_error: bool | None = None
-    results: _Results | None = None
+    complete: bool = Field(True, validation_alias=AliasPath("results", "extra_data", "complete"))
+    ledger: _Ledger | None = Field(None, validation_alias=AliasPath("results", "extra_data", "ration"))
 
 
-class _Dates(BaseModel):
-    due_date: AwareDatetime | None = None
-    late_due_date: AwareDatetime | None = None
+class _DueDates(BaseModel):
+    due: AwareDatetime | None = Field(None, validation_alias=AliasPath("assignment", "due_date"))
+    late_due: AwareDatetime | None = Field(None, validation_alias=AliasPath("assignment", "late_due_date"))
 
 
-class _User(BaseModel):
-    assignment: _Dates | None = None  # With any extension.
-
-
-class _Metadata(BaseModel):
+class _Metadata(_DueDates):
     """What is needed of `submission_metadata.json`."""
 
     created_at: AwareDatetime
-    assignment: _Dates = _Dates()
-    users: list[_User] = []
+    users: list[_DueDates] = []  # With any extension.
     previous_submissions: list[_Earlier] = []
 
 
@@ -100,11 +87,8 @@ def read_ration(path: Path, per_day: int) -> Ration:
     for time in sorted({earlier.submission_time for earlier in metadata.previous_submissions} - free):
         if time < now and len(looks := _in_the_day_before(time, looks)) < per_day:
             looks.append(time)
-    every_dates = [metadata.assignment, *(user.assignment for user in metadata.users if user.assignment)]
-    deadline = max(
-        (time for dates in every_dates for time in (dates.due_date, dates.late_due_date) if time), default=None
-    )
-    return Ration(per_day, now, deadline, _in_the_day_before(now, looks), sorted(free))
+    due_dates = [time for dates in [metadata, *metadata.users] for time in (dates.due, dates.late_due) if time]
+    return Ration(per_day, now, max(due_dates, default=None), _in_the_day_before(now, looks), sorted(free))
 
 
 def _in_the_day_before(end: datetime, times: list[datetime]) -> list[datetime]:
@@ -115,10 +99,9 @@ def _free_times(history: list[_Earlier]) -> set[datetime]:
     """When the submissions were made that the grader failed on, or could not read."""
     free = set()
     for earlier in history:
-        extra = (earlier.results and earlier.results.extra_data) or _ExtraData()
-        if extra.ration:
-            free |= {*extra.ration.free, *([] if extra.ration.counts else [earlier.submission_time])}
-        elif earlier.autograder_error or not extra.complete:
+        if ledger := earlier.ledger:
+            free |= {*ledger.free, *([] if ledger.counts else [earlier.submission_time])}
+        elif earlier.autograder_error or not earlier.complete:
             free.add(earlier.submission_time)
             if earlier.submission_time == max(each.submission_time for each in history):
                 # The grader never got to pass the ledger on. Its earlier faults show only by their scores.

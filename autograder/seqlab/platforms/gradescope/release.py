@@ -1,6 +1,5 @@
 """The zip that is uploaded to Gradescope."""
 
-import ast
 import sys
 from importlib import metadata
 from pathlib import Path
@@ -9,6 +8,8 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from seqcheck.core.suite import PUBLIC_SEED
+from seqcheck.source.imports import find_imports, top_of
+from seqcheck.source.program import text_of
 from seqlab.core.errors import UserError
 from seqlab.core.files import under, write_atomically, zip_bytes
 from seqlab.core.package import tool_files
@@ -77,14 +78,7 @@ def _imported_by_suites(assignment: Assignment) -> set[str]:
     names, read = set[str](), set[Path]()
     while unread := {*suites, *(path for path in local if path.stem in names)} - read:
         read |= unread
-        for path in unread:
-            try:
-                nodes = list(ast.walk(ast.parse(path.read_bytes())))
-            except SyntaxError as error:
-                raise UserError(f"{path}:{error.lineno}: {error.msg}") from None
-            modules = [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
-            modules += [node.module or "" for node in nodes if isinstance(node, ast.ImportFrom)]
-            names |= {module.partition(".")[0] for module in modules}
+        names |= {top_of(found.module) for path in unread for found in find_imports(text_of(path.read_bytes()))}
     names -= {"seqcheck", "seqlab", *assignment.reference, *(path.stem for path in local)}
     providers = metadata.packages_distributions()
     return {package for name in names for package in providers.get(name, [])}

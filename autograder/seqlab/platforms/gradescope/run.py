@@ -1,7 +1,6 @@
 """What `run_autograder` starts: grading one submission, with a valid `results.json` at every moment."""
 
 import json
-import re
 import signal
 import sys
 import traceback
@@ -10,8 +9,7 @@ from importlib import metadata
 from pathlib import Path
 
 from seqcheck.core.manifest import import_names, package_names
-from seqcheck.source.program import Source
-from seqcheck.source.statements import operands, split_statements
+from seqcheck.source.imports import find_imports, top_of
 from seqlab.core.files import write_atomically
 from seqlab.core.result import Result
 from seqlab.course.folder import Assignment, Course
@@ -19,6 +17,7 @@ from seqlab.course.settings import NO_LADDER, Settings
 from seqlab.grading.grader import Grader
 from seqlab.intake.entries import read_one
 from seqlab.intake.submission import Submission
+from seqlab.integrity.definitions import without_comments
 from seqlab.platforms.gradescope.ration import Ration, read_ration
 from seqlab.platforms.gradescope.results import gradescope_results
 from seqlab.reports.listing import Code, code_of
@@ -26,35 +25,6 @@ from seqlab.reports.listing import Code, code_of
 # What the grader's processes and Gradescope's own take. benchmarks/gradescope_limits.py shows whether it is enough.
 _RESERVED_MB, _RESERVED_WITH_TORCH_MB = 300, 560
 _BUFFERS_MB = 48  # What a compiled library reserves as it loads, and hardly touches.
-_IMPORTED_BY_CALL = re.compile(r"""(?m)^[^#\n]*(?:import_module|__import__)\(["'](\w+)""")
-
-
-def worker_budget(assignment: Assignment, submission: Submission) -> int:
-    """MB of address space for student code, so that it meets a MemoryError before the container runs out."""
-    manifest = assignment.manifest
-    reserved = _RESERVED_WITH_TORCH_MB if "torch" in package_names(manifest.requires) else _RESERVED_MB
-    room = assignment.course.settings.gradescope.memory_mb - reserved
-    # A library that the worker loads itself takes addresses for its files, but not that much memory.
-    imported = {name for source in set(submission.modules.values()) for name in _imported(source)}
-    loaded = [name for name in package_names(manifest.allows) if import_names([name])[0] in imported]
-    return min(manifest.memory_mb, room + sum(map(_mapped_mb, loaded)))
-
-
-def _imported(source: Source) -> set[str]:
-    """The packages that it imports, at its top or inside a function."""
-    statements = split_statements(source.text, source.filename)
-    modules = {*operands(statements, "IMPORT_NAME"), *_IMPORTED_BY_CALL.findall(source.text)}
-    return {module.partition(".")[0] for module in modules}
-
-
-def _mapped_mb(package: str) -> int:
-    try:
-        size = sum(file.size or 0 for file in metadata.files(package) or [] if ".so" in file.suffixes)
-    except metadata.PackageNotFoundError:
-        return 0
-    return size and size // 2**20 + _BUFFERS_MB
-
-
 _METADATA = "submission_metadata.json"
 _STOPPED = "Grading stopped early. These are the points earned until then. Tell the course staff."
 _OUT_OF_TIME = (
@@ -63,6 +33,26 @@ _OUT_OF_TIME = (
 )
 _FAULT = "The autograder itself failed, so this is not your grade: it has only the points until then. Tell the staff."
 _NO_HISTORY = "Your earlier submissions could not be counted, so hidden results are not shown. Tell the course staff."
+
+
+def worker_budget(assignment: Assignment, submission: Submission) -> int:
+    """MB of address space for student code, so that it meets a MemoryError before the container runs out."""
+    manifest = assignment.manifest
+    reserved = _RESERVED_WITH_TORCH_MB if "torch" in package_names(manifest.requires) else _RESERVED_MB
+    room = assignment.course.settings.gradescope.memory_mb - reserved
+    # A library that the worker loads itself takes addresses for its files, but not that much memory.
+    texts = {without_comments(source.text) for source in submission.modules.values()}
+    imported = {top_of(found.module) for text in texts for found in find_imports(text)}
+    loaded = [name for name in package_names(manifest.allows) if import_names([name])[0] in imported]
+    return min(manifest.memory_mb, room + sum(map(_mapped_mb, loaded)))
+
+
+def _mapped_mb(package: str) -> int:
+    try:
+        size = sum(file.size or 0 for file in metadata.files(package) or [] if ".so" in file.suffixes)
+    except metadata.PackageNotFoundError:
+        return 0
+    return size and size // 2**20 + _BUFFERS_MB
 
 
 class _OutOfTime(BaseException):
@@ -129,10 +119,10 @@ def _without_hidden_tests(grader: Grader, submission: Submission, result: Result
     return grader.grade(submission)
 
 
-def run(root: Path, name: str, hidden_per_day: int | None = None) -> int:
+def run(root: Path, name: str) -> int:
     assignment = Course(root / "source" / "course").assignment(name)
     reporter = _Reporter(root / "results" / "results.json", assignment.course.settings)
-    if hidden_per_day := hidden_per_day or assignment.course.settings.gradescope.hidden_per_day:
+    if hidden_per_day := assignment.course.settings.gradescope.hidden_per_day:
         reporter.ration_by(root / _METADATA, hidden_per_day)
     closed = [root / part for part in ("source", "results", "submission", _METADATA)]
     closed = [path for path in closed if path.exists()]

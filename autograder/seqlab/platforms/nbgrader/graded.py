@@ -14,22 +14,21 @@ from seqcheck.source.blocks import CELL, find_blocks, with_unix_lines
 from seqlab.core.result import Result
 from seqlab.intake.files import PICTURE
 from seqlab.intake.submission import Submission
-from seqlab.platforms.nbgrader.cells import (
+from seqlab.platforms.nbgrader.notebook import (
+    SETUP_TITLE,
     UNANSWERED,
     answer_cell,
     grade_cell,
     notebook_of,
     prose,
-    verbatim,
     written_cells,
 )
-from seqlab.platforms.nbgrader.notebook import SETUP_TITLE
 from seqlab.reports.feedback import exercise_text
 from seqlab.reports.listing import code_of
 
 SHOWN_CHARACTERS = 50_000  # Of one cell.
 _CELL = re.compile(rf"(?m)^{CELL}\d+\n")
-_CHECK = re.compile(r'(?m)^(check\("\w+"\)|# %run experiment\.py|# export\(\))$')
+_OFFERED = re.compile(r"(?m)^# (%run experiment\.py|export\(\))$")  # The cells that a student may choose to run.
 
 
 def graded_notebook(shown: Result, submission: Submission, manifest: Manifest) -> NotebookNode:
@@ -39,7 +38,7 @@ def graded_notebook(shown: Result, submission: Submission, manifest: Manifest) -
     outcomes = {outcome.name: outcome for outcome in shown.exercises}
     cells = [prose(f"# {manifest.title}")]
     if shown.notices:
-        cells.append(prose(verbatim(_clean("\n".join(shown.notices)))))
+        cells.append(prose(_verbatim(_clean("\n".join(shown.notices)))))
     for exercise in manifest.exercises:
         outcome, cell = outcomes[exercise.name], grade_cell(exercise)
         # nbgrader gives full marks for any final value but a plain number from 0 to the maximum.
@@ -52,7 +51,7 @@ def graded_notebook(shown: Result, submission: Submission, manifest: Manifest) -
     for question in manifest.written:
         answer = _clean(submission.answers.get(question.name, ""))
         # A heading of just the name would take the HTML id by which formgrader finds the box for the mark.
-        text = verbatim(answer) + _pictures_in(answer, submission) if answer else UNANSWERED
+        text = _verbatim(answer) + _pictures_in(answer, submission) if answer else UNANSWERED
         cells += written_cells(question, f"Question: {question.name}", text)
         if not answer and not submission.problem:
             cells[-1].metadata.nbgrader.checksum = compute_checksum(cells[-1])  # nbgrader's sign of "No response".
@@ -64,12 +63,12 @@ def graded_notebook(shown: Result, submission: Submission, manifest: Manifest) -
 
 def _pictures_in(answer: str, submission: Submission) -> str:
     """Intake has checked that each is a picture, and named it for its kind."""
-    names = [
-        name for name in dict.fromkeys(picture_targets(answer)) if name in submission.papers and PICTURE.search(name)
-    ]
-    kinds = {name: name.rpartition(".")[2].lower() for name in names}
-    encoded = {name: base64.b64encode(submission.papers[name]).decode() for name in names}
-    return "".join(f"\n\n![picture](data:image/{kinds[name]};base64,{encoded[name]})" for name in names)
+    text = ""
+    for name in dict.fromkeys(picture_targets(answer)):
+        if name in submission.papers and (kind := PICTURE.search(name)):
+            encoded = base64.b64encode(submission.papers[name]).decode()
+            text += f"\n\n![picture](data:image/{kind[1].lower()};base64,{encoded})"
+    return text
 
 
 def _student_code(submission: Submission, manifest: Manifest) -> tuple[dict[str, str], list[str]]:
@@ -78,7 +77,7 @@ def _student_code(submission: Submission, manifest: Manifest) -> tuple[dict[str,
     other = []
     for source in dict.fromkeys(submission.modules.values()):
         cells = [cell for cell in _CELL.split(with_unix_lines(source.text)) if not cell.startswith(SETUP_TITLE)]
-        text = _CHECK.sub("", "".join(cells))
+        text = _OFFERED.sub("", "".join(cells))
         lines = text.split("\n")
         for block in find_blocks(text):
             if block.is_definition and block.name in definitions:
@@ -88,6 +87,12 @@ def _student_code(submission: Submission, manifest: Manifest) -> tuple[dict[str,
         if rest.strip():
             other.append(f"# {source.filename}\n" + re.sub(r"\n{4,}", "\n\n\n", rest))
     return {name: "\n\n\n".join(texts) for name, texts in definitions.items()}, other
+
+
+def _verbatim(text: str) -> str:
+    """Markdown that shows a student's text as it is, and wraps it. No sign is left for Markdown or MathJax to read."""
+    escaped = re.sub(r"[^\w .,]|_", lambda sign: f"&#{ord(sign[0])};", text)
+    return f'<pre style="white-space: pre-wrap; overflow-wrap: anywhere; word-break: normal">{escaped}</pre>'
 
 
 def _clean(text: str) -> str:

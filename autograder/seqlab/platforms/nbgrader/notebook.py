@@ -1,4 +1,4 @@
-"""The source notebook, made from the reference modules and the handout."""
+"""The source notebook, made from the reference modules and the handout, and the kinds of cell that nbgrader knows."""
 
 import ast
 import base64
@@ -8,32 +8,25 @@ import itertools
 import mimetypes
 import re
 from collections.abc import Iterator
+from typing import Any
 
 from nbformat import NotebookNode
-from nbformat.v4 import new_code_cell
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
-from seqcheck.core.manifest import import_names
+from seqcheck.core.manifest import Exercise, Written, import_names
 from seqcheck.source.statements import Definition
 from seqlab.core.errors import UserError
 from seqlab.core.files import zip_bytes
 from seqlab.core.templates import templates
 from seqlab.course.folder import Assignment
 from seqlab.course.stubs import BEGIN, definitions, solution_blocks
-from seqlab.platforms.nbgrader.cells import (
-    UNANSWERED,
-    answer_cell,
-    fenced,
-    grade_cell,
-    notebook_of,
-    prose,
-    written_cells,
-)
 from seqlab.release.handout import handout_files
 from seqlab.release.readme import chapter_for, chapters, find_table, tailored_readme
 
 STAFF_ONLY = "seqlab-staff-only"  # The tag of a cell that `generate_assignment` drops.
 SETUP_TITLE = "# @title Setup"
 _SHARED = ""
+UNANSWERED = "YOUR ANSWER HERE"
 
 
 def source_notebook(assignment: Assignment) -> NotebookNode:
@@ -172,3 +165,46 @@ def _refuse_clashes(assignment: Assignment) -> None:
                     f"{assignment.reference_path(module)}: '{name}' means something else in {other}. "
                     "A notebook is one namespace, so rename it."
                 )
+
+
+def notebook_of(cells: list[NotebookNode]) -> NotebookNode:
+    for number, cell in enumerate(cells, 1):
+        cell.id = f"cell-{number}"  # In place of a random one, so that a release depends only on the course.
+    kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
+    language = {"name": "python", "pygments_lexer": "ipython3"}
+    return new_notebook(cells=cells, metadata={"kernelspec": kernel, "language_info": language})
+
+
+def prose(text: str) -> NotebookNode:
+    """Fixed text. It has no nbgrader id, as the set of those cannot change once there are submissions."""
+    return new_markdown_cell(text.strip(), metadata={"editable": False, "deletable": False})
+
+
+def answer_cell(exercise: Exercise, code: str) -> NotebookNode:
+    return new_code_cell(code, metadata=_role(f"{exercise.name}-code", solution=True))
+
+
+def grade_cell(exercise: Exercise) -> NotebookNode:
+    """For a student it runs the visible tests. In grading it is never run, and gets the result as its output."""
+    code = f'check("{exercise.name}")'
+    return new_code_cell(code, metadata=_role(exercise.name, grade=True, locked=True, points=exercise.points))
+
+
+def written_cells(question: Written, heading: str, answer: str) -> list[NotebookNode]:
+    quoted = "\n".join(f"> {line}".rstrip() for line in question.prompt.strip().splitlines())
+    role = _role(question.name, grade=True, solution=True, points=question.points)
+    return [
+        prose(f"## {heading}\n\n{quoted}\n>\n> ({question.points:g} points)"),
+        new_markdown_cell(answer, metadata=role),
+    ]
+
+
+def fenced(text: str) -> str:
+    """Markdown that keeps the layout of some text."""
+    fence = "`" * (3 + max(map(len, re.findall("`+", text)), default=0))
+    return f"{fence}text\n{text}\n{fence}"
+
+
+def _role(name: str, **role: Any) -> dict[str, Any]:
+    plain = {"schema_version": 3, "grade": False, "solution": False, "locked": False, "task": False}
+    return {"nbgrader": plain | role | {"grade_id": name}}

@@ -2,13 +2,20 @@
 
 import re
 from pathlib import Path
+from typing import Literal
+
+import nbformat
+from nbgrader.coursedir import CourseDirectory
+from pydantic import BaseModel
+from traitlets.config.loader import PyFileConfigLoader
 
 from seqcheck.core.suite import total
-from seqlab.core.errors import UserError, require_extra
-from seqlab.core.files import write_atomically
+from seqlab.core.errors import UserError
+from seqlab.core.files import read_json, write_atomically
 from seqlab.course.folder import Assignment
-from seqlab.platforms.nbgrader.links import LINKS, read_links
+from seqlab.platforms.nbgrader.notebook import source_notebook
 
+LINKS = "seqlab.json"
 CONFIG = "nbgrader_config.py"
 _NEW_CONFIG = """c = get_config()  # noqa: F821
 
@@ -26,13 +33,20 @@ seqlab.nbgrader.connect(get_config())  # noqa: F821
 """
 
 
+class Links(BaseModel):
+    """Which of an nbgrader folder's assignments are seqlab's, and where their course is."""
+
+    format: Literal[1] = 1
+    courses: dict[str, Path] = {}  # By assignment.
+
+
+def read_links(folder: Path | str) -> Links:
+    path = Path(folder, LINKS)
+    return read_json(path, Links) if path.exists() else Links()
+
+
 def release(assignment: Assignment, folder: Path) -> list[str]:
     """Write the source notebook and `seqlab.json`, and add to the config if need be. Nothing else is touched."""
-    require_extra("nbgrader", "nbgrader", "nbgrader>=0.9.5,<0.10")
-    import nbformat
-
-    from seqlab.platforms.nbgrader.notebook import source_notebook
-
     folder, name = folder.resolve(), assignment.name
     if folder.exists() and not folder.is_dir():
         raise UserError(f"{folder} is a file. Name a folder for the nbgrader course.")
@@ -64,9 +78,6 @@ def release(assignment: Assignment, folder: Path) -> list[str]:
 
 def _source_folder(config: Path, name: str) -> Path:
     """Where nbgrader looks for an assignment's source, which the instructor's own settings may move."""
-    from nbgrader.coursedir import CourseDirectory
-    from traitlets.config.loader import PyFileConfigLoader
-
     try:
         settings = PyFileConfigLoader(str(config)).load_config()
         settings.CourseDirectory.root = str(config.parent)
