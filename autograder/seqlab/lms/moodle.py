@@ -9,7 +9,7 @@ from seqcheck.core.text import one_line
 from seqlab.core.errors import UserError
 from seqlab.core.result import Result
 from seqlab.core.sheets import Row, Sheet, squash
-from seqlab.lms.system import FEEDBACK, Column, Download, Ids, Label, Listing, System, headed, plain
+from seqlab.lms.system import FEEDBACK, Column, Download, Ids, Label, Listing, System, headed
 
 # The default group has no number.
 _ENTRY = re.compile(r"(?P<name>.*?)(?:_(?P<number>\d*))?_assignsubmission_[a-z]+_?(?P<file>.*)", re.DOTALL)
@@ -54,7 +54,7 @@ class Moodle(System):
         return is_worksheet or bool(headed(sheet, _IN_GRADEBOOK))
 
     def student_ids(self, name: str, ids: Ids) -> Ids:
-        participant = _PARTICIPANT.fullmatch(plain(ids.get("identifier", "")))
+        participant = _PARTICIPANT.fullmatch(ids.get("identifier", ""))
         others = {kind: value for kind, value in ids.items() if kind != "identifier"}
         return others | {"moodle": participant["number"]} if participant else ids
 
@@ -100,7 +100,7 @@ class Moodle(System):
 
 def _cell(sheet: Sheet, row: Row, heading: str) -> str:
     column = sheet.column(heading)
-    return "" if column is None else plain(row.cells[column]).strip("- ")
+    return "" if column is None else row.cells[column].strip("- ")
 
 
 def _is_translated(sheet: Sheet) -> bool:

@@ -64,7 +64,7 @@ class Column(NamedTuple):
 
 
 def plain(text: str) -> str:
-    """With ordinary spaces, brackets and digits in place of no-break and full-width ones."""
+    """With ordinary brackets, colons and digits in place of full-width ones."""
     return unicodedata.normalize("NFKC", text)
 
 

@@ -7,6 +7,7 @@ import shutil
 import subprocess
 
 import pytest
+from economy import slow
 
 from seqlab.core.errors import UserError
 from seqlab.core.files import read_tree, write_tree
@@ -177,7 +178,7 @@ def test_the_number_of_files_is_limited(tmp_path, run, count, refused):
     assert (bool(students["s"]["problem"]), len(files)) == (refused, 0 if refused else count)
 
 
-@pytest.mark.parametrize("over", [0, 1])
+@pytest.mark.parametrize("over", [slow(0), 1])
 def test_the_size_of_the_files_is_limited(tmp_path, run, over):
     repo = Repo(tmp_path / "r")
     blob = repo.git("hash-object", "-w", "--stdin", stdin="#" * limits.MB)

@@ -52,8 +52,8 @@ DISGUISES = {
 
 
 class Term:
-    def __init__(self, out, course):
-        self.out, self.course, self.assignment = out, course, course.assignment("hw1_spans")
+    def __init__(self, out, assignment):
+        self.out, self.assignment = out, assignment
 
     def add(self, student, code=None, **fields):
         texts = {"bio": code} if isinstance(code, str) else code or {}
@@ -63,16 +63,21 @@ class Term:
         write_tree(self.out / student, files | {"result.json": result.model_dump_json().encode()})
 
     def evidence(self, *earlier):
-        self.warnings = compare(read_graded(self.out), self.assignment, earlier).warnings
+        self.warnings = compare(read_graded(self.out), self.assignment, earlier, shown=3).warnings
         self.page = (self.out / "compare.html").read_text()
         with (self.out / "compare.csv").open(newline="") as file:
             self.rows = list(csv.DictReader(file))
         return {(row["student"], row["other"]): float(row["evidence"]) for row in self.rows}
 
 
+@pytest.fixture(scope="module")
+def hw1(course):
+    return course.assignment("hw1_spans")
+
+
 @pytest.fixture
-def term(tmp_path, course):
-    return Term(tmp_path / "out", course)
+def term(tmp_path, hw1):
+    return Term(tmp_path / "out", hw1)
 
 
 def wrong(actual, title="Touching spans"):
@@ -166,9 +171,9 @@ def test_members_of_a_group_are_no_pair(term):
     assert term.rows[0]["note"] == "member1 is in a group with member2"
 
 
-def test_earlier_terms_are_read_graded_or_not_and_not_set_against_each_other(term, tmp_path, course):
+def test_earlier_terms_are_read_graded_or_not_and_not_set_against_each_other(term, tmp_path):
     term.add("now", SOURCE)
-    Term(tmp_path / "graded", course).add("then", SOURCE)
+    Term(tmp_path / "graded", term.assignment).add("then", SOURCE)
     write_tree(tmp_path / "raw", {"before/bio.py": SOURCE.encode(), "idle/bio.py": b"x = 1"})
     pairs = list(term.evidence(tmp_path / "graded", tmp_path / "raw", term.out))
     assert pairs[:2] == [("now", f"{tmp_path}/graded/then"), ("now", f"{tmp_path}/raw/before")]

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 
 import pytest
 from canvas_server import TOKEN, running_canvas
-from term_samples import LATE, RIGHT, WRONG, Staff, result, with_question, write
+from term_samples import LATE, RIGHT, WRONG, Staff, result, write
 
 from seqlab.core.errors import UserError
 from seqlab.core.result import read_result
@@ -49,24 +49,19 @@ def posted(canvas):
 ONCE = [(0, [["page of 101"]]), (1, [["page of 102"]]), (2, [["page of 103"]])]
 
 
-def test_from_fetch_to_post_as_a_user_would(canvas, calendar, seqlab, tmp_path):
-    with_question(calendar, LATE)
+def test_from_fetch_to_post_as_a_user_would(canvas, calendar, monkeypatch, tmp_path):
+    staff = Staff(calendar, monkeypatch, LATE)
     canvas.add(102, {"years.py": RIGHT}, submitted_at="2027-03-14T12:00:00Z")
     canvas.add(103)
     pair = {"id": 5, "name": "Pair"}
     canvas.students[102]["group"] = pair
     canvas.students[101] |= {"submitted_at": "2027-03-14T12:00:00Z", "cached_due_date": "2027-03-16T03:59:59Z"}
     canvas.students[101]["group"] = pair
-    commands = [
-        ("canvas", "fetch", canvas.address, "--out", tmp_path / "class"),
-        ("grade", "calendar", tmp_path / "class", "--out", tmp_path / "out", "--jobs", 1),
-        ("canvas", "post", tmp_path / "out", canvas.address),
-    ]
-    runs = [seqlab(*command, cwd=calendar.root) for command in commands]
-    assert [run.returncode for run in runs] == [0, 0, 0], [run.stderr for run in runs]
-    assert "(102): no grade -> 9" in runs[-1].stdout
+    staff(f"canvas fetch {canvas.address} --out ../class")
+    staff("grade calendar ../class --out ../out")
+    assert "(102): no grade -> 9" in staff(f"canvas post ../out {canvas.address}")
     assert {method for _, method, _ in canvas.requests} == {"GET"}
-    assert "Sent 2 of 2." in seqlab(*commands[-1], "--yes").stdout
+    assert "Sent 2 of 2." in staff(f"canvas post ../out {canvas.address} --yes")
     assert [score for score, _ in posted(canvas)] == [10, 9, None]
     assert posted(canvas)[1][1] == [[(tmp_path / "out/n102student_102/feedback.html").read_text()]]
     assert read_result(tmp_path / "out/n101student_101/result.json").group == "Pair (5)"

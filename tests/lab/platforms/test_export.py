@@ -153,10 +153,21 @@ def test_canvas_has_its_maximums_in_any_language(summarise, export):
     assert export(summarise(canvas(1)), book.format(""))[0] == book.format("4")
 
 
-def test_without_a_maximum_it_says_what_the_grades_are_out_of(summarise, export):
-    book = "First name,Last name,Email address,Assignment: Calendar (Real),Course total (Real)\nOnly,One,a@x.edu,{},-\n"
+@pytest.mark.parametrize(
+    "heading", ["Assignment: Calendar (Real)", "Assignment：Calendar（Real）", "Assignment:\xa0Calendar\xa0(Real)"]
+)
+def test_without_a_maximum_it_says_what_the_grades_are_out_of(summarise, export, heading):
+    book = f"First name,Last name,Email address,{heading},Course total (Real)\nOnly,One,a@x.edu,{{}},-\n"
     filled, said = export(summarise(result("a")), book.format("-"))
     assert filled == book.format("8") and "out of 10" in said
+
+
+def test_no_break_spaces_hide_neither_a_maximum_nor_lateness(summarise, export):
+    out = summarise(result("a", name="Only One", ids={"login": "a", "moodle": "11"}, untimed=True))
+    book = BLACKBOARD.replace(" ", "\xa0")
+    assert export(out, book.format(""), "HW 1")[0] == book.format("4")
+    worksheet = "Identifier,Full name,Status,Grade\nParticipant 11,Only One,Submitted for grading - 1 day late,\n"
+    assert "marked late" in export(out, worksheet.replace(" ", "\xa0"))[1]
 
 
 @pytest.mark.parametrize(

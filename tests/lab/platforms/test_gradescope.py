@@ -1,10 +1,12 @@
 """The zip, unpacked into Gradescope's folder layout under a temporary root, and its real entry script."""
 
+import functools
 import json
 import os
 import subprocess
 import sys
 import zipfile
+from importlib import metadata
 
 import pytest
 from platform_course import NO_CENTURIES, RIGHT, SECRETS, make_course, modules
@@ -15,6 +17,14 @@ from seqlab.course.folder import Course
 from seqlab.platforms.gradescope.release import release, requirements
 
 as_root = pytest.mark.skipif(sys.platform != "linux" or os.geteuid() != 0, reason="Gradescope grades as root on Linux")
+
+
+@pytest.fixture(autouse=True, scope="module")
+def one_survey_of_packages():
+    """It takes most of the time of a release."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(metadata, "packages_distributions", functools.cache(metadata.packages_distributions))
+        yield
 
 
 class Container:
@@ -150,7 +160,13 @@ def test_memory_past_the_containers_limit_costs_one_exercise(container):
 @as_root
 def test_the_time_limit_keeps_the_credit_so_far(container):
     # The signal that `timeout` sends at the limit, sent at a known point instead of a known time.
-    stop = f"    import os, signal\n    os.kill(int(open({str(container.root / 'pid')!r}).read()), signal.SIGTERM)"
+    stop = f"""    import json, os, pathlib, signal, time
+    root = pathlib.Path({str(container.root)!r})
+    for _ in range(100):  # Until the grader has caught up with the judge.
+        if json.loads((root / "results/results.json").read_text())["score"]:
+            break
+        time.sleep(0.05)
+    os.kill(int((root / "pid").read_text()), signal.SIGTERM)"""
     container.edit("solutions/dates/hidden/test_dates.py", '"""Other years"""', f"pass\n{stop}\n    signal.pause()")
     wrapper = container.root.parent / "python"
     wrapper.write_text(f'#!/bin/sh\necho $PPID > "{container.root}/pid"\nexec "{sys.executable}" "$@"\n')

@@ -5,12 +5,13 @@ import json
 import re
 import subprocess
 import sys
+from unittest import mock
 
 import pytest
 from platform_course import DAYS, YEARS, make_course
 
 from seqlab.core.errors import UserError
-from seqlab.core.files import read_tree
+from seqlab.core.files import read_tree, under
 from seqlab.course.folder import Course
 from seqlab.release.readme import chapter_for, chapters, heading_of, tailored_readme
 
@@ -32,13 +33,18 @@ def printed(notebook):
     return "".join(output.get("text", "") for cell in notebook.cells for output in cell.get("outputs", []))
 
 
-@pytest.mark.parametrize("name", Course.bundled().names)
-def test_every_notebook_has_its_cells_and_no_imports_between_modules(course, name, monkeypatch):
-    monkeypatch.setattr(
-        "seqlab.platforms.nbgrader.notebook.handout_files", lambda _: {}
-    )  # Recording hints would load torch.
-    assignment = course.assignment(name)
-    manifest, notebook = assignment.manifest, source_notebook(assignment)
+@pytest.fixture(scope="module", params=Course.bundled().names)
+def bundled(request, course):
+    """An assignment with its notebook, whose handout is only the pictures: recording hints would load torch."""
+    assignment = course.assignment(request.param)
+    pictures = under("pictures", read_tree(assignment.public / "pictures"))
+    with mock.patch("seqlab.platforms.nbgrader.notebook.handout_files", return_value=pictures):
+        return assignment, source_notebook(assignment)
+
+
+def test_every_notebook_has_its_cells_and_no_imports_between_modules(bundled):
+    assignment, notebook = bundled
+    manifest = assignment.manifest
     nbformat.validate(notebook)
     roles = [cell.metadata.nbgrader for cell in notebook.cells if "nbgrader" in cell.metadata]
     assert [(r.grade_id, r.points) for r in roles if r.grade] == [
@@ -53,11 +59,9 @@ def test_every_notebook_has_its_cells_and_no_imports_between_modules(course, nam
     assert all(text.startswith(("'", '"', "from ")) for text in lost)
 
 
-@pytest.mark.parametrize("name", Course.bundled().names)
-def test_each_exercise_follows_its_explanation_and_pictures_are_inside(course, name, monkeypatch):
-    assignment = course.assignment(name)
-    monkeypatch.setattr("seqlab.platforms.nbgrader.notebook.handout_files", lambda _: read_tree(assignment.public))
-    cells, readme = source_notebook(assignment).cells, tailored_readme(assignment).text
+def test_each_exercise_follows_its_explanation_and_pictures_are_inside(bundled):
+    assignment, notebook = bundled
+    cells, readme = notebook.cells, tailored_readme(assignment).text
     firsts = [cell.source.partition("\n")[0] for cell in cells]
     places = {}
     for exercise in assignment.manifest.exercises:
