@@ -80,7 +80,7 @@ class Grader:
         done: dict[str, ExerciseResult] = {}
         notices: list[str] = []
         if submission.problem is None:
-            modules = {name: self._with_prelude(source) for name, source in submission.modules.items()}
+            modules = {name: self.with_prelude(source) for name, source in submission.modules.items()}
             request = Request(
                 seed=self.seed,
                 modules=modules,
@@ -111,7 +111,7 @@ class Grader:
         replies = list(self.ask(Request(task="record", exercises=names)))
         return {name: reply.key for name, reply in zip(names, replies) if reply.key}
 
-    def _with_prelude(self, source: Source) -> Source:
+    def with_prelude(self, source: Source) -> Source:
         is_notebook = source.filename.lower().endswith(".ipynb")
         return Source(source.filename, self.assignment.prelude + source.text) if is_notebook else source
 

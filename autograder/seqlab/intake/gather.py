@@ -30,9 +30,11 @@ from seqlab.intake.entries import safe_id
 from seqlab.intake.files import DOCUMENT, PICTURE
 from seqlab.intake.layouts import GATHERED, Gathered, GatheredStudent, earlier_run
 
-_STUDENT = ("student", "studentid", "id")
-_REPOSITORY = ("repository", "repositoryurl", "repo", "repourl", "url")
-_COMMIT = ("commit", "commitid", "commithash", "commitsha", "sha", "hash")
+_HEADINGS = {
+    "student": ("student", "studentid", "id"),
+    "repository": ("repository", "repositoryurl", "repo", "repourl", "url"),
+    "commit": ("commit", "commitid", "commithash", "commitsha", "sha", "hash"),
+}
 _AT_ONCE = 4
 _INTERRUPTED = "Gathering was interrupted before this repository. Run it again."
 TOKEN_VARIABLE = "SEQLAB_TOKEN"
@@ -100,23 +102,22 @@ def _record(out: Path, rows: list[Listed]) -> None:
 
 def read_listing(path: Path) -> list[Listed]:
     def is_header(cells: set[str]) -> bool:
-        return bool(cells.intersection(_STUDENT) and cells.intersection(_REPOSITORY))
+        return all(cells.intersection(_HEADINGS[column]) for column in ("student", "repository"))
 
     sheet = read_sheet(path, is_header, "'student' and 'repository'")
-    columns = [sheet.column(*names) for names in (_STUDENT, _REPOSITORY, _COMMIT)]
-    unused = [heading for index, heading in enumerate(sheet.header) if index not in columns]
-    if columns[-1] is None and (doubtful := [heading for heading in unused if "commit" in heading.lower()]):
+    doubtful = [heading for heading in sheet.header if "commit" in heading.lower()]
+    if doubtful and sheet.column(*_HEADINGS["commit"]) is None:
         raise UserError(f"{path}: if the column '{doubtful[0]}' holds commits, head it 'commit'. If not, remove it.")
     rows, lines = [], dict[str, int]()
-    for row in sheet.rows:
-        name, address, commit = ("" if column is None else row.cells[column] for column in columns)
+    for line, cells in sheet.records(_HEADINGS).items():
+        name, address, commit = cells.values()
         student = safe_id(name)
         if not name:
-            raise UserError(f"{path}, line {row.line}: there is no student.")
-        if (first := lines.setdefault(student.casefold(), row.line)) != row.line:
-            raise UserError(f"{path}, line {row.line}: '{student}' is on line {first} too.")
+            raise UserError(f"{path}, line {line}: there is no student.")
+        if (first := lines.setdefault(student.casefold(), line)) != line:
+            raise UserError(f"{path}, line {line}: '{student}' is on line {first} too.")
         if re.match(r"(?i)https?://[^/]*@", address):
-            raise UserError(f"{path}, line {row.line}: take the login out of the address, and use ${TOKEN_VARIABLE}.")
+            raise UserError(f"{path}, line {line}: take the login out of the address, and use ${TOKEN_VARIABLE}.")
         local = address and not re.match(r"[^/\\]{2,}:", address)  # Neither a URL nor host:path.
         rows.append(Listed(student, str(path.parent.resolve() / address) if local else address, commit))
     if not rows:

@@ -19,7 +19,6 @@ from markupsafe import Markup, escape
 
 from seqcheck.core.suite import PUBLIC_SEED, derive_seed
 from seqcheck.core.text import one_line, spell_out
-from seqcheck.source.program import Source
 from seqlab.core.errors import GraderFault, UserError
 from seqlab.core.files import write_atomically
 from seqlab.core.result import Result
@@ -191,17 +190,11 @@ def _attempted(result: Result) -> list[str]:
     return [exercise.name for exercise in result.exercises if exercise.status != "missing"]
 
 
-def _with_prelude(source: Source, assignment: Assignment) -> Source:
-    """A notebook gets the stubs' prelude, as in grading."""
-    is_notebook = source.filename.lower().endswith(".ipynb")
-    return Source(source.filename, assignment.prelude + source.text) if is_notebook else source
-
-
 def _sheet(check: PaperCheck, by_hand: ByHand, grader: Grader, graded: Graded, sitter: Result) -> StudentSheet:
     assignment, own_code = check.assignment, None
     seed = str(derive_seed(grader.seed, "check", assignment.name, sitter.student, str(check.sitting)))
     names = [e.name for e in assignment.manifest.exercises if e.name in _attempted(sitter) and not e.quiz]
-    modules = {name: _with_prelude(source, assignment) for name, source in graded.modules(sitter).items()}
+    modules = {name: grader.with_prelude(source) for name, source in graded.modules(sitter).items()}
     if names and modules:
         calls = [(call.exercises[0], call.draw(seed)) for call in by_hand.calls]
         replies = grader.ask(Request(task="question", seed=seed, modules=modules, exercises=names, calls=calls))

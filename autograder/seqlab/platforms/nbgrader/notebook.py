@@ -20,6 +20,7 @@ from seqlab.core.files import zip_bytes
 from seqlab.core.templates import templates
 from seqlab.course.folder import Assignment
 from seqlab.course.stubs import BEGIN, definitions, solution_blocks
+from seqlab.course.uses import names_bound
 from seqlab.release.handout import handout_files
 from seqlab.release.readme import chapter_for, chapters, find_table, tailored_readme
 
@@ -151,13 +152,9 @@ def _pieces(assignment: Assignment, module: str) -> list[tuple[str, str]]:
 def _refuse_clashes(assignment: Assignment) -> None:
     seen = dict.fromkeys(["check", "export"], ("the notebook's setup cell", ""))
     for module in assignment.manifest.modules:
-        here = {}
-        for node in ast.parse(assignment.plan.trimmed(module)).body:
-            if isinstance(node, Definition):
-                here[node.name] = ast.unparse(node)
-            elif isinstance(node, ast.Assign | ast.AnnAssign):
-                targets = node.targets if isinstance(node, ast.Assign) else [node.target]
-                here |= {ast.unparse(target): ast.unparse(node) for target in targets}
+        nodes = ast.parse(assignment.plan.trimmed(module)).body
+        nodes = [node for node in nodes if isinstance(node, Definition | ast.Assign | ast.AnnAssign)]
+        here = {name: ast.unparse(node) for node in nodes for name in sorted(names_bound(node))}
         for name, code in here.items():
             other, earlier = seen.setdefault(name, (f"{module}.py", code))
             if earlier != code:
