@@ -81,7 +81,7 @@ class People:
             or self._holders(value, kinds, but_for_zeros=True)
             or self._named(text)
         )
-        return _one_of(found, nearly=self._nearly_named(text))
+        return _one_of(found, nearly=[] if found else self._nearly_named(text))
 
     def match(self, results: Sequence[Result]) -> dict[str, Match]:
         """Whose each of an assignment's hand-ins is, by the hand-in's id. A group's is nobody's."""
@@ -92,7 +92,8 @@ class People:
         claims = Counter(person for r in single if r.status != "absent" for person in likely[r.student])
         matches = {result.student: Match() for result in results}
         for result in single:
-            match = _one_of(likely[result.student], nearly=self._nearly(result))
+            found = likely[result.student]
+            match = _one_of(found, nearly=[] if found else self._nearly(result))
             if match.person and not exact[result.student] and claims[match.person] > 1:
                 match = Match(doubt=f"could be {match.person}, but so could another hand-in")
             matches[result.student] = match
@@ -300,6 +301,7 @@ def _comparable(ids: dict[str, str]) -> Iterator[tuple[str, str]]:
             yield "email", _key(value)
 
 
+@functools.cache
 def _key(text: str) -> str:
     """An id without what typing and spreadsheets change: its case, and a `.0` after a number."""
     return re.sub(r"^(\d+)\.0$", r"\1", unicodedata.normalize("NFKC", text).casefold().strip())
@@ -328,6 +330,7 @@ def _words(name: str) -> list[str]:
     return [word for word in re.split(r"[\s,._-]+", f"{given} {family}") if squash(word)][:_MOST_WORDS]
 
 
+@functools.cache
 def _letters(name: str) -> str:
     return "".join(sorted(squash("".join(_words(name)))))
 

@@ -129,9 +129,10 @@ def _snippet_html(source: str) -> Markup:
     return _code_html(CodeLine(None, text) for text in source.split("\n"))
 
 
-def _check_html(check: Check) -> Markup:
-    remarks = "; ".join(["hidden" if check.hidden else "visible", *wording.remarks(check)])
-    return _check_row(check.title, check.points, check.passed, check.voided, remarks)
+def _check_rows(exercise: ExerciseResult) -> Iterator[tuple[Check, Markup]]:
+    for check in exercise.checks:
+        remarks = "; ".join(["hidden" if check.hidden else "visible", *wording.remarks(check)])
+        yield check, _check_row(check.title, check.points, check.passed, check.voided, remarks)
 
 
 @functools.lru_cache(4096)
@@ -156,8 +157,7 @@ _PAGE_HELPERS = {
     "snippet_html": _snippet_html,
     "exercise_rulings": _exercise_rulings,
     "in_order_of_need": _in_order_of_need,
-    "check_html": _check_html,
-    "count_passed": lambda exercise: sum(check.passed for check in exercise.checks),
+    "check_rows": _check_rows,
     "drawn": lambda pictures: Markup(figures(pictures)),
     "quote": quote,
     "markdown": _markdown,

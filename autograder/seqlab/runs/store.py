@@ -12,7 +12,7 @@ from pathlib import Path
 import filelock
 
 from seqlab.core.errors import UserError
-from seqlab.core.files import write_if_changed
+from seqlab.core.files import write_atomically, write_if_changed
 from seqlab.core.result import HISTORY, RESULT
 from seqlab.course.explanations import released_explanations, with_explanations
 from seqlab.course.folder import Assignment, Course
@@ -175,16 +175,21 @@ def _write_results(graded: Graded, assignment: Assignment) -> None:
             _remove_pages(folder)
             if result.total is not None or result.excused:
                 write_if_changed(folder / RESULT, result.model_dump_json(indent=1))
-        elif result != stored or not ((folder / FEEDBACK).exists() and (folder / STAFF).exists()):
+        elif result != stored or not _has_pages(folder):
             whole, code = graded.whole(result), graded.code(result)
-            write_if_changed(folder / FEEDBACK, feedback_html(whole, level, code))
-            write_if_changed(folder / STAFF, staff_html(whole, code, questions, links=True))
+            write_atomically(folder / FEEDBACK, feedback_html(whole, level, code), durable=False)
+            write_atomically(folder / STAFF, staff_html(whole, code, questions, links=True), durable=False)
             write_if_changed(folder / RESULT, whole.model_dump_json(indent=1))  # Where it is current, so are they.
     for student in graded.stored.keys() - graded.totals.keys():
         replace_hand_in(graded.folder / student, graded.stored[student], "", {})
         _remove_pages(graded.folder / student)
         with suppress(OSError):  # It stays if it has a history.
             (graded.folder / student).rmdir()
+
+
+def _has_pages(folder: Path) -> bool:
+    """They are only views, so nobody waits for the disk to take them. A power cut may leave one empty."""
+    return all(page.is_file() and page.stat().st_size for page in (folder / FEEDBACK, folder / STAFF))
 
 
 def _remove_pages(folder: Path) -> None:

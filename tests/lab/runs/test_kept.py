@@ -3,7 +3,7 @@
 import subprocess
 import sys
 
-from term_samples import RIGHT, WRONG, notebook, write
+from term_samples import RIGHT, WRONG, StandIn, notebook, write
 
 from seqcheck.source.program import Source, notebook_source
 from seqlab.core.files import write_tree
@@ -39,7 +39,8 @@ def test_names_neither_collide_nor_leave_the_folder():
     assert kept.papers == ["papers/Report.pdf", "papers/report_2.pdf"]
 
 
-def test_each_run_leaves_just_the_code_that_was_graded(calendar):
+def test_each_run_leaves_just_the_code_that_was_graded(calendar, monkeypatch):
+    StandIn(monkeypatch)
     root, out = calendar.root, calendar.root / "out"
     rows = "student,assignment,item,value\npartner,calendar,group,s1\n"
     write(root, {"class/s1/years.py": f"import extra\n{WRONG}", "class/s1/extra.py": "", "adjustments.csv": rows})

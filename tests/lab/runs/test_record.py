@@ -223,6 +223,13 @@ def test_a_run_that_did_not_finish_is_said_everywhere_and_sends_nothing(staff, i
     assert exported(staff) == ["8", "10", ""] and staff.grader.run == ["a", "b"]
 
 
+def test_a_page_that_a_power_cut_left_empty_is_written_again(staff):
+    page = staff.read(f"{OUT}/a/feedback.html")
+    staff.write({f"{OUT}/a/feedback.html": ""})
+    staff(EXPORT)
+    assert staff.read(f"{OUT}/a/feedback.html") == page
+
+
 def test_a_deleted_result_is_no_absence(staff):
     (staff.root / OUT / "a/result.json").unlink()
     assert "The grader failed on a" in staff("status", 1) and "must not count as a zero" in staff("term", 2)
