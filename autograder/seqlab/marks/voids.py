@@ -4,14 +4,9 @@ import difflib
 from collections.abc import Iterable
 
 from seqlab.core.errors import UserError
-from seqlab.core.result import Result
 from seqlab.marks.adjustments import Ruling
 
 TestName = tuple[str, str]  # The exercise, and the test's title.
-
-
-def tests_in(result: Result) -> set[TestName]:
-    return {(exercise.name, check.title) for exercise in result.exercises for check in exercise.checks}
 
 
 def voided_tests(rulings: Iterable[Ruling], known: set[TestName]) -> frozenset[TestName]:

@@ -1,15 +1,18 @@
 """Each marker's share of the written answers and of the code to review, as a page that stands alone or as a table."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
-from typing import Any
+from typing import Any, Literal
+
+from pydantic import BaseModel
 
 from seqcheck.core.text import shorten, spell_out
 from seqlab.core.errors import UserError
 from seqlab.core.exercise_result import ExerciseResult
-from seqlab.core.files import write_atomically, write_if_changed
+from seqlab.core.files import read_json, write_atomically, write_if_changed
 from seqlab.core.result import Result, short_digest
 from seqlab.core.sheets import csv_text, defuse, squash
 from seqlab.core.templates import page_script, templates
@@ -22,11 +25,23 @@ from seqlab.marks.rubric import NOTHING, RUBRIC, Rubric
 from seqlab.reports import wording
 from seqlab.reports.listing import Listings
 from seqlab.reports.safe_markdown import render, render_line, visible
-from seqlab.reports.shares import Task, deal
 
 _LONGEST_LINE, _LONGEST_PASSAGE = 400, 1000
 _COLUMNS = ["student", "name", "assignment", "item", "value", "comment", "marker", "answer", "format"]
 _TOP_LEVEL = re.compile(r"(?:async\s+def|def|class)\s+(\w+)")
+Task = tuple[str, str]  # A question or an exercise, and a student's alias or a group of like behaviour.
+
+
+class _Deal(BaseModel):
+    markers: list[str]
+    marker_of: dict[str, str]  # By alias.
+
+
+class _Deals(BaseModel):
+    """Who marks which answer. It is recorded, so that a late hand-in moves nobody's work to someone else."""
+
+    format: Literal[1] = 1
+    questions: dict[str, _Deal] = {}
 
 
 @dataclass(frozen=True)
@@ -85,7 +100,7 @@ def write_marking(graded: Graded, out: Path, request: MarkingRequest) -> list[st
     if request.table and not answers:
         return [f"No answer in {graded.folder} is waiting for a mark."]
     record = out / f"{assignment.name}-{'tables' if request.table else 'pages'}.json"
-    shares = deal(list(dict.fromkeys(answer.task for answer in answers)), request.markers, begun, record)
+    shares = _deal(list(dict.fromkeys(answer.task for answer in answers)), request.markers, begun, record)
     by_marker = {
         marker: [answer for answer in answers if shares[answer.task] == marker or answer.mark_by(marker)]
         for marker in request.markers
@@ -94,6 +109,28 @@ def write_marking(graded: Graded, out: Path, request: MarkingRequest) -> list[st
     lines = writer.tables(by_marker) if request.table else writer.pages(by_marker)
     file = f"{MARKS}-{assignment.name}-*.csv"
     return [*lines, f"Put each marker's {file} in {assignment.course.root}, and run 'seqlab status'."]
+
+
+def _deal(tasks: list[Task], markers: list[str], begun: dict[Task, str], path: Path) -> dict[Task, str]:
+    """Even shares, each a run of `tasks`, so that a marker has few questions. Those in `begun` stay where they are."""
+    record = read_json(path, _Deals, "Delete it to share the answers out afresh.") if path.exists() else _Deals()
+    shares: dict[Task, str] = {}
+    for question, alias in tasks:
+        earlier = record.questions.get(question)
+        kept = earlier.marker_of.get(alias) if earlier and set(earlier.markers) == set(markers) else None
+        if marker := begun.get((question, alias), kept):
+            shares[question, alias] = marker
+    free = [task for task in tasks if task not in shares]
+    loads, takers = Counter(shares.values()), []
+    for _ in free:
+        takers.append(min(markers, key=loads.__getitem__))
+        loads[takers[-1]] += 1
+    shares |= zip(free, sorted(takers, key=markers.index))
+    for question in dict(tasks):
+        marker_of = {alias: marker for (name, alias), marker in shares.items() if name == question}
+        record.questions[question] = _Deal(markers=markers, marker_of=marker_of)
+    write_atomically(path, record.model_dump_json(indent=1))
+    return shares
 
 
 def _check_names(markers: list[str]) -> None:

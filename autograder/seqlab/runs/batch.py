@@ -5,7 +5,7 @@ import os
 from collections import Counter
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Protocol
@@ -22,7 +22,7 @@ from seqlab.marks.graded import Graded, folders_of, is_graded, read_graded, read
 from seqlab.marks.policy import Policy, Tables
 from seqlab.marks.record import GRADED, Record, RecordedHandIn, RecordedSource, TermMemory, path_in
 from seqlab.marks.totals import FLAG
-from seqlab.marks.voids import TestName, tests_in, voided_tests
+from seqlab.marks.voids import TestName, voided_tests
 from seqlab.reports.summary import write_summary
 from seqlab.runs.kept import Kept, kept_files, replace_hand_in
 from seqlab.runs.keys import Key, digest, read_key, setting_key, show_key, source_key, why_outdated
@@ -102,7 +102,6 @@ def grade_class(
         now = run.finish()
         settle(now, tables)
         write_views(now)
-        run.check_voids()
     students = {hand_in.who.student for hand_in in found if hand_in.source == named}
     return RunResult(now, graded.stored, set(reasons), students if options.one else set(now.totals))
 
@@ -159,8 +158,6 @@ class _Run:
     policy: Policy
     options: RunOptions
     hand_ins: dict[str, RecordedHandIn] = field(default_factory=dict)  # The class that the record will have at the end.
-    tests: set[TestName] = field(default_factory=set)  # That have been run.
-    voided: frozenset[TestName] = frozenset()
     setting: Key = field(init=False)
     source_keys: dict[str, str] = field(init=False)
 
@@ -230,10 +227,9 @@ class _Run:
             tell("Notice: student code is not confined. It can read the solutions, and do all that you can.")
         if not self.graded.stored:
             self._mark_unfinished()
-        self.voided = self._voided()
         with ExitStack() as running:
             pool_slot = running.enter_context(ExitStack())
-            grader, jobs = running.enter_context(self._grader(self.voided))
+            grader, jobs = running.enter_context(self._grader(self._voided()))
             grader.start()  # If that fails, it ends the run, and an earlier one still stands.
             self._mark_unfinished()
             pool = ThreadPoolExecutor(jobs)
@@ -273,7 +269,6 @@ class _Run:
             else:  # With no source to try again from, the earlier result must stay.
                 self.graded.warnings.append(f"The grader failed on {student}, whose earlier result stands: {fault}")
             return
-        self.tests |= tests_in(result)
         result = result.model_copy(update=about | {"key": show_key(self.setting | {"work": work})})
         result.notices = list(dict.fromkeys(result.notices))
         result.adjustments = stored.adjustments if stored else []  # So that `settle` sees what has been withdrawn.
@@ -297,21 +292,13 @@ class _Run:
         return now
 
     def _voided(self) -> frozenset[TestName]:
-        """Titles are looked up in earlier results. Where that fails, grading the reference gives them all."""
+        """Grading the reference gives the titles that the rulings can mean."""
         if not (voids := self.policy.tables.voids):
             return frozenset()
-        known = {test for result in self.graded.stored.values() for test in tests_in(self.graded.whole(result))}
-        with suppress(UserError):
-            return voided_tests(voids, known)
         with self._grader(frozenset()) as (grader, _):
+            grader.start()
             reference = grader.grade(Submission.of_texts("reference", self.policy.assignment.reference))
-        return voided_tests(voids, tests_in(reference))
-
-    def check_voids(self) -> None:
-        """The titles may have been looked up in earlier results, and the suite may have changed since."""
-        if self.tests:
-            not_run = {test for test in self.voided if test[0] not in dict(self.tests)}
-            voided_tests(self.policy.tables.voids, self.tests | not_run)
+        return voided_tests(voids, {(e.name, check.title) for e in reference.exercises for check in e.checks})
 
     @contextmanager
     def _grader(self, voided: frozenset[TestName]) -> Iterator[tuple[_AnyGrader, int]]:

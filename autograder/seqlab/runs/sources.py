@@ -12,7 +12,8 @@ from seqlab.intake.entries import folded, read_one, safe_id, scan
 from seqlab.intake.files import original
 from seqlab.intake.submission import Submission
 from seqlab.marks.graded import Graded
-from seqlab.marks.policy import Policy, Tables
+from seqlab.marks.people import Students
+from seqlab.marks.policy import Tables
 
 _SAMPLE = 5  # How many hand-ins must have lost a module for their source to be taken for another assignment's.
 
@@ -42,8 +43,8 @@ def find_hand_ins(graded: Graded, tables: Tables, named: str | None) -> list[Fou
                 graded.warnings.append(f"{error} The hand-ins that were kept from it stand.")
         found += inside
     by_id = _latest(found, lambda hand_in: folded(hand_in.who.student))
-    policy = Policy(tables, [hand_in.who for hand_in in by_id])
-    return _latest(by_id, lambda hand_in: policy.owner(hand_in.who))
+    owners = Students(tables.roster, [hand_in.who for hand_in in by_id]).owners
+    return _latest(by_id, lambda hand_in: owners[hand_in.who.student])
 
 
 def _in_source(graded: Graded, tables: Tables, source: str) -> list[Found]:
