@@ -292,13 +292,13 @@ class _Run:
         return now
 
     def _voided(self) -> frozenset[TestName]:
-        """Grading the reference gives the titles that the rulings can mean."""
+        """The result of an empty hand-in lists every test, even one that is voided because the reference fails it."""
         if not (voids := self.policy.tables.voids):
             return frozenset()
         with self._grader(frozenset()) as (grader, _):
             grader.start()
-            reference = grader.grade(Submission.of_texts("reference", self.policy.assignment.reference))
-        return voided_tests(voids, {(e.name, check.title) for e in reference.exercises for check in e.checks})
+            empty = grader.grade(Submission("nobody"))
+        return voided_tests(voids, {(e.name, check.title) for e in empty.exercises for check in e.checks})
 
     @contextmanager
     def _grader(self, voided: frozenset[TestName]) -> Iterator[tuple[_AnyGrader, int]]:

@@ -87,3 +87,11 @@ def test_a_voided_test_counts_as_passed_until_its_row_is_deleted(calendar, grade
     assert "Our mistake" in (calendar.root / "out/a/feedback.html").read_text()
     assert not grade(rows=rows)[1].run
     assert grade()[0]["a"][1] == "8"
+
+
+def test_a_test_that_the_reference_fails_can_be_voided(calendar, grade):
+    suite = calendar.root / "solutions/calendar/hidden/test_years.py"
+    suite.write_text(
+        suite.read_text() + '\n\n@exercise("is_leap")\ndef test_broken(student):\n    """Broken"""\n    1 / 0\n'
+    )
+    assert grade({"class/a/years.py": RIGHT}, "*,calendar,void,Broken,\n")[0] == {"a": ("graded", "10", "10")}
