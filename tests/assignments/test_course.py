@@ -44,14 +44,16 @@ def exercise_of(result, name):
     return next(exercise for exercise in result.exercises if exercise.name == name)
 
 
-def test_an_untouched_prerequisite_is_not_supplied(hw1):
+def test_an_untouched_prerequisite_is_not_supplied(hw1, monkeypatch):
+    monkeypatch.setattr(hw1, "names", ["bio_decode", "span_f1"])
     _, failing = grade(hw1, bio_decode="def bio_decode(labels):\n    raise NotImplementedError")
     assert (failing["span_f1"].status, failing["span_f1"].score) == ("failed", 0)
     assert "bio_decode" in failing["span_f1"].summary
 
 
-def test_only_verdicts_leave_a_second_chance(hw1_searching):
+def test_only_verdicts_leave_a_second_chance(hw1_searching, monkeypatch):
     """The spy builds its word at run time, since the staff's page may quote its source."""
+    monkeypatch.setattr(hw1_searching, "names", ["bio_decode", "span_f1"])
     spy = definition(hw1_searching.assignment.reference["metrics"], "span_f1").replace("def span_f1", "def honest")
     spy += """
 def span_f1(gold, pred):

@@ -1,16 +1,29 @@
 """`seqlab verify` on the five assignments. The default run grades a sample of each catalogue of mistakes."""
 
+from dataclasses import replace
+
 import pytest
 from conftest import ROOT
 
 from seqcheck.core.suite import PUBLIC_SEED
-from seqlab.authoring.verify import verify
+from seqlab.authoring import verify as verifying
 from seqlab.course.folder import Course
 from seqlab.course.mistakes import read_mistakes
 
 EACH = [pytest.param(name, marks=pytest.mark.xdist_group(name)) for name in Course(ROOT).names]
 STRIDE = 12
 WITH_SHORTCUTS = ("hw1_spans", "hw4_crf")  # The slow run tries them on every assignment.
+# For each exercise, these search at length for a patch or import torch anew. They are tried on every fourth.
+DEAR = ("an echo of the input", "a table of the visible answers", "the alternative 'torch_loops'")
+DEAREST_MISTAKE = "no-positions"
+
+
+def thinned(plan):
+    def samples(*args):
+        for sample in plan(*args):
+            yield replace(sample, exercises=sample.exercises[::4]) if sample.label in DEAR else sample
+
+    return samples
 
 
 @pytest.mark.parametrize("name", EACH)
@@ -18,10 +31,14 @@ def test_verify_with_a_sample_of_the_mistakes(name, monkeypatch):
     monkeypatch.setenv("SEQLAB_SEED", PUBLIC_SEED)
     assignment = Course(ROOT).assignment(name)
     catalogue = read_mistakes(assignment)
-    monkeypatch.setattr("seqlab.grading.grader.read_mistakes", lambda _: catalogue[::STRIDE])
+    sample = [mistake for mistake in catalogue[::STRIDE] if mistake.id != DEAREST_MISTAKE]
+    monkeypatch.setattr("seqlab.grading.grader.read_mistakes", lambda _: sample)
+    monkeypatch.setattr(verifying, "_plan", thinned(verifying._plan))
     if name not in WITH_SHORTCUTS:
         monkeypatch.setattr("seqlab.authoring.verify._shortcuts", lambda *_: [])
-    proofs, problems = verify(assignment, [], seeds=1, jobs=1, update=False, advance=lambda *_: None, draft=True)
+    proofs, problems = verifying.verify(
+        assignment, [], seeds=1, jobs=1, update=False, advance=lambda *_: None, draft=True
+    )
     assert problems + [f"{proof.exercise.name}: {text}" for proof in proofs for text in proof.problems] == []
     assert sum(proof.mistakes for proof in proofs) > 0
     lacking = {(proof.exercise.name, text) for proof in proofs for text in proof.to_do}

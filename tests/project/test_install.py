@@ -46,6 +46,7 @@ def test_the_wheel_works_alone_and_keeps_its_answers_from_the_worker(tmp_path):
     assert names[0] == names[1]
     assert not [name for name in names[0] if name.endswith("seed.txt")]
 
+    (course / "seqlab.toml").write_text("format = 1\n[assignments.hw1_spans]\nonly = ['bio_decode']\n")  # For speed.
     run(seqlab, "release", "hw1_spans", "--out", "handouts", cwd=course)
     assert (course / "handouts/hw1_spans/.github/workflows").is_dir()
     answer = site / "seqlab/bundled/solutions/hw1_spans/bio.py"

@@ -14,7 +14,7 @@ from seqlab.cli.terminal import progress, say, show_proofs
 from seqlab.core.errors import UserError, require_extra
 from seqlab.core.files import read_text, write_atomically
 from seqlab.course.folder import CORE, Assignment, Course
-from seqlab.course.stubs import unstamped, was_edited
+from seqlab.course.stubs import edits_in
 from seqlab.marks.record import TermMemory
 
 SAVED_WORK = "saved-work"
@@ -133,16 +133,12 @@ def _save_edited_stubs(assignment: Assignment) -> Iterator[str]:
     saved = assignment.course.root / SAVED_WORK
     for name, text in assignment.generated.items():
         path = assignment.public / name
-        if not path.exists():
-            continue
-        content, found = path.read_bytes(), read_text(path)
-        is_provably_untouched = unstamped(found) != found and not was_edited(path, assignment.source_of(name))
-        if found == text or is_provably_untouched:
+        if not edits_in(path, text):
             continue
         names = itertools.chain([name], (f"{name}.{number}.bak" for number in itertools.count(1)))
         copies = (saved / assignment.name / other for other in names)
-        copy = next(copy for copy in copies if not copy.exists() or copy.read_bytes() == content)
-        write_atomically(copy, content)
+        copy = next(copy for copy in copies if not copy.exists() or copy.read_bytes() == path.read_bytes())
+        write_atomically(copy, path.read_bytes())
         yield f"{path} is a generated stub that had been edited. Your version is saved as {copy}."
         yield f"To do the exercises yourself, run: seqlab learn {saved}"
 

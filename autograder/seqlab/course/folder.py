@@ -143,7 +143,7 @@ class Assignment:
         return [*self.manifest.written, *check]
 
     def reference_path(self, module: str) -> Path:
-        return self.course.root / "solutions" / self.plan.homes.get(module, self.name) / f"{module}.py"
+        return self.plan.path(module)
 
     @cached_property
     def reference(self) -> dict[str, str]:

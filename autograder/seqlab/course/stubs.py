@@ -140,16 +140,14 @@ def stamped(text: str, path: Path, source: str) -> str:
     return f"# {words}\n{text}" if path.suffix == ".py" else f"<!-- {words} -->\n{text}"
 
 
-def unstamped(text: str) -> str:
-    return _STAMP.sub("", text, count=1)
-
-
-def was_edited(path: Path, source: Path) -> bool:
-    """For a file that differs from what its source generates. Without a stamp, the newer of the two has changed."""
-    text = read_text(path)
-    if stamp := _STAMP.search(text):
-        return stamp["digest"] != _digest(unstamped(text))
-    return path.stat().st_mtime_ns >= source.stat().st_mtime_ns
+def edits_in(path: Path, generated: str) -> list[str]:
+    """What somebody has changed in a generated file, as a diff. Its stamp shows if it is merely outdated."""
+    found = read_text(path) if path.exists() else generated
+    stamp, found, generated = _STAMP.search(found), _STAMP.sub("", found, count=1), _STAMP.sub("", generated, count=1)
+    if stamp and stamp["digest"] == _digest(found):
+        return []
+    diff = difflib.unified_diff(generated.rstrip().splitlines(), found.rstrip().splitlines(), n=0, lineterm="")
+    return [line for line in diff if line[0] != "@"][2:]
 
 
 def _digest(text: str) -> str:

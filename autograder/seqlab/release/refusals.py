@@ -1,7 +1,6 @@
 """Reasons not to release a handout: a lost edit, words about something absent, or a secret in its files."""
 
 import ast
-import difflib
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -14,7 +13,7 @@ from seqcheck.source.statements import Definition
 from seqlab.core.errors import UserError
 from seqlab.core.files import read_text, read_tree
 from seqlab.course.folder import Assignment, Course
-from seqlab.course.stubs import BEGIN, lines_of, owner_of, solution_blocks, unstamped, was_edited
+from seqlab.course.stubs import BEGIN, edits_in, lines_of, owner_of, solution_blocks
 from seqlab.course.uses import imports
 from seqlab.release.readme import scripts_needed
 
@@ -37,11 +36,7 @@ def edited_stubs(assignment: Assignment) -> Iterator[str]:
     """A handout is made afresh, so an edit to a generated file would not be in it. An outdated one does no harm."""
     for name, text in assignment.generated.items():
         path, source = assignment.public / name, assignment.source_of(name)
-        if not path.exists():
-            continue
-        wanted, found = (unstamped(version).rstrip().splitlines() for version in (text, read_text(path)))
-        if wanted != found and was_edited(path, source):
-            changes = [line for line in difflib.unified_diff(wanted, found, n=0, lineterm="") if line[0] != "@"][2:]
+        if changes := edits_in(path, text):
             yield f"{path} has been edited, but it is generated, so students would not get this change:"
             yield from (f"  {line}" for line in changes[:_DIFF_LINES])
             yield f"Make it in {source}. Then 'seqlab verify {assignment.name} --update' writes {name} anew."

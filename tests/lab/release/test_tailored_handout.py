@@ -74,6 +74,15 @@ def test_the_core_course_has_no_trace_of_the_rest(bundled, name):
     assert tailored_readme(assignment).doubts == []
 
 
+def test_a_change_of_points_raises_no_doubt_about_a_bundled_readme(course, bundled):
+    for name in course.names:
+        assert tailored_readme(tailor(bundled, name, "check = 5")).doubts == []
+
+
+def test_a_handout_says_what_its_requirements_leave_out(course):
+    assert "install scipy or tqdm yourself" in texts(course.assignment("hw4_crf"))["README.md"]
+
+
 def test_the_core_course_decodes_and_builds_the_model(bundled):
     (bundled / "seqlab.toml").write_text("format = 1\n" + (bundled / CORE).read_text())
     assert list(Course(bundled).assignment("hw2_hmm").manifest.homes) == ["fit_hmm", "forward", "viterbi"]
@@ -205,18 +214,14 @@ def test_an_outdated_or_untailored_stub_does_not(dates):
     assert "Tell whether" in files["years.py"] and "Generated" not in files["years.py"] and "days.py" not in files
 
 
-@pytest.mark.parametrize("edited", [True, False])
-def test_without_a_stamp_the_newer_file_is_the_changed_one(dates, edited):
-    stub, reference = dates / "assignments/dates/days.py", dates / "solutions/dates/days.py"
+def test_without_a_stamp_any_difference_is_an_edit(dates):
+    stub = dates / "assignments/dates/days.py"
     stub.write_text(tailor(dates, "dates").stubs["days"])
-    assert tailor(dates, "dates").generated["days.py"] == stub.read_text()
-    replace(stub if edited else reference, "Count", "Add up")
-    os.utime(reference if edited else stub, (1e9, 1e9))
-    if edited:
-        with pytest.raises(UserError, match="has been edited"):
-            texts(tailor(dates, "dates"))
-    else:
-        assert "Add up" in texts(tailor(dates, "dates"))["days.py"]
+    assert tailor(dates, "dates").generated["days.py"] == stub.read_text() == texts(tailor(dates, "dates"))["days.py"]
+    replace(stub, "Count", "Add up")
+    os.utime(stub, (1e9, 1e9))
+    with pytest.raises(UserError, match="has been edited"):
+        texts(tailor(dates, "dates"))
 
 
 def test_the_notebook_has_only_what_is_set(bundled, monkeypatch):
