@@ -8,6 +8,7 @@ import textwrap
 from collections import Counter, OrderedDict, defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
+from itertools import islice
 from types import BuiltinFunctionType
 from typing import Any
 
@@ -16,6 +17,7 @@ from seqcheck.core.text import BRIEF, shorten
 _WIDTH = 72  # A call that is longer gets a line for each argument.
 _RETURNED = "\n# It returned "
 _SMALL_ARRAY = 400  # In a larger one, nobody reads each number.
+_FEW = 20  # Items of a container, which show what classes it holds.
 _LIBRARIES = {"datetime": "import datetime", "np": "import numpy as np", "torch": "import torch"}
 _STANDARD_CLASSES = {
     **dict.fromkeys(["Counter", "OrderedDict", "defaultdict", "deque", "namedtuple"], "collections"),
@@ -66,12 +68,13 @@ def class_homes(values: Iterable[Any]) -> dict[str, str]:
     """The module of each dataclass and built-in function that the source of these values would name."""
     homes = {}
     for value in values:
-        if dataclasses.is_dataclass(value):
+        if dataclasses.is_dataclass(type(value)):
             homes[type(value).__name__] = type(value).__module__
+            homes |= class_homes(getattr(value, field.name) for field in dataclasses.fields(value))
         elif isinstance(value, BuiltinFunctionType) and value.__module__ in sys.stdlib_module_names:
             homes[value.__name__] = value.__module__
-        elif isinstance(value, list | tuple):
-            homes |= class_homes(value[:1])
+        elif isinstance(value, list | tuple | set | frozenset | dict):
+            homes |= class_homes(islice(value.items() if isinstance(value, dict) else value, _FEW))
     return homes
 
 
@@ -157,7 +160,8 @@ def _array_source(array: Any) -> str:
     if library == "torch":
         options = "" if dtype in ("float32", "int64", "bool") else f", dtype=torch.{dtype}"
         return f"torch.tensor({items}{options}{', requires_grad=True' if array.requires_grad else ''})"
-    return f"np.array({items})" if array.shape else items
+    options = f", dtype=np.{dtype}" if "int" in dtype and dtype != "int64" else ""
+    return f"np.array({items}{options})" if array.shape else items
 
 
 def _is_long(number: float) -> bool:

@@ -3,6 +3,7 @@
 import ast
 import copy
 import datetime
+import enum
 import functools
 import inspect
 import math
@@ -24,8 +25,9 @@ View = Callable[[Any], Any]
 Note = str | Callable[[Any, Any], str]  # A function gets the expected and the actual value, as JSON data.
 Ending = Literal["returned", "raised", "ran on", "broke a promise", "malformed", "anything"]
 MAKE_FOLDER = "tmp_path = Path(mkdtemp())"  # The first step of a script that has files.
+AN_OBJECT = {"object": True}  # In an outcome, a part that is more than data.
 _TOLERANCE = 1e-4  # Both relative and absolute. Right solutions may compute in float32.
-_KNOWN_BY_THEIR_TEXT = (bytes, complex, datetime.date, datetime.time, datetime.timedelta)
+_KNOWN_BY_THEIR_TEXT = (bytes, complex, enum.Enum, datetime.date, datetime.time, datetime.timedelta)
 _LARGEST = 50_000  # Items of a result. No small input has a larger one.
 
 
@@ -64,15 +66,15 @@ def as_json(value: Any) -> Any:
         return float(f"{value:.7g}") if math.isfinite(value) else str(value)
     if isinstance(value, int) and abs(value) > 2**63:
         return hex(value)
-    if isinstance(value, _KNOWN_BY_THEIR_TEXT):
-        return repr(value)
-    return value if value is None or isinstance(value, str | int) else {"object": True}
+    if value is None or isinstance(value, str | int):
+        return value
+    return repr(value) if isinstance(value, _KNOWN_BY_THEIR_TEXT) else AN_OBJECT
 
 
 def _is_telling(value: Any) -> bool:
     if isinstance(value, list):
         return any(map(_is_telling, value))
-    return value not in (None, 0, 1, "", "nan", "inf", "-inf", {}, {"object": True})
+    return value not in (None, 0, 1, "", "nan", "inf", "-inf", {}, AN_OBJECT)
 
 
 @dataclass(frozen=True, eq=False)
@@ -131,7 +133,7 @@ def _is_huge(result: Any, depth: int = 3) -> bool:
         return len(result) > _LARGEST or any(_is_huge(part, depth - 1) for part in parts)
     if isinstance(result, str):
         return len(result) > _LARGEST
-    shape = getattr(result, "shape", ())
+    shape = result.shape if hasattr(type(result), "shape") else ()
     return math.prod(size or 1 for size in shape) * len(shape) > _LARGEST
 
 

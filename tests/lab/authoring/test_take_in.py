@@ -159,6 +159,7 @@ def test_objects_files_and_callbacks_give_an_example_a_line_and_a_rung(tmp_path)
     assignment, _ = taken_in(tmp_path / "course", OWN / "habits")
     slips = {
         "Point": ("self.y + other.y", "self.y - other.y", "Point(1, 2)"),
+        "parity": ("number % 2", "number % 1", "parity(7)"),
         "total": ("sum(function(number) for", "sum(-function(number) for", "total(lambda n: n * n, 4)"),
         "number_lines": ("enumerate(lines, 1)", "enumerate(lines, 0)", "(tmp_path / 'out.txt').read_text()"),
     }

@@ -85,7 +85,7 @@ def _forwarded(name: str) -> Callable[..., Any]:
             return getattr(object, name)(deferred, *args)
         if deferred._student() is None and name == "__iter__" and isinstance(deferred._reference, enum.EnumType):
             return (getattr(deferred, member) for member in deferred._reference.__members__)
-        return getattr(deferred._value(), name)(*map(_found, args))
+        return getattr(deferred._value(), name)(*map(found, args))
 
     return method
 
@@ -167,7 +167,7 @@ class GoBetween:
 
     def _reachable(self, value: Any) -> Any:
         """A path among the tests' own files becomes that of a copy, which the worker can read."""
-        value = _found(value)
+        value = found(value)
         is_path = isinstance(value, Path) or (isinstance(value, str) and value.startswith(str(self.folder)))
         if not (is_path or (isinstance(value, str) and os.path.isfile(value))):  # noqa: PTH113 (it never raises)
             return value
@@ -268,7 +268,7 @@ class GoBetween:
 
     def operate(self, method: str, handle: Handle, *args: Any) -> Any:
         """A special method. It is the student's own only where the reference's class of that name has it too."""
-        name, reference, args = f"__{method}__", self.classes.get(handle._seqcheck_kind), tuple(map(_found, args))
+        name, reference, args = f"__{method}__", self.classes.get(handle._seqcheck_kind), tuple(map(found, args))
         if method in COMPARISONS and not isinstance(args[0], Handle):
             # An object that equals everything must not pass for a right value. One that is a container is its data.
             (data,) = handle._seqcheck_ask(list, [handle])
@@ -309,7 +309,7 @@ class GoBetween:
             yield item
 
 
-def _found(value: Any) -> Any:
+def found(value: Any) -> Any:
     return value._value() if isinstance(value, Deferred) else value
 
 
@@ -328,7 +328,7 @@ def _copy_of(value: Any) -> Any:
     if type(value) in (list, tuple):
         return type(value)(map(_copy_of, value))
     if not _is_changeable(value):
-        return _found(value)
+        return found(value)
     made = copy.copy(value)
     if isinstance(value, dict):
         fill(made, {key: _copy_of(item) for key, item in value.items()})

@@ -6,12 +6,13 @@ from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
+from typing import Any
 
 from pydantic import TypeAdapter
 
 from seqcheck.core.checks import NOTHING, Remote, plain
 from seqcheck.core.display import class_homes, source, with_imports
-from seqcheck.explain.cases import Case, Outcome
+from seqcheck.explain.cases import AN_OBJECT, Case, Outcome, alike
 from seqcheck.explain.key import AnswerKey
 from seqcheck.explain.values import Followed, Intermediate
 from seqcheck.source.program import Program, Source
@@ -105,7 +106,10 @@ class Oracle:
         with self._own_workers(others) as workers:
             loaded, seconds = workers.load(self._program({}), [name]), self.suite.manifest.exercise(name).seconds
             again = dict(zip(scripts, workers.ask(loaded, name, 3 * seconds, _OUTCOMES, "replay", name, scripts) or []))
-        return [[c for c in made if c.script in again and again[c.script].matches(c.outcome)] for made in calls]
+        kept = [[c for c in made if c.script in again and _is_as_seen(again[c.script], c.outcome)] for made in calls]
+        for call in itertools.chain(*kept):
+            call.outcome = again[call.script]  # It has the insides of the student's records too.
+        return kept
 
     def key(self, name: str, others: Workers, whole: bool = True) -> AnswerKey:
         """Unless it is `whole`, it has only the right outcomes."""
@@ -166,6 +170,19 @@ class Oracle:
 
 def _source_of(mistake: Mistake) -> Source:
     return Source(f"{mistake.module}.py", mistake.text)
+
+
+def _is_as_seen(again: Outcome, seen: Outcome) -> bool:
+    """Where the test saw only that there was an object, any data will do."""
+
+    def fits(value: Any, other: Any) -> bool:
+        if isinstance(value, list) and isinstance(other, list):
+            return len(value) == len(other) and all(map(fits, value, other))
+        if other == AN_OBJECT:
+            return bool(value != AN_OBJECT)
+        return alike(value, other)
+
+    return again.ending == seen.ending != "malformed" and fits(again.value, seen.value)
 
 
 def _is_small_data(call: Call) -> bool:

@@ -25,6 +25,7 @@ from seqcheck.core.suite import PUBLIC_SEED, Test, derive_seed, seed_globals
 from seqcheck.runner.session import RUN, Run
 from seqlab.core.errors import GraderFault
 from seqlab.course.folder import Assignment, Course
+from seqlab.grading.judge.go_between import found
 from seqlab.grading.judge.judge import Grading
 from seqlab.grading.judge.oracle import Oracle
 from seqlab.grading.judge.plain_tests import PlainTests
@@ -149,6 +150,11 @@ class Engine:
         wanted = inspect.signature(item.function).parameters
         fixtures = {name: self.run.rng(item) if name == "rng" else self.run.remote for name in wanted}
         return getattr(pytest.CallInfo.from_call(lambda: item.function(**fixtures), "call").excinfo, "value", None)
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_pyfunc_call(self, pyfuncitem: pytest.Function) -> None:
+        """A parameter that was taken from the student's module must be the very object, for `is`."""
+        pyfuncitem.funcargs.update({name: found(value) for name, value in pyfuncitem.funcargs.items()})
 
     def pytest_runtest_makereport(self, item: pytest.Item, call: pytest.CallInfo[None]) -> pytest.TestReport:
         """Keep the first exception, since subtests each report theirs, and spare pytest the work of formatting it."""

@@ -136,7 +136,11 @@ class Transcript:
 
     def with_scripts(self, name: str, homes: dict[str, str]) -> list[Call]:
         """Some of the calls that show what an exercise does, each with its script."""
-        ends = [end for end, call in enumerate(self.calls, 1) if call.raised or self._gave_data(call)]
+        ends = [
+            end
+            for end, call in enumerate(self.calls, 1)
+            if call.raised or self._gave_data(call) or _gave_an_object(call)
+        ]
         found = []
         for end in ends[:: 1 + len(ends) // _SCRIPTS_EACH]:
             script = _Script(self, self.calls[:end], homes)
@@ -265,6 +269,11 @@ class _Script:
                     return Code(function_source(value))
                 self.preamble.append(function_source(value))
         return value
+
+
+def _gave_an_object(call: Call) -> bool:
+    """From a function. What a constructor keeps inside an object is the student's own choice."""
+    return isinstance(call.result, Remote) and getattr(call.function, "_seqcheck_kind", "") in ("function", "method")
 
 
 def _remotes_in(value: Any) -> Iterator[Remote]:

@@ -181,14 +181,15 @@ class Worker(Objects):
         return _as_text(explain(self.loader, name, cases, answers, self._declared(), search, further))
 
     def do_replay(self, name: str, scripts: list[str]) -> str:
-        """The outcome of each, if it is a script at all. Random numbers differ from those of a test."""
+        """The outcome of each. It is malformed for one that is no script, or whose outcome depends on chance."""
         outcomes = []
         for script in scripts:
-            try:
+            outcome = Outcome("malformed")
+            with suppress(Exception):
                 (case,) = self._cases(name, [script])
-                outcomes.append(asdict(Tracer(self.loader).run(case, seed=1).outcome))
-            except Exception:
-                outcomes.append(asdict(Outcome("malformed")))
+                first, second = (Tracer(self.loader).run(case, seed=seed).outcome for seed in (1, 2))
+                outcome = first if first.matches(second) else outcome
+            outcomes.append(asdict(outcome))
         return json.dumps(outcomes)
 
     def do_compare(self, name: str) -> str:

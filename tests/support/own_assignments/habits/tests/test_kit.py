@@ -3,7 +3,8 @@ import random
 import pytest
 
 from kit import Bag, Point, copy_grid, total
-from kit.grids import number_lines, roll
+from kit.grids import number_lines, parity, roll
+from kit.limits import Parity
 
 
 def test_copy_grid_is_deep():
@@ -33,6 +34,11 @@ def test_number_lines(tmp_path, capsys):
 @pytest.mark.parametrize(("first", "both"), [(Point(1, 2), Point(2, 5)), (Point(0, 7), Point(1, 10))])
 def test_point_sum(first, both):
     assert first + Point(1, 3) == both
+
+
+@pytest.mark.parametrize("wanted", list(Parity))
+def test_parity(wanted):
+    assert parity(6 + wanted.value) is wanted
 
 
 def test_bag():

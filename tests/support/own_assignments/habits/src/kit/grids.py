@@ -22,6 +22,12 @@ def roll(generator=random):
     ### END SOLUTION
 
 
+def parity(number):
+    ### BEGIN SOLUTION
+    return limits.Parity(number % 2)
+    ### END SOLUTION
+
+
 def number_lines(source, target):
     ### BEGIN SOLUTION
     if not os.path.exists(source):
