@@ -171,7 +171,10 @@ class _Run:
         student = found.who.student
         stored = self.graded.stored.get(student)
         if found.read is None:
-            self.hand_ins[student] = self.graded.record.hand_ins[student]
+            self.hand_ins[student] = kept_one = self.graded.record.hand_ins[student]
+            if kept_one.file not in (None, self.policy.chosen_file(found.who)):
+                kept_one.file = None  # Or the whole class would wait for a run that cannot be made.
+                kept_one.flags.append(f"The 'file' ruling has changed, but {found.source} cannot be read again.")
             if stored:
                 self._note_rival(found, stored.work_key)
             if stored is None or not self.graded.modules(stored):

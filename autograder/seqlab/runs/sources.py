@@ -58,13 +58,9 @@ def _in_source(graded: Graded, tables: Tables, source: str) -> list[Found]:
         return Found(source, who, lambda file: replace(read(file), student=student))
 
     if student := graded.record.sources[source].student:
-        read = partial(_read_one, path, assignment, student)
+        read = partial(read_one, path, assignment, student)
         return [found(read(""), read)]
     return [found(entry.who, entry.read) for entry in scan(path, assignment)]
-
-
-def _read_one(path: Path, assignment: Assignment, student: str, file: str) -> Submission:
-    return read_one(path, assignment, student, file)
 
 
 def _kept(graded: Graded, tables: Tables, source: str) -> Iterator[Found]:

@@ -86,6 +86,13 @@ def test_the_later_hand_in_still_counts_once_its_source_is_gone(staff):
     assert staff.totals()["c"] == "10" and "and not that in draft/submitted" in staff.table()["c"]["flags"]
 
 
+def test_a_choice_of_file_from_a_source_that_is_gone_is_flagged_and_holds_nobody_back(staff):
+    shutil.rmtree(staff.root / "class")
+    staff.rule("b,calendar,file,more,")
+    staff("grade calendar")
+    assert exported(staff) == ["10", "8", ""] and "class cannot be read again" in staff.table()["b"]["flags"]
+
+
 def test_the_terms_roster_is_remembered(staff):
     staff.write({"x/all.csv": "student,name\na,First One\nb,Second One\nc,Third One\nd,Joined Late\n"})
     for command in ("term --roster x/all.csv", "term", "status"):
