@@ -20,7 +20,7 @@ from seqlab.core.sheets import defuse
 from seqlab.course.folder import Course
 from seqlab.grading.grader import Grader
 from seqlab.marks.graded import read_graded
-from seqlab.marks.policy import Policy, Tables
+from seqlab.marks.policy import Policy, StaffTables
 from seqlab.reports.summary import write_summary
 
 RIGHT = "def is_leap(year):\n    return year % 4 == 0 and (year % 100 != 0 or year % 400 == 0)\n"
@@ -72,7 +72,7 @@ class Class:
     """A course's tables, and a class that grows by one hand-in at a time. Each time, all of it is settled afresh."""
 
     def __init__(self, assignment):
-        self.tables, self.hand_ins, self.previous = Tables.read(assignment), {}, {}
+        self.tables, self.hand_ins, self.previous = StaffTables.read(assignment), {}, {}
         self.policy = Policy(self.tables, [])
 
     def apply(self, hand_in, previous=None):

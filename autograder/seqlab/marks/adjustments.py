@@ -1,7 +1,8 @@
 """The table in which staff give marks, extensions, overrides and comments. seqlab only ever reads it."""
 
+import difflib
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from enum import StrEnum
@@ -23,6 +24,7 @@ HEADINGS = {
 }
 _YES, _NO = ("", "yes", "y", "true", "1", "x", "ex", "excused"), ("no", "n", "false", "0")
 Value = float | datetime | str | bool
+TestName = tuple[str, str]  # The exercise, and the test's title.
 
 
 class Kind(StrEnum):
@@ -201,3 +203,42 @@ def _check_reach(kind: Kind, everyone: bool, all_term: bool) -> None:
         raise ValueError("a 'group' row needs one student")
     if kind is Kind.SLIP_DAYS and not all_term:
         raise ValueError(f"slip days are for the whole term. Write {EVERY} as the assignment")
+
+
+def voided_tests(rulings: Iterable[Ruling], known: set[TestName]) -> frozenset[TestName]:
+    """What `void` rulings mean. Raises UserError for one that means no test, or tests of several exercises."""
+    return frozenset(test for ruling in rulings for test in _meant_by(ruling, known))
+
+
+def _meant_by(ruling: Ruling, known: set[TestName]) -> set[TestName]:
+    text = _plain(str(ruling.value))
+
+    def is_named(exercise: str, title: str) -> bool:
+        return text in (_plain(title), _plain(f"{exercise}: {title}"))
+
+    found = {test for test in known if is_named(*test)}
+    # A title without its case in brackets stands for all the cases.
+    found = found or {
+        (e, title) for e, title in known if title.endswith(")") and is_named(e, title.rpartition(" (")[0])
+    }
+    if len({exercise for exercise, _ in found}) == 1:
+        return found
+    if found:
+        raise UserError(
+            f"{ruling.where}: several exercises have a test '{ruling.value}'. Write one of:{_list(sorted(found))}"
+        )
+    nearest = sorted(sorted(known), key=lambda test: -_likeness(text, test))[:3]
+    raise UserError(f"{ruling.where}: there is no test '{ruling.value}'. The nearest are:{_list(nearest)}")
+
+
+def _plain(text: str) -> str:
+    """Without what copying a title from a page changes."""
+    return " ".join(text.replace("`", "").replace("’", "'").replace(":", " : ").casefold().split()).rstrip(".")
+
+
+def _likeness(text: str, test: TestName) -> float:
+    return max(difflib.SequenceMatcher(None, text, _plain(name)).ratio() for name in (test[1], ": ".join(test)))
+
+
+def _list(tests: Iterable[TestName]) -> str:
+    return "".join(f"\n  {exercise}: {title}" for exercise, title in tests)

@@ -24,7 +24,7 @@ from seqlab.core.sheets import restore
 from seqlab.course.folder import Assignment, Course
 from seqlab.course.settings import SETTINGS
 from seqlab.marks.adjustments import Kind
-from seqlab.marks.policy import Policy, Tables
+from seqlab.marks.policy import Policy, StaffTables
 from seqlab.marks.record import GRADED, RECORD, Record, RecordedHandIn, Sent, TermMemory, Withdrawal
 from seqlab.marks.totals import FLAG, VOIDED
 
@@ -221,16 +221,16 @@ def course_of(graded: Graded, chosen: Path | None = None) -> Course | None:
     return None
 
 
-def read_tables(graded: Graded, assignment: Assignment) -> Tables:
+def read_tables(graded: Graded, assignment: Assignment) -> StaffTables:
     """The roster, rulings and marks that a folder goes by."""
     record, root = graded.record, assignment.course.root
     if record.sample:
-        return Tables(assignment)
+        return StaffTables(assignment)
     roster, adjustments = (root / path if path else None for path in (record.roster, record.adjustments))
-    return Tables.read(assignment, roster, adjustments, graded.folder)
+    return StaffTables.read(assignment, roster, adjustments, graded.folder)
 
 
-def settle(graded: Graded, tables: Tables) -> None:
+def settle(graded: Graded, tables: StaffTables) -> None:
     """Work out every total from the facts as they are now. It runs no code, and writes nothing."""
     record, course = graded.record, tables.assignment.course
     hand_ins = [_as_graded(graded, tables, student, hand_in) for student, hand_in in sorted(record.hand_ins.items())]
@@ -273,7 +273,7 @@ def settle_in(graded: Graded, course: Course) -> None:
     settle(graded, read_tables(graded, course.unchecked(name) if name in course.names else course.assignment(name)))
 
 
-def _as_graded(graded: Graded, tables: Tables, student: str, hand_in: RecordedHandIn) -> Result:
+def _as_graded(graded: Graded, tables: StaffTables, student: str, hand_in: RecordedHandIn) -> Result:
     """A hand-in's result without what a roster has put in. `Policy.apply` takes out the rest."""
     result = tables.blank(student, status="fault") if student in graded.failures else graded.stored[student]
     whose = {"name": hand_in.name, "ids": hand_in.ids, "group": hand_in.group, "due": hand_in.due, "group_only": False}

@@ -26,7 +26,7 @@ _ABOUT_THE_WORK = (Kind.MARK, Kind.CHANGE, Kind.LINE, Kind.EXTENSION, Kind.SUBMI
 
 
 @dataclass
-class Tables:
+class StaffTables:
     """What staff have written down about one assignment."""
 
     assignment: Assignment
@@ -39,7 +39,7 @@ class Tables:
     @staticmethod
     def read(
         assignment: Assignment, roster: Path | None = None, adjustments: Path | None = None, graded: Path | None = None
-    ) -> "Tables":
+    ) -> "StaffTables":
         usual = [assignment.course.root / f"{ADJUSTMENTS}{suffix}" for suffix in _SUFFIXES]
         roster = roster or course_table(assignment.course, ROSTER)
         adjustments = adjustments or course_table(assignment.course, ADJUSTMENTS)
@@ -52,7 +52,9 @@ class Tables:
             rows |= reader.read_folder(adjustments.parent, seen, is_staffs=False)
         rulings = [ruling for found in rows.values() for ruling in found]
         files = [path for path, found in rows.items() if found]
-        return Tables(assignment, Roster(roster) if roster else None, rulings, files, reader.unread, reader.remarks)
+        return StaffTables(
+            assignment, Roster(roster) if roster else None, rulings, files, reader.unread, reader.remarks
+        )
 
     @property
     def voids(self) -> list[Ruling]:
@@ -94,7 +96,7 @@ class Policy:
 
     def __init__(
         self,
-        tables: Tables,
+        tables: StaffTables,
         hand_ins: Sequence[Result],
         aliases: dict[str, str] | None = None,
         code: Callable[[Result], Mapping[str, str]] = lambda _: {},

@@ -18,11 +18,11 @@ from seqlab.core.result import HISTORY, RESULT, Result
 from seqlab.course.folder import SEED_FILE, SEED_VARIABLE, Assignment
 from seqlab.intake.submission import Submission
 from seqlab.integrity.verbatim import verbatim_flags
+from seqlab.marks.adjustments import TestName, voided_tests
 from seqlab.marks.graded import Graded, folders_of, is_graded, read_graded, read_tables, settle
-from seqlab.marks.policy import Policy, Tables
+from seqlab.marks.policy import Policy, StaffTables
 from seqlab.marks.record import GRADED, Record, RecordedHandIn, RecordedSource, TermMemory, path_in
 from seqlab.marks.totals import FLAG
-from seqlab.marks.voids import TestName, voided_tests
 from seqlab.reports.summary import write_summary
 from seqlab.runs.kept import Kept, kept_files, replace_hand_in
 from seqlab.runs.keys import Key, digest, read_key, setting_key, show_key, source_key, why_outdated
@@ -134,7 +134,7 @@ def _open(assignment: Assignment, out: Path) -> Graded:
     return graded
 
 
-def _add_source(graded: Graded, tables: Tables, source: Path | None, options: RunOptions) -> str | None:
+def _add_source(graded: Graded, tables: StaffTables, source: Path | None, options: RunOptions) -> str | None:
     """Returns the name under which the record has it."""
     record = graded.record
     name = path_in(tables.assignment.course, source) if source else None

@@ -15,7 +15,7 @@ from seqlab.core.result import Result
 from seqlab.course.folder import Assignment, Course
 from seqlab.grading.grader import Grader
 from seqlab.intake.submission import Submission
-from seqlab.marks.voids import TestName
+from seqlab.marks.adjustments import TestName
 from seqlab.runs.keys import tool_key
 
 CONNECT_SECONDS = 10

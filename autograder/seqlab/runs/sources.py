@@ -13,7 +13,7 @@ from seqlab.intake.files import original
 from seqlab.intake.submission import Submission
 from seqlab.marks.graded import Graded
 from seqlab.marks.people import Students
-from seqlab.marks.policy import Tables
+from seqlab.marks.policy import StaffTables
 
 _SAMPLE = 5  # How many hand-ins must have lost a module for their source to be taken for another assignment's.
 
@@ -28,7 +28,7 @@ class Found:
     rival: "Found | None" = None  # The same student's hand-in in another source, which this one replaces.
 
 
-def find_hand_ins(graded: Graded, tables: Tables, named: str | None) -> list[Found]:
+def find_hand_ins(graded: Graded, tables: StaffTables, named: str | None) -> list[Found]:
     """One for each student. `named` is the source on the command line, which unlike the others must be readable."""
     found = list(_kept(graded, tables, ""))
     for source in graded.record.sources:
@@ -47,7 +47,7 @@ def find_hand_ins(graded: Graded, tables: Tables, named: str | None) -> list[Fou
     return _latest(by_id, lambda hand_in: owners[hand_in.who.student])
 
 
-def _in_source(graded: Graded, tables: Tables, source: str) -> list[Found]:
+def _in_source(graded: Graded, tables: StaffTables, source: str) -> list[Found]:
     assignment, path = tables.assignment, tables.assignment.course.root / source
     spelling = {folded(student): student for student in graded.record.hand_ins}  # A disk may ignore case.
 
@@ -63,7 +63,7 @@ def _in_source(graded: Graded, tables: Tables, source: str) -> list[Found]:
     return [found(entry.who, entry.read) for entry in scan(path, assignment)]
 
 
-def _kept(graded: Graded, tables: Tables, source: str) -> Iterator[Found]:
+def _kept(graded: Graded, tables: StaffTables, source: str) -> Iterator[Found]:
     for student, hand_in in graded.record.hand_ins.items():
         if hand_in.source == source:
             # A source that was not recorded is most likely one that is named now, so its times decide nothing.
@@ -98,7 +98,7 @@ def _latest(found: list[Found], whose: Callable[[Found], object]) -> list[Found]
     return [hand_in for hand_ins in standing.values() for hand_in in hand_ins]
 
 
-def student_of(path: Path, tables: Tables) -> str:
+def student_of(path: Path, tables: StaffTables) -> str:
     """Whose a single hand-in is, by its path. A file called what everyone's is goes by the folder that it is in."""
     assignment, path = tables.assignment, path.absolute()
     names = [path.name if path.is_dir() else path.stem, *(folder.name for folder in path.parents[:2])]

@@ -17,7 +17,7 @@ from seqlab.core.result import HISTORY, RESULT
 from seqlab.course.explanations import released_explanations, with_explanations
 from seqlab.course.folder import Assignment, Course
 from seqlab.marks.graded import FEEDBACK, Graded, course_of, folders_in, folders_of, read_graded, settle_in
-from seqlab.marks.policy import Tables
+from seqlab.marks.policy import StaffTables
 from seqlab.marks.record import TermMemory, path_in
 from seqlab.marks.term import count_slip_days, in_due_order
 from seqlab.reports.feedback import feedback_html, staff_html
@@ -153,7 +153,7 @@ def _due_before(graded: Graded, beside: Sequence[Graded]) -> Iterator[Graded]:
             yield other
 
 
-def _keep_tables(folder: Path, tables: Tables) -> None:
+def _keep_tables(folder: Path, tables: StaffTables) -> None:
     """Each version of a table that has counted, under a name that starts with its digest."""
     for path in tables.files:
         content = path.read_bytes()

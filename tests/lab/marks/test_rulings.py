@@ -10,7 +10,7 @@ from term_samples import ROSTER, policy_of, result
 from seqlab.core.errors import UserError
 from seqlab.core.exercise_result import ExerciseResult
 from seqlab.core.result import Adjustment
-from seqlab.marks.voids import voided_tests
+from seqlab.marks.adjustments import voided_tests
 
 DAY_LATE = datetime(2027, 3, 14, 9, tzinfo=ZoneInfo("America/New_York"))
 TESTS = {
