@@ -1,5 +1,7 @@
 """Shortcuts and runaway results in a real assignment, through the real grader."""
 
+from unittest import mock
+
 import pytest
 from economy import slow, without_search
 
@@ -48,7 +50,10 @@ def grade(grader, **codes):
 
 
 def scores(grader, body):
-    return {name: e.score for name, e in grade(grader, bio_decode=f"def bio_decode(labels):\n{body}").items()}
+    """Of bio_decode, and of a caller in each of the other modules."""
+    with mock.patch.object(grader, "names", ["bio_decode", "bio_to_bioes", "span_f1"]):
+        results = grade(grader, bio_decode=f"def bio_decode(labels):\n{body}")
+        return {name: results[name].score for name in grader.names}
 
 
 @pytest.fixture(scope="module")

@@ -12,10 +12,10 @@ from seqlab.course.mistakes import read_mistakes
 
 EACH = [pytest.param(name, marks=pytest.mark.xdist_group(name)) for name in Course(ROOT).names]
 STRIDE = 12
-WITH_SHORTCUTS = ("hw1_spans", "hw4_crf")  # The slow run tries them on every assignment.
+WITH_SHORTCUTS = ("hw1_spans", "hw4_crf")  # These also record every hint. The slow run does both for all.
 # For each exercise, these search at length for a patch or import torch anew. They are tried on every fourth.
 DEAR = ("an echo of the input", "a table of the visible answers", "the alternative 'torch_loops'")
-DEAREST_MISTAKE = "no-positions"
+DEAR_KEYS = ("TinyBertNER", "train")  # Their answer keys run a model for each catalogued mistake.
 
 
 def thinned(plan):
@@ -31,11 +31,12 @@ def test_verify_with_a_sample_of_the_mistakes(name, monkeypatch):
     monkeypatch.setenv("SEQLAB_SEED", PUBLIC_SEED)
     assignment = Course(ROOT).assignment(name)
     catalogue = read_mistakes(assignment)
-    sample = [mistake for mistake in catalogue[::STRIDE] if mistake.id != DEAREST_MISTAKE]
+    sample = [mistake for mistake in catalogue[::STRIDE] if mistake.exercise not in DEAR_KEYS]
     monkeypatch.setattr("seqlab.grading.grader.read_mistakes", lambda _: sample)
     monkeypatch.setattr(verifying, "_plan", thinned(verifying._plan))
     if name not in WITH_SHORTCUTS:
         monkeypatch.setattr("seqlab.authoring.verify._shortcuts", lambda *_: [])
+        monkeypatch.setattr("seqlab.grading.grader.Grader.hints_file", lambda _: "")
     proofs, problems = verifying.verify(
         assignment, [], seeds=1, jobs=1, update=False, advance=lambda *_: None, draft=True
     )
