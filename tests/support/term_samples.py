@@ -141,6 +141,13 @@ class StandIn:
         return graded
 
 
+def run_here(*arguments):
+    """What a command says, when it is run in this process with the real grader. It must succeed."""
+    done = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+    assert done.exit_code == 0, done.output
+    return done.output
+
+
 class Staff:
     """Someone who runs a course from its folder, with commands that run in this process."""
 

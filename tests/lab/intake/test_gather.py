@@ -192,7 +192,7 @@ def test_the_size_of_the_files_is_limited(tmp_path, run, over):
     )
 
 
-@pytest.mark.parametrize("over", [0, 1])
+@pytest.mark.parametrize("over", [slow(0), 1])
 def test_the_list_of_files_is_limited(tmp_path, run, over):
     repo = Repo(tmp_path / "r")
     entry = f"100644 blob {repo.git('hash-object', '-w', '--stdin', stdin='')}       0\t"

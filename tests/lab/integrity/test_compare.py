@@ -6,6 +6,7 @@ import re
 
 import pytest
 from platform_course import NO_CENTURIES, make_course, modules
+from term_samples import run_here
 
 from seqlab.core.errors import UserError
 from seqlab.core.exercise_result import Check, ExerciseResult, Failure
@@ -212,18 +213,18 @@ def test_what_cannot_be_compared_is_said(term, tmp_path):
         term.evidence(tmp_path / "nowhere")
 
 
-def test_a_graded_class_with_a_notebook_is_compared_and_nothing_else_changes(tmp_path, seqlab):
+def test_a_graded_class_with_a_notebook_is_compared_and_nothing_else_changes(tmp_path, monkeypatch):
     make_course(tmp_path)
+    monkeypatch.chdir(tmp_path)
     own = "def is_leap(y):\n    return [y % k == 0 for k in (4, 100, 400)].count(True) in (1, 3)\n"
     cells = [{"cell_type": "code", "source": text} for text in (own.replace("y", "n"), "%time 1")]
     files = {"notebook/dates.ipynb": json.dumps({"cells": cells}).encode()}
     for student, code in {"module": own, "other": NO_CENTURIES}.items():
         files |= {f"{student}/{name}": text for name, text in modules(is_leap=code).items()}
     write_tree(tmp_path / "class", files)
-    assert seqlab("grade", "dates", "class", "--out", "out", "--jobs", 1, cwd=tmp_path).returncode == 0
+    run_here("grade", "dates", "class", "--out", "out", "--jobs", 1)
     before = read_tree(tmp_path / "out")
-    done = seqlab("compare", "out", cwd=tmp_path)
-    assert done.returncode == 0, done.stderr
+    run_here("compare", "out")
     after = read_tree(tmp_path / "out")
     assert after.pop("compare.csv").splitlines()[1].startswith(b"module,notebook,") and after.pop("compare.html")
     assert b'href="compare.html"' in after.pop("report.html") and b"compare.html" not in before.pop("report.html")

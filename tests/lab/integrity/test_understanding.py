@@ -10,7 +10,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from term_samples import Class
+from term_samples import Class, run_here
 
 from seqlab.core.errors import UserError
 from seqlab.core.exercise_result import ExerciseResult
@@ -227,14 +227,15 @@ def test_the_fullest_sheet_prints_on_one_page(made, course, tmp_path):
             assert len(re.findall(rb"/Type /Page\b", page.pdf(format=paper))) == len(sheets)
 
 
-def test_from_a_notebook_to_a_sheet_with_no_result_touched(seqlab, tmp_path):
+def test_from_a_notebook_to_a_sheet_with_no_result_touched(tmp_path, monkeypatch):
     course, out = write_course(tmp_path / "course"), tmp_path / "out"
     cells = [{"cell_type": "code", "source": source} for source in ("%time x = 1", LOOP)]  # SCALE is in the prelude.
     write_tree(tmp_path / "class", {"notebook/my work.ipynb": json.dumps({"cells": cells}).encode()})
-    assert seqlab("grade", "sums", tmp_path / "class", "--out", out, cwd=course.root).returncode == 0
+    monkeypatch.chdir(course.root)
+    run_here("grade", "sums", tmp_path / "class", "--out", out)
     before = read_tree(out)
-    run = seqlab("check", out, cwd=course.root)
-    assert run.returncode == 0 and "1 with questions" in run.stdout and "check = 5" in run.stdout
+    said = " ".join(run_here("check", out).split())
+    assert "1 with questions" in said and "check = 5" in said
     after = read_tree(out)
     assert after.items() >= before.items() and len(after) == len(before) + 3
     assert b"SCALE = 1" in after["check-sheets.html"] and b"my work.ipynb, cell 2, line" in after["check-key.html"]

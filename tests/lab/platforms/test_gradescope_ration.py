@@ -1,5 +1,6 @@
 """Rationed hidden results, over histories in the form that Gradescope documents."""
 
+import functools
 import json
 from datetime import datetime, timedelta
 
@@ -136,9 +137,12 @@ def test_without_metadata_the_work_is_graded_and_nothing_hidden_is_shown(student
     assert "could not be counted" in results["output"]
 
 
-def test_only_an_import_raises_the_memory_budget(course):
+def test_only_an_import_raises_the_memory_budget(course, monkeypatch):
+    hw2 = course.assignment("hw2_hmm")
+    monkeypatch.setattr(entry.metadata, "files", functools.cache(entry.metadata.files))
+
     def budget(text):
-        return worker_budget(course.assignment("hw2_hmm"), Submission.of_texts("s", {"hmm": text}))
+        return worker_budget(hw2, Submission.of_texts("s", {"hmm": text}))
 
     for text in ("# import torch", '"""Not\nimport torch\n"""', "torches = 1", "# __import__('torch')"):
         assert budget(text) == budget("")

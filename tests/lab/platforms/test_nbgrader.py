@@ -16,7 +16,7 @@ import zipfile
 
 import pytest
 from platform_course import NO_CENTURIES, RIGHT, SECRETS, make_course, modules
-from term_samples import result, with_question
+from term_samples import result, run_here, with_question
 
 from seqlab.core.errors import GraderFault
 from seqlab.core.files import read_tree, write_tree
@@ -153,12 +153,10 @@ def term(tmp_path_factory):
     return term
 
 
-def test_every_hand_in_is_exported_with_the_score_of_seqlab_grade(term, seqlab):
+def test_every_hand_in_is_exported_with_the_score_of_seqlab_grade(term, monkeypatch):
     assert exported(term.folder / "grades.csv") == SCORES
-    done = seqlab(
-        "grade", "dates", "../nb/submitted", "--out", "../out", "--no-search", cwd=term.assignment.course.root
-    )
-    assert done.returncode == 0, done.stderr
+    monkeypatch.chdir(term.assignment.course.root)
+    run_here("grade", "dates", "../nb/submitted", "--out", "../out", "--no-search")
     results = [json.loads(path.read_text()) for path in term.root.glob("out/*/result.json")]
     assert {result["student"]: result["score"] for result in results} == SCORES
 

@@ -25,7 +25,9 @@ from seqlab.platforms.nbgrader.release import release  # noqa: E402
 
 
 @pytest.fixture
-def dates(tmp_path):
+def dates(tmp_path, monkeypatch):
+    """With an empty handout, since a real one starts the grader."""
+    monkeypatch.setattr("seqlab.platforms.nbgrader.notebook.handout_files", lambda _: {})
     return make_course(tmp_path / "course").assignment("dates")
 
 
@@ -74,8 +76,8 @@ def test_each_exercise_follows_its_explanation_and_pictures_are_inside(bundled):
     assert all(firsts.count(chapter.partition("\n")[0]) >= 1 for chapter in chapters(readme))
 
 
-def test_the_notebook_alone_checks_experiments_and_exports(dates, tmp_path, monkeypatch):
-    notebook, folder = source_notebook(dates), tmp_path / "colab"
+def test_the_notebook_alone_checks_experiments_and_exports(tmp_path, monkeypatch):
+    notebook, folder = source_notebook(make_course(tmp_path / "course").assignment("dates")), tmp_path / "colab"
     folder.mkdir()
     (tmp_path / "units.py").write_text("raise ImportError('an installed package with the name of a given module')")
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
