@@ -1,5 +1,6 @@
 """`seqlab new HW --from FOLDER`, on assignments in different habits. Plain pytest is the oracle."""
 
+import json
 import os
 import re
 import subprocess
@@ -7,10 +8,12 @@ import sys
 from pathlib import Path
 
 import pytest
+from typer.testing import CliRunner
 
 from seqcheck.core.suite import without_case
 from seqlab.authoring.take_in import take_in
 from seqlab.authoring.verify import verify
+from seqlab.cli.app import app
 from seqlab.core.errors import UserError
 from seqlab.core.files import read_tree, write_tree
 from seqlab.course.folder import Course
@@ -240,6 +243,24 @@ def test_a_broken_definition_spares_the_others_and_a_notebook_is_checked_afresh(
     write_tree(handout, encoded({f"{module}.py": text for module, text in work.items()}))
     printed = python(handout, "seqcheck").stdout
     assert "4 of 5 pass" in printed, printed
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["bank", "habits"])
+def test_its_notebook_unpacks_and_checks_work(name, tmp_path):
+    assignment, _ = taken_in(tmp_path / "course", OWN / name)
+    assert (
+        CliRunner()
+        .invoke(app, ["release", "hw", "--course", str(tmp_path / "course"), "--nbgrader", str(tmp_path / "hub")])
+        .exit_code
+        == 0
+    )
+    notebook = json.loads((tmp_path / "hub" / "source" / "hw" / "hw.ipynb").read_text())
+    setup = next("".join(cell["source"]) for cell in notebook["cells"] if cell["cell_type"] == "code")
+    checks = [f"check({exercise!r})" for exercise in assignment.manifest.homes]
+    write_tree(tmp_path / "home", encoded({"kernel.py": "\n".join([setup, *assignment.reference.values(), *checks])}))
+    run = python(tmp_path / "home", "kernel")
+    assert len(re.findall(r"(?m)^ +\w+ .* passed$", run.stdout)) >= len(checks), run.stdout + run.stderr
 
 
 @pytest.fixture(scope="module")

@@ -179,7 +179,7 @@ class SuiteRun:
         if raised:
             check.traceback = shorten(raised.trace, 3000)
         elif not isinstance(error, Mismatch):
-            results = [call.result for call in worker.transcript.calls[-1:] if call.result is not NOTHING]
+            results = [call.seen for call in worker.transcript.calls[-1:] if call.result is not NOTHING]
             failure.actual = brief(results[0]) if results else None
             check.traceback = shorten("".join(traceback.format_exception(error, limit=-3)), 3000)
 
