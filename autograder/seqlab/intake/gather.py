@@ -245,7 +245,7 @@ class Repository:
                 said = errors.read(10_000).decode(errors="replace").strip().split("\n")
                 reason = next((text for text in said if text.startswith("fatal: ")), said[-1]).removeprefix("fatal: ")
                 reason = f"it was stopped, at the limit of {SECONDS} seconds" if process.returncode < 0 else reason
-                raise Unusable(f"git could not read the repository: {_without_secrets(reason)}")
+                raise Unusable(f"git could not read the repository: {_without_secrets(reason).rstrip('.')}.")
             return output
 
 
