@@ -116,7 +116,7 @@ CHECKPOINTS = {
     ),
     "viterbi": on_the_sentence(
         lambda viterbi: viterbi(model(), list(WORDS)),
-        [["A", "N", "V", "N"], -8.56715],
+        [["A", "N", "V", "N"], -8.567153],
         every_route(BEST, BEST_FROM_RIGHT),
         "Look at the stop, at the pointers that you keep, and at how you follow them back.",
     ),

@@ -7,7 +7,7 @@ import inspect
 import math
 import random
 import sys
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -71,6 +71,7 @@ def describe(items: Iterable[Any], manifest: Manifest, folder: Path) -> list[Tes
     tests = [_unweighed(item, cases[without_case(item.nodeid)], manifest, folder) for item in marked]
     for spec in map(manifest.exercise, {test.exercise for test in tests}):
         scored = [test for test in tests if test.exercise == spec.name]
+        _tell_apart([test for test in scored if test.is_plain])
         if "unchanged_arguments" in manifest.promises_of(spec.name):
             for test in _promise_keepers(scored):
                 test.guarded = spec.name
@@ -93,6 +94,14 @@ def _unweighed(item: Any, cases: list[Any], manifest: Manifest, folder: Path) ->
     mark = item.get_closest_marker("exercise")
     weight, at_most = mark.args[1] / len(cases), mark.kwargs.get("at_most", 1)
     return Test(item, mark.args[0], title, hidden, weight, at_most, is_plain=is_plain)
+
+
+def _tell_apart(tests: list[Test]) -> None:
+    """A ruling names a test by its title, and two files may well have a test of one name."""
+    counts: Counter[str] = Counter()
+    for test in sorted(tests, key=lambda test: test.hidden):
+        counts[test.title] += 1
+        test.title += f" ({counts[test.title]})" if counts[test.title] > 1 else ""
 
 
 def _promise_keepers(tests: list[Test]) -> list[Test]:

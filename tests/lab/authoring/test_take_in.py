@@ -79,7 +79,7 @@ LEFT = [[2, 1]]
 def test_in_place(xs):
     assert xs != sorted(xs) and bubble(xs) is xs and xs == sorted(xs)
 
-def test_from_a_file():
+def test_two():
     assert bubble(open("secret_input.txt").read().split()) == ["1", "2", "3"]
 
 def test_reads_the_source():
@@ -285,6 +285,7 @@ def test_hidden_inputs_stay_hidden_and_an_object_that_equals_everything_fails(so
         result = grader.grade(Submission.of_texts("equal", {"sorting": code}))
     assert not any(check.passed for check in result.exercises[0].checks)
     shown = result.exercises[0].for_student("full").model_dump_json()
+    assert {"test_two", "test_two (2)"} <= {check.title for check in result.exercises[0].checks}
     assert "test_in_place (case 2)" in shown and "7319" not in shown
 
 
