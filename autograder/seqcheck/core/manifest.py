@@ -83,6 +83,7 @@ class Manifest(_Strict):
     promises: list[Promise] = field(default_factory=list)  # What every exercise's function must keep to.
     skipped: list[str] = field(default_factory=list)  # Exercises that the course leaves out. Their tests are ignored.
     tests: dict[str, str] = field(default_factory=dict)  # The exercise of each plain pytest test. "" does not count.
+    hidden_inputs: list[str] = field(default_factory=list)  # Hidden files whose paths such tests pass to the code.
 
     @property
     def modules(self) -> list[str]:

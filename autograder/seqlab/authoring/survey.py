@@ -6,6 +6,7 @@ It reads `survey.json` in the working folder, with the names to watch in each fi
 import json
 import os
 import sys
+import traceback
 from collections.abc import Generator
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
@@ -28,12 +29,13 @@ class Surveyed:
     doubt: str = ""  # Why it cannot count.
 
 
-class Survey:
+class Surveyor:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.watched = {str(folder / file): names for file, names in json.loads((folder / FILE).read_text()).items()}
         self.tests: list[Surveyed] = []
         self.needs: set[tuple[str, str]] = set()  # One definition, and another that it calls.
+        self.opened: set[str] = set()  # The files that the solutions read.
         self._calls: list[str] = []
 
     def _owner(self, frame: FrameType) -> str | None:
@@ -53,10 +55,15 @@ class Survey:
                 self._calls.append(name)
 
     def _audit(self, event: str, arguments: tuple[Any, ...]) -> None:
-        if event == "open" and self.tests and isinstance(arguments[0], str | Path) and arguments[2] & os.O_CREAT:
-            path = Path(arguments[0]).absolute()
-            if path.is_relative_to(self.folder) and "__pycache__" not in path.parts:
-                self.tests[-1].doubt = "it writes in the assignment's folder, which all students share. Use tmp_path"
+        if not (event == "open" and self.tests and isinstance(arguments[0], str | Path)):
+            return
+        path = Path(arguments[0]).resolve()
+        if not path.is_relative_to(self.folder) or "__pycache__" in path.parts:
+            return
+        if arguments[2] & os.O_CREAT:
+            self.tests[-1].doubt = "it writes in the assignment's folder, which all students share. Use tmp_path"
+        elif any(self._owner(frame) for frame, _ in traceback.walk_stack(sys._getframe())):
+            self.opened.add(path.relative_to(self.folder).as_posix())
 
     def pytest_runtestloop(self, session: pytest.Session) -> bool:
         sys.addaudithook(self._audit)
@@ -73,7 +80,12 @@ class Survey:
             for name, file in files.items()
             if file.is_relative_to(self.folder)
         }
-        findings = {"tests": list(map(asdict, self.tests)), "needs": sorted(self.needs), "imported": own}
+        findings: dict[str, Any] = {
+            "tests": list(map(asdict, self.tests)),
+            "needs": sorted(self.needs),
+            "imported": own,
+        }
+        findings["opened"] = sorted(self.opened)
         (self.folder / FILE).write_text(json.dumps(findings))
         return True
 
@@ -101,4 +113,4 @@ class Survey:
 
 
 def pytest_configure(config: pytest.Config) -> None:
-    config.pluginmanager.register(Survey(Path.cwd()))
+    config.pluginmanager.register(Surveyor(Path.cwd()))

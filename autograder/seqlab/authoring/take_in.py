@@ -98,6 +98,7 @@ class _Folder:
         self.public: dict[str, bytes] = {}
         self.hidden: dict[str, bytes] = {}
         self._sort(texts)
+        self.hidden_inputs = [name for name in found["opened"] if name in self.hidden and not name.endswith(".py")]
         self.public |= {name: text.encode() for name, text in packages.for_the_tests().items()}
         for old, new in self.renamed.items() if "README.md" in self.public else ():
             self.public["README.md"] = self.public["README.md"].replace(old.encode(), new.encode())
@@ -230,6 +231,8 @@ def _manifest(hw: str, folder: _Folder, about: dict[str, str], needs: Needs, sec
     heading = re.match(r"\s*# +(.+)", folder.public.get("README.md", b"").decode("utf-8-sig", errors="replace"))
     head = {"format": 1, "title": heading[1].strip() if heading else hw, "requires": folder.requires}
     head["allows"] = [name for name in _USUAL if name not in folder.requires]
+    if folder.hidden_inputs:
+        head["hidden_inputs"] = folder.hidden_inputs
     return tomlkit.dumps(head | {"exercises": exercises, "tests": table})
 
 

@@ -41,7 +41,7 @@ def public_files(assignment: Assignment) -> dict[str, bytes]:
     ]
     visible = {test: name for test, name in manifest.tests.items() if test.partition("::")[0] in files}
     listed = {test: name if name in manifest.homes else "" for test, name in visible.items()}
-    shown = replace(manifest, skipped=remaining, tests=listed)
+    shown = replace(manifest, skipped=remaining, tests=listed, hidden_inputs=[])
     table = TypeAdapter(Manifest).dump_python(shown, exclude_defaults=True)
     if plan.selection.whole.earlier:
         table.setdefault("earlier", {})  # The author's own scripts may read it.

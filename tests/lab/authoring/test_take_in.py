@@ -138,10 +138,10 @@ def compare_with_pytest(source, edits, folder, isolation):
     assert "another process" not in said
     own = {name: content.decode() for name, content in read_tree(source).items()}
     with Grader(assignment, isolation=isolation) as grader:
-        for number, edit in enumerate([*edits, ("### BEGIN SOLUTION", "raise NotImplementedError"), ("", "")]):
-            modules, files = (
-                {name: text.replace(*edit) for name, text in t.items()} for t in (assignment.reference, own)
-            )
+        patterns = [(re.escape(old), new) for old, new in edits]
+        for number, edit in enumerate([*patterns, ("(?i)#+ *BEGIN SOLUTION.*", "raise NotImplementedError"), ("", "")]):
+            modules = {name: re.sub(*edit, text) for name, text in assignment.reference.items()}
+            files = {name: re.sub(*edit, text) for name, text in own.items()}
             request = Request(modules=grader.modules(modules), exercises=grader.names, explain="never", is_own=True)
             results = [reply.exercise for reply in grader.ask(request) if reply.exercise]
             verdicts = {result.name: [check.passed for check in result.checks] for result in results}
@@ -219,12 +219,12 @@ def test_a_visible_call_gives_the_example_the_line_and_the_rung(tmp_path):
     work = edited(assignment.reference, "value * x + coefficient", "value * x - coefficient")
     with Grader.for_own_code(assignment) as grader:
         horner = grader.grade(Submission.of_texts("slip", work)).exercises[0]
-    assert "horner([1, 2, 3], 2)" in horner.counterexample.call
+    assert "horner([5], 9)" in horner.counterexample.call
     assert (horner.rung, horner.location.lines) == ("one_edit", [14])
     assert "assert -11 == 11" in horner.checks[0].failure.note
     write_tree(tmp_path / "handout", handout_files(assignment) | {"roots.py": work["roots"].encode()})
     printed = python(tmp_path / "handout", "seqcheck").stdout
-    assert "horner([1, 2, 3], 2)" in printed and "value * x - coefficient" in printed
+    assert "horner([5], 9)" in printed and "value * x - coefficient" in printed
 
 
 @pytest.mark.slow
@@ -287,6 +287,33 @@ def test_hidden_inputs_stay_hidden_and_an_object_that_equals_everything_fails(so
     shown = result.exercises[0].for_student("full").model_dump_json()
     assert {"test_two", "test_two (2)"} <= {check.title for check in result.exercises[0].checks}
     assert "test_in_place (case 2)" in shown and "7319" not in shown
+
+
+def test_a_path_that_the_students_code_returns_opens_no_secret(tmp_path):
+    solution = "def {}(x):\n    ### BEGIN SOLUTION\n    return {}\n    ### END SOLUTION\n"
+    files = {
+        "notes.py": solution.format("find", "x") + solution.format("read", "open(x).read()"),
+        "open.txt": "public",
+        "hidden_input.txt": "input",
+        "hidden_answer.txt": "SECRET",
+        "test_notes.py": "from notes import find, read\n"
+        "def test_read():\n    assert read(find('open.txt')) == 'public'\n"
+        "def test_find():\n    assert open(find('open.txt')).read() == 'public'\n",
+        "test_hidden.py": "from notes import find, read\n"
+        "def test_read():\n    assert read(find('hidden_input.txt')) == 'input'\n",
+    }
+    write_tree(tmp_path / "own", encoded(files))
+    assignment, said = taken_in(tmp_path / "course", tmp_path / "own")
+    assert "3 of your 3 tests count" in said
+    (tmp_path / "elsewhere.txt").write_text("SECRET")
+    with Grader.for_own_code(assignment) as grader:
+        for path in ("hidden_answer.txt", str(tmp_path / "elsewhere.txt"))[: 1 + (grader.isolation != "none")]:
+            code = f"def find(x): return {path!r}\ndef read(x): return open(x).read()\n"
+            request = Request(
+                modules=grader.modules({"notes": code}), exercises=grader.names, explain="never", is_own=True
+            )
+            results = [reply.exercise for reply in grader.ask(request) if reply.exercise]
+            assert not any(result.score or "SECRET" in result.model_dump_json() for result in results)
 
 
 @pytest.mark.parametrize(

@@ -113,9 +113,12 @@ class _Packing:
 
 
 class GoBetween:
-    """For one test, which has its own files in `folder` and makes new ones in `temporary`."""
+    """For one test. Its own files are in `folder`, it may pass on the `inputs`, and it makes more in `temporary`."""
 
-    def __init__(self, connection: Connection, folder: Path, temporary: Path, classes: dict[str, type]) -> None:
+    def __init__(
+        self, connection: Connection, folder: Path, inputs: list[str], temporary: Path, classes: dict[str, type]
+    ) -> None:
+        self.inputs = inputs
         self.connection, self.folder, self.temporary, self.classes = connection, folder, temporary, classes
         self.scratch, self.shared = connection.watchdog.scratch, Shared(connection, True, ())
         self._streams = sys.stdout, sys.stderr
@@ -174,8 +177,8 @@ class GoBetween:
         path = Path(value).resolve()
         if not (path.is_relative_to(self.folder) and path.exists()):
             return value
-        files = [file for file in [path, *path.rglob("*")] if file.is_file()]
-        write_tree(self.scratch, {str(file.relative_to(self.folder)): file.read_bytes() for file in files})
+        names = [name for name in self.inputs if (self.folder / name).is_relative_to(path)]  # The student may name any.
+        write_tree(self.scratch, {name: (self.folder / name).read_bytes() for name in names})
         inner = path.relative_to(self.folder)
         return type(value)(self.scratch / inner if Path.cwd() != self.folder else inner)
 

@@ -13,11 +13,11 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-import pytest
-
+from seqcheck.core.suite import Test
 from seqlab.core.files import read_tree, write_tree
 from seqlab.course.folder import Assignment
 from seqlab.course.uses import imports
+from seqlab.grading.judge.file_guard import Access
 from seqlab.grading.judge.go_between import Deferred, GoBetween
 from seqlab.grading.judge.remote import Student
 
@@ -31,7 +31,11 @@ class PlainTests:
         self.classes: dict[str, type] = {}  # The reference's own, by name.
         self.files = [self.folder / name for name in assignment.manifest.test_files]
         self.files += self._marked_files(assignment)
-        write_tree(self.folder, read_tree(assignment.public) | read_tree(assignment.secret / "hidden"))
+        hidden = read_tree(assignment.secret / "hidden")
+        write_tree(self.folder, read_tree(assignment.public) | hidden)
+        self._assignment, self._hidden = assignment, {self.folder / name for name in hidden}
+        self._access: Access | None = None
+        sys.addaudithook(lambda event, arguments: self._access and self._access.check(event, arguments))
         os.chdir(self.folder)
         self._stand_in_for_modules(assignment)
 
@@ -64,19 +68,24 @@ class PlainTests:
                 sys.modules[module.__name__] = _StudentModule(self, module)
 
     @contextmanager
-    def running(self, student: Student, config: pytest.Config) -> Iterator[None]:
+    def running(self, student: Student, test: Test) -> Iterator[None]:
         """The test's temporary files are in the worker's own folder, so that both sides know them by one path."""
         connection = student._seqcheck_connection
         if connection.stopped:
             raise connection.stopped
         temporary, usual = Path(tempfile.mkdtemp(dir=connection.watchdog.scratch)), tempfile.tempdir
-        tempfile.tempdir, vars(config)["_tmp_path_factory"]._basetemp = str(temporary), temporary
-        go_between = connection.go_between = GoBetween(connection, self.folder, temporary, self.classes)
+        tempfile.tempdir, vars(test.item.config)["_tmp_path_factory"]._basetemp = str(temporary), temporary
+        inputs = [*self._assignment.data_files, *(self._assignment.manifest.hidden_inputs if test.hidden else [])]
+        go_between = connection.go_between = GoBetween(connection, self.folder, inputs, temporary, self.classes)
+        watched = [Path("/proc", str(connection.child.pid)), Path("/proc/stat")]  # The watchdog reads these.
+        readable = [self.folder, self._assignment.public.resolve(), *watched]
+        secret = [self._assignment.secret.parent.resolve(), *([] if test.hidden else self._hidden)]
+        self._access = Access(connection.watchdog.scratch, readable, secret)
         self.student = student
         try:
             yield
         finally:
-            self.student = connection.go_between = None
+            self.student = connection.go_between = self._access = None
             go_between.shared.undo()
             tempfile.tempdir = usual
             os.chdir(self.folder)

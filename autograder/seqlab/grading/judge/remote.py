@@ -13,7 +13,7 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any
 
 from pydantic import BaseModel, ValidationError
 
@@ -27,6 +27,9 @@ from seqlab.grading.sandbox.channel import Channel
 from seqlab.grading.sandbox.codec import MAX_BYTES, BadMessage, Objects, decode, encode
 from seqlab.grading.sandbox.forkserver import Child
 from seqlab.grading.sandbox.worker import MAX_OUTPUT
+
+if TYPE_CHECKING:
+    from seqlab.grading.judge.go_between import GoBetween
 
 _EXCEPTIONS = frozenset(
     """ArithmeticError AssertionError AttributeError EOFError Exception FileNotFoundError FloatingPointError ImportError
@@ -61,15 +64,6 @@ class CannotCross(BaseException):
     """Not an Exception, or a test that expects one of the student's code would pass for everyone."""
 
 
-class GoBetween(Protocol):
-    """While a plain pytest test runs, it makes the worker seem a part of the test's own process."""
-
-    def call(self, function: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any: ...
-    def export(self, value: Any) -> Any: ...
-    def call_back(self, content: Any) -> None: ...
-    def operate(self, method: str, handle: "Handle", *args: Any) -> Any: ...
-
-
 class Connection(Objects):
     """One worker, from its fork to its end."""
 
@@ -82,7 +76,7 @@ class Connection(Objects):
         self.given = zygote.given
         self.output = ""
         self.used = False
-        self.go_between: GoBetween | None = None
+        self.go_between: GoBetween | None = None  # While a plain pytest test runs.
         self.named: dict[str, Handle] = {}  # The student's functions and classes, which outlast a test.
         self.on_statement: Callable[[str, str], None] = lambda place, kind: None
         self.begin_test()

@@ -137,7 +137,7 @@ class Engine:
         if test.item.nodeid in self._bare:
             error = self._call_directly(test.item)
         else:
-            with self.plain.running(student, test.item.config) if self.plain and test.is_plain else nullcontext():
+            with self.plain.running(student, test) if self.plain and test.is_plain else nullcontext():
                 test.item.ihook.pytest_runtest_protocol(item=test.item, nextitem=None)
             error = self._calls["setup"] or self._calls["call"] or self._calls["teardown"]
         did_not_run = isinstance(error, pytest.skip.Exception | pytest.xfail.Exception | pytest.FixtureLookupError)
