@@ -35,7 +35,7 @@ class PlainTests:
         write_tree(self.folder, read_tree(assignment.public) | hidden)
         self._assignment, self._hidden = assignment, {self.folder / name for name in hidden}
         self._access: Access | None = None
-        sys.addaudithook(lambda event, arguments: self._access and self._access.check(event, arguments))
+        sys.addaudithook(lambda event, arguments: self._access.check(event, arguments) if self._access else None)
         os.chdir(self.folder)
         self._stand_in_for_modules(assignment)
 
