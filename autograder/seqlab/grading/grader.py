@@ -56,6 +56,7 @@ class Grader:
         self.processes = Processes(assignment, self.isolation, self.secrets, memory_mb or self.manifest.memory_mb)
         self.mistakes = read_mistakes(assignment)
         self.explanations = released_explanations(assignment)
+        self.with_hidden = True
         self.search, self.near_miss = search, assignment.course.settings.near_miss
 
     @classmethod
@@ -86,6 +87,7 @@ class Grader:
                 modules=modules,
                 exercises=self.names,
                 voided=self.voided,
+                with_hidden=self.with_hidden,
                 explain="always" if self.search else "for points",
                 ladder=self.near_miss,
             )

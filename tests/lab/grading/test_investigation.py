@@ -139,3 +139,20 @@ def test_tailoring_drops_what_belongs_to_a_skipped_exercise(tmp_path):
     )
     assert tomllib.loads(files["tests/nudges.toml"].decode()) == {"add": ["Pair them."]}
     assert b"5.8" not in files["tests/checkpoints.py"]
+
+
+def test_a_hidden_test_that_fails_guides_the_search_though_a_visible_one_has_its_title(tmp_path):
+    test = 'from seqcheck import exercise\n\n@exercise("add")\ndef test_add(student):\n    assert student.add{} == {}\n'
+    files = {
+        "seqlab.toml": "format = 1\n",
+        "assignments/hw/assignment.toml": MANIFEST.replace(MANIFEST.splitlines()[-2], ""),
+        "assignments/hw/tests/test_visible.py": test.format("([2], [2])", "[4]"),
+        "solutions/hw/hidden/test_hidden.py": test.format("([2, 5], [3, 7])", "[5, 12]"),
+        "solutions/hw/columns.py": REFERENCE.partition("def totals")[0],
+    }
+    write_tree(tmp_path, {name: text.encode() for name, text in files.items()})
+    work = Submission.of_texts("product", {"columns": ADD.replace("+", "*")})
+    with Grader.for_own_code(Course(tmp_path).assignment("hw")) as grader:
+        assert grader.grade(work).exercises[0].rung == "one_edit"
+        grader.with_hidden = False
+        assert [check.voided for check in grader.grade(work).exercises[0].checks] == [False, True]

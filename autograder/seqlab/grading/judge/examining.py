@@ -41,7 +41,8 @@ class Examination:
         self.name, self.suite, self.limits = result.name, runs.suite, runs.suite.manifest.limits
         self.may_be_shown = not stand_ins.reference  # A worker that could read the reference has no say on the page.
         self.changed: set[str] = set()  # The names that the patch changes.
-        self._passed = [check.title for check in result.checks if check.passed]
+        failed = {check.title for check in result.checks if not check.passed}  # Two tests may share a title.
+        self._passed = [check.title for check in result.checks if check.title not in failed]
         self._stays_slow = False
 
     def carry_out(self) -> Evidence:

@@ -19,6 +19,7 @@ class Request(BaseModel):
     modules: dict[str, Source] = {}
     exercises: list[str] = []
     voided: list[tuple[str, str]] = []  # An exercise, and the title of one of its tests.
+    with_hidden: bool = True  # Otherwise every hidden test is voided.
     explain: Literal["never", "for points", "always"] = "always"  # "for points" searches only where a score may gain.
     ladder: NearMiss = NearMiss()
     is_own: bool = False  # The course's own solutions: nothing stands in, and those that pass are looked into too.

@@ -111,7 +111,7 @@ class Runs:
         """A `hasty` run ends at its first failure, as does one in a used worker."""
         run = SuiteRun(self.suite, name, self.workers, checking_limit or self.suite.manifest.limits.checking, fresh)
         for test in self.suite.tests[name]:
-            if (name, test.title) in self.request.voided:
+            if (name, test.title) in self.request.voided or (test.hidden and not self.request.with_hidden):
                 run.void(test)
             elif not run.check(test, self.load(name, stand_ins, test.hidden)) and (hasty or run.borrowed):
                 break

@@ -110,12 +110,9 @@ def _with_hidden(settings: Settings, visibility: str) -> Settings:
     return settings.model_copy(update={"gradescope": settings.gradescope.model_copy(update={"hidden": visibility})})
 
 
-def _without_hidden_tests(grader: Grader, submission: Submission, result: Result) -> Result:
+def _without_hidden_tests(grader: Grader, submission: Submission) -> Result:
     """Hidden verdicts decide caps, stand-ins and wording. So what shows at once comes from a run that has none."""
-    checks = [(exercise.name, check) for exercise in result.exercises for check in exercise.checks]
-    visible = {(name, check.title) for name, check in checks if not check.hidden}
-    grader.voided = sorted({(name, check.title) for name, check in checks} - visible)
-    grader.search, grader.near_miss = False, NO_LADDER
+    grader.with_hidden, grader.search, grader.near_miss = False, False, NO_LADDER
     return grader.grade(submission)
 
 
@@ -137,7 +134,7 @@ def run(root: Path, name: str) -> int:
             reporter.report(result := grader.grade(submission, progress=reporter.report), "")
             unfinished = ""
             if reporter.conceals and any(exercise.status != "passed" for exercise in result.exercises):
-                reporter.visible_run = _without_hidden_tests(grader, submission, result)
+                reporter.visible_run = _without_hidden_tests(grader, submission)
             signal.signal(signal.SIGTERM, signal.SIG_IGN)
     except _OutOfTime:
         unfinished = unfinished and _OUT_OF_TIME
