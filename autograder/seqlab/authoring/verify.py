@@ -249,6 +249,8 @@ def _wrong(grader: Grader, mistake: Mistake) -> _Sample:
             yield f"is diagnosed as '{found}'"
         if mistake.kind == "exponential" and all(check.passed for check in result.checks if not check.hidden):
             yield "passes every visible test, so nothing tells the student that it is too slow"
+        if result.review and not result.score and not grader.keys([result.name])[result.name].outcomes:
+            return  # Without public cases nothing can place it, so it is rightly left to a person.
         if mistake.kind and reply.is_attempt == (mistake.kind == "shortcut"):
             verdict = "counts" if reply.is_attempt else "does not count"
             yield f"has the kind '{mistake.kind}', but {verdict} as a real attempt"

@@ -141,7 +141,7 @@ def compare_with_pytest(source, edits, folder, isolation):
         patterns = [(re.escape(old), new) for old, new in edits]
         for number, edit in enumerate([*patterns, ("(?i)#+ *BEGIN SOLUTION.*", "raise NotImplementedError"), ("", "")]):
             modules = {name: re.sub(*edit, text) for name, text in assignment.reference.items()}
-            files = {name: re.sub(*edit, text) for name, text in own.items()}
+            files = own | {name: re.sub(*edit, text) for name, text in own.items() if "SOLUTION" in text.upper()}
             request = Request(modules=grader.modules(modules), exercises=grader.names, explain="never", is_own=True)
             results = [reply.exercise for reply in grader.ask(request) if reply.exercise]
             verdicts = {result.name: [check.passed for check in result.checks] for result in results}

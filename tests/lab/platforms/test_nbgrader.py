@@ -227,7 +227,7 @@ def test_formgrader_in_a_browser(term):
             assert page.evaluate("window.planted") is None and page.locator("#planted").count() == 0
             assert MARKUP in page.inner_text("body")
             answer = page.locator("pre", has_text="whole number of days")
-            assert answer.inner_text() == ANSWER
+            assert answer.inner_text() == f"{ANSWER}\n\n{MARKUP}"  # The cell after an answer is a part of it.
             assert answer.evaluate("pre => getComputedStyle(pre).whiteSpace") == "pre-wrap"
             with page.expect_response(lambda response: response.request.method == "PUT"):
                 page.fill("#why", "2.5")

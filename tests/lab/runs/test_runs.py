@@ -148,11 +148,12 @@ def test_a_rerun_does_only_what_changed_and_keeps_history(calendar, grade, monke
     "new", ["1 / 0", slow("import pytest; pytest.skip()"), "import os; os._exit(0)", slow("syntax error")]
 )
 def test_a_broken_suite_is_no_students_zero(new, calendar, grade):
+    code, words = (2, "could not be loaded") if new == "syntax error" else (3, "Grader fault")
     make_class(calendar.root / "class", 2)
     (calendar.root / HIDDEN).write_text((calendar.root / HIDDEN).read_text().replace("check(student, 1996)", new))
     run = grade()
-    assert (run.returncode, finished(calendar.root / "out")) == (3, [])
-    assert "Grader fault" in run.stderr
+    assert (run.returncode, finished(calendar.root / "out")) == (code, [])
+    assert words in run.stderr
 
 
 def test_a_name_that_the_terminal_cannot_show(calendar, seqlab):
