@@ -289,6 +289,20 @@ def test_hidden_inputs_stay_hidden_and_an_object_that_equals_everything_fails(so
     assert "test_in_place (case 2)" in shown and "7319" not in shown
 
 
+def test_a_fault_that_only_a_callers_test_catches_still_costs_points(tmp_path):
+    solution = "def {}(x):\n    ### BEGIN SOLUTION\n    return {}\n    ### END SOLUTION\n"
+    files = {
+        "sums.py": solution.format("size", "abs(x)") + solution.format("twice", "2 * size(x)"),
+        "test_sums.py": "from sums import size, twice\n"
+        "def test_size():\n    assert size(3) == 3\ndef test_twice():\n    assert twice(-3) == 6\n",
+    }
+    write_tree(tmp_path / "own", encoded(files))
+    assignment, _ = taken_in(tmp_path / "course", tmp_path / "own")
+    with Grader.for_own_code(assignment) as grader:
+        result = grader.grade(Submission.of_texts("no abs", edited(assignment.reference, "abs(x)", "x")))
+    assert [exercise.status for exercise in result.exercises] == ["passed", "failed"]
+
+
 def test_a_path_that_the_students_code_returns_opens_no_secret(tmp_path):
     solution = "def {}(x):\n    ### BEGIN SOLUTION\n    return {}\n    ### END SOLUTION\n"
     files = {

@@ -83,4 +83,5 @@ def test_only_a_function_without_state_is_sent():
         return scale * np.abs(x)
 
     assert from_data(*as_data(lambda x, shift=1: scaled(x) + shift))(-2) == 7
+    assert "__builtins__" in from_data(*as_data(scaled)).__globals__  # NumPy's own imports look there.
     assert not any(map(as_data, [counting, lambda x: seen.append(x), lambda x: np.random.rand()]))

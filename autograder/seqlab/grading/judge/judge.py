@@ -89,6 +89,8 @@ class Grading:
         if self.runs.uses(name).isdisjoint(written):
             written = []
         failed = [other for other in written if graded[other].status != "passed"]
+        if name in self.manifest.tests.values():  # A plain test may be the only one to catch a prerequisite's fault.
+            written = failed
         earlier = self.manifest.earlier if self.runs.uses_earlier_work(name) else {}
         helpers = self.mended.difference(self.manifest.homes).intersection(self.runs.survey.names.get(name, []))
         return scoring.stand_in_choices(written, failed, self.shortcuts, earlier, self.patch if helpers else Patch())

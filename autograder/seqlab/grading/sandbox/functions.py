@@ -1,5 +1,6 @@
 """Sending a test's function to the worker, where it keeps no state. An integrand may be called a million times."""
 
+import builtins
 import dis
 import importlib
 import marshal
@@ -37,7 +38,8 @@ def from_data(code: bytes, names: list[str], *groups: tuple[Any, ...]) -> Functi
     """Only a worker calls it, on what its judge has sent."""
     makers: dict[str, Any] = {"module": importlib.import_module, "function": from_data, "value": lambda value: value}
     values, cells, defaults = (tuple(makers[kind](*data) for kind, *data in group) for group in groups)
-    return FunctionType(marshal.loads(code), dict(zip(names, values)), None, defaults, tuple(map(CellType, cells)))
+    namespace = {"__builtins__": builtins, **dict(zip(names, values))}
+    return FunctionType(marshal.loads(code), namespace, None, defaults, tuple(map(CellType, cells)))
 
 
 def _part(value: Any, outer: tuple[Any, ...]) -> tuple[Any, ...] | None:
