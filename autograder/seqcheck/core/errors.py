@@ -20,6 +20,11 @@ class Mismatch(AssertionError):
         super().__init__("\n".join([*lines, note]).strip())
 
 
+def builtin_classes(error: BaseException) -> list[str]:
+    """The names of those classes of an exception that Python itself defines, the nearest first."""
+    return [kind.__name__ for kind in type(error).__mro__ if kind.__module__ == "builtins"]
+
+
 def is_out_of_memory(error: BaseException) -> bool:
     """Torch has no class for it on a processor, and raises RuntimeError."""
     signs = ("can't allocate memory", "bad_alloc", "not enough memory")

@@ -18,7 +18,7 @@ from typing import Any, Literal
 
 from seqcheck.core.checks import agree, expect_unchanged, plain
 from seqcheck.core.display import brief
-from seqcheck.core.errors import Mismatch
+from seqcheck.core.errors import Mismatch, builtin_classes
 from seqcheck.core.manifest import Manifest
 
 View = Callable[[Any], Any]
@@ -120,7 +120,7 @@ class Case:
 def raised(error: BaseException, remark: str = "") -> Outcome:
     if isinstance(error, Mismatch):
         return Outcome("broke a promise", error.note, "", error.note)
-    kind = next(kind.__name__ for kind in type(error).__mro__ if kind.__module__ == "builtins")
+    kind = builtin_classes(error)[0]
     return Outcome("raised", kind, f"raises {kind}", remark)
 
 

@@ -27,7 +27,7 @@ from seqlab.core.errors import UserError
 from seqlab.core.files import read_text, read_tree, write_atomically, write_tree
 from seqlab.course.folder import Course
 from seqlab.course.stubs import definitions, solution_blocks
-from seqlab.course.uses import imports
+from seqlab.course.uses import imports, reach
 from seqlab.grading.grader import Grader
 from seqlab.grading.judge.protocol import Request
 
@@ -173,11 +173,11 @@ def _infer(tests: list[Surveyed], calls: list[tuple[str, str]], names: list[str]
     """The exercise of each test that counts, and what each exercise needs, in the order of work."""
     needs: Needs = {name: set() for name in names}
 
-    def reach(name: str) -> set[str]:
-        return {name}.union(*map(reach, needs[name]))
+    def with_needs(name: str) -> set[str]:
+        return reach([name], needs.__getitem__)
 
     for caller, callee in calls:
-        if caller not in reach(callee):
+        if caller not in with_needs(callee):
             needs[caller].add(callee)
     for test in tests:
         if not (test.doubt or test.calls or test.setup):
@@ -187,14 +187,14 @@ def _infer(tests: list[Surveyed], calls: list[tuple[str, str]], names: list[str]
         used = [*test.setup, *test.calls]
         named = [name for name in used if _letters(name) in _letters(test.id.partition("::")[2])]
         chosen = max(named, key=len) if named else max(test.calls or used, key=names.index)
-        while later := [name for name in used if name != chosen and chosen in reach(name)]:
+        while later := [name for name in used if name != chosen and chosen in with_needs(name)]:
             chosen = later[0]  # Or a fault in that one would cost points here, where nothing can stand in for it.
         about[test.id] = chosen
         needs[chosen] |= set(used) - {chosen}
     tested = [name for name in names if name in about.values()]
     if not tested:
         raise UserError("\n".join(["No test can count:", *(f"  {test.id}: {test.doubt}" for test in tests)]))
-    reached = {name: reach(name).intersection(tested) - {name} for name in tested}
+    reached = {name: with_needs(name).intersection(tested) - {name} for name in tested}
     ordered: Needs = {}
     while ready := [name for name in tested if name not in ordered and reached[name] <= ordered.keys()]:
         ordered[ready[0]] = reached[ready[0]]

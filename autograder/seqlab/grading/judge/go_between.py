@@ -18,6 +18,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from seqcheck.core.checks import NOTHING, Remote
+from seqcheck.core.errors import builtin_classes
 from seqcheck.explain.cases import raised
 from seqlab.core.files import write_tree
 from seqlab.grading.judge.remote import ARITHMETIC, COMPARISONS, OTHER_METHODS, Connection, Handle, Raised
@@ -262,8 +263,7 @@ class GoBetween:
                 try:
                     answer = [self._callbacks[number](*args, **kwargs), None]
                 except Exception as error:
-                    names = [kind.__name__ for kind in type(error).__mro__ if kind.__module__ == "builtins"]
-                    answer = [[str(error)], names[0]]
+                    answer = [[str(error)], builtin_classes(error)[0]]
                 self.connection.watchdog.begin_request()
                 self.connection.channel.send(encode(["resume", answer, False, True], self.connection))
             case _:

@@ -20,7 +20,7 @@ from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import asdict, replace
 from typing import Any
 
-from seqcheck.core.errors import is_out_of_memory
+from seqcheck.core.errors import builtin_classes, is_out_of_memory
 from seqcheck.core.manifest import RECURSION, Manifest
 from seqcheck.core.suite import seed_globals
 from seqcheck.explain.cases import Case, Outcome, case_of, in_stages
@@ -102,7 +102,7 @@ class Worker(Objects):
             traceback.clear_frames(error.__traceback__)
             return {"classes": ["MemoryError"], "text": "MemoryError", "trace": "", "unwritten": None}
         return {
-            "classes": [kind.__name__ for kind in type(error).__mro__ if kind.__module__ == "builtins"],
+            "classes": builtin_classes(error),
             "text": self.loader.describe(error),
             "trace": "".join(traceback.format_list(self.loader.frames(error)[-10:])),
             "unwritten": self.loader.unwritten(error),
